@@ -1,0 +1,137 @@
+//! Gets a daemon to answer: starts one, or replaces one that is outdated, hung or has lost its socket.
+
+use std::env;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, Stdio};
+use std::thread::sleep;
+use std::time::{Duration, Instant};
+
+use rustix::process::{Pid, Signal, kill_process};
+
+use crate::socket::HUNG_AFTER;
+use crate::wire::Health;
+use crate::{Client, Error, VERSION, is_older, lock};
+
+/// A daemon binds its socket right after it takes the lock.
+const SOCKET_LOST_AFTER: Duration = Duration::from_secs(1);
+/// A stopping daemon finishes its compactions first, and those wait for Jev for 20 seconds by default.
+const STOP_WITHIN: Duration = Duration::from_secs(30);
+const POLL: Duration = Duration::from_millis(5);
+
+/// What answers on the socket.
+#[derive(Debug)]
+pub enum Probe {
+    Ready(Health),
+    /// Older than this client.
+    Outdated(Health),
+    Unreachable(Error),
+}
+
+impl Client {
+    pub fn probe(&self) -> Probe {
+        match self.send("/v1/health", None, HUNG_AFTER).and_then(|response| response.json::<Health>()) {
+            Ok(health) if is_older(&health.version, VERSION) => Probe::Outdated(health),
+            Ok(health) => Probe::Ready(health),
+            Err(error) => Probe::Unreachable(error),
+        }
+    }
+
+    /// Returns once a daemon answers.
+    pub fn ensure_running(&self) -> Result<(), Error> {
+        match self.probe() {
+            Probe::Ready(_) => return Ok(()),
+            // The API only grows, so an older daemon can serve until it is idle. A service manager would only
+            // start the same program again, unless that is the one that was upgraded.
+            Probe::Outdated(old) if old.jobs > 0 || (old.managed && Path::new(&old.executable) != daemon_program()) => {
+                return Ok(());
+            }
+            Probe::Outdated(_) => drop(self.stop()?),
+            Probe::Unreachable(Error::Hung) => drop(self.kill()),
+            Probe::Unreachable(Error::NotRunning | Error::Dropped) => {}
+            Probe::Unreachable(other) => return Err(other),
+        }
+        self.start()
+    }
+
+    /// Lets the daemon finish its work and waits until it is gone. Returns whether one was running.
+    pub fn stop(&self) -> Result<bool, Error> {
+        // Connecting to a socket that systemd holds would start a daemon only to stop it.
+        let Some(holder) = lock::holder(&self.paths) else { return Ok(false) };
+        if self.send("/v1/stop", Some("{}".into()), HUNG_AFTER).and_then(|answer| answer.success().map(drop)).is_err() {
+            // It may have gone in the meantime, which the wait below notices.
+            let _ = kill_process(holder, Signal::TERM);
+        }
+        if self.outlives(holder, STOP_WITHIN) && !self.kill() { Err(Error::Hung) } else { Ok(true) }
+    }
+
+    /// Ends a hung daemon. Nothing that it acknowledged is lost by that.
+    pub fn kill(&self) -> bool {
+        let killed = |holder: Pid| kill_process(holder, Signal::KILL).is_ok() && !self.outlives(holder, HUNG_AFTER);
+        lock::holder(&self.paths).is_none_or(killed)
+    }
+
+    fn outlives(&self, holder: Pid, patience: Duration) -> bool {
+        let started = Instant::now();
+        while lock::holder(&self.paths) == Some(holder) {
+            if started.elapsed() > patience {
+                return true;
+            }
+            sleep(POLL);
+        }
+        false
+    }
+
+    fn start(&self) -> Result<(), Error> {
+        let started = Instant::now();
+        let mut child: Option<Child> = None;
+        let mut holder_since: Option<(Pid, Instant)> = None;
+        while started.elapsed() < STOP_WITHIN {
+            match self.probe() {
+                Probe::Unreachable(Error::NotRunning | Error::Dropped) => {}
+                Probe::Unreachable(other) => return Err(other),
+                Probe::Ready(_) | Probe::Outdated(_) => return Ok(()),
+            }
+            let holder = lock::holder(&self.paths);
+            if let Some(mut exited) = child.take_if(|child| !matches!(child.try_wait(), Ok(None))) {
+                // With a holder, it only lost a race with another client's daemon.
+                holder.ok_or_else(|| Error::Start(last_words(&mut exited)))?;
+            }
+            match (holder, holder_since) {
+                (None, _) if child.is_none() => child = Some(self.spawn()?),
+                (None, _) => {}
+                (Some(holder), Some((known, since))) if known == holder => {
+                    if since.elapsed() > SOCKET_LOST_AFTER && child.is_none() {
+                        self.stop()?;
+                    }
+                }
+                (Some(holder), _) => holder_since = Some((holder, Instant::now())),
+            }
+            sleep(POLL);
+        }
+        Err(Error::Hung)
+    }
+
+    /// The caller's environment holds other programs' keys, and its pipes would keep Claude Code waiting.
+    fn spawn(&self) -> Result<Child, Error> {
+        let program = daemon_program();
+        let mut command = Command::new(&program);
+        command.args(["serve", "--detached"]).current_dir("/").env_clear().env("FJCD_HOME", &self.paths.state);
+        command.envs(self.paths.home.iter().map(|home| ("HOME", home)));
+        let child = command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::piped()).spawn();
+        child.map_err(|error| Error::Start(format!("cannot run {}: {error}", program.display())))
+    }
+}
+
+/// `fjcd` is installed beside whichever of the two binaries is running.
+fn daemon_program() -> PathBuf {
+    env::current_exe().and_then(|own| own.canonicalize()).unwrap_or_default().with_file_name("fjcd")
+}
+
+fn last_words(child: &mut Child) -> String {
+    let mut said = String::new();
+    match child.stderr.take().map(|mut stderr| stderr.read_to_string(&mut said)) {
+        Some(Ok(1..)) => said.trim().trim_start_matches("error: ").replace('\n', "; "),
+        _ => "it exited without a word".into(),
+    }
+}

@@ -1,0 +1,75 @@
+//! Where fjcd keeps things. Only `HOME` and `FJCD_HOME` count: services and hooks disagree on every other variable.
+
+use std::env;
+use std::fs::{self, DirBuilder, Permissions};
+use std::io;
+use std::os::unix::fs::{DirBuilderExt, PermissionsExt};
+use std::path::{self, PathBuf};
+
+use crate::Error;
+
+/// macOS has 104 bytes for a socket's path, the closing zero included.
+const MAX_SOCKET_BYTES: usize = 103;
+
+/// The places of one user's fjcd.
+#[derive(Clone, Debug)]
+pub struct Paths {
+    /// The user's home folder, if there is one.
+    pub home: Option<PathBuf>,
+    /// `$FJCD_HOME`, by default `~/.local/state/fjcd`.
+    pub state: PathBuf,
+}
+
+impl Paths {
+    pub fn from_env() -> Result<Self, Error> {
+        let variable = |name: &str| env::var_os(name).and_then(|value| path::absolute(value).ok());
+        let home = variable("HOME");
+        let state = variable("FJCD_HOME").or_else(|| Some(home.as_ref()?.join(".local/state/fjcd")));
+        Ok(Self { state: state.ok_or(Error::NoHome)?, home })
+    }
+
+    /// The socket, unless its path is too long for one.
+    pub fn socket(&self) -> Result<PathBuf, Error> {
+        let socket = self.state.join("fjcd.sock");
+        if socket.as_os_str().len() > MAX_SOCKET_BYTES { Err(Error::PathTooLong(socket)) } else { Ok(socket) }
+    }
+
+    /// Locked by the running daemon.
+    pub fn lock(&self) -> PathBuf {
+        self.state.join("fjcd.lock")
+    }
+
+    /// The log of a daemon that has no journal or terminal.
+    pub fn log(&self) -> PathBuf {
+        self.state.join("fjcd.log")
+    }
+
+    /// The sled database.
+    pub fn index(&self) -> PathBuf {
+        self.state.join("index")
+    }
+
+    /// The compressed text.
+    pub fn archive(&self) -> PathBuf {
+        self.state.join("archive")
+    }
+
+    /// Where `fjcd install` records the binaries for the plugin: a JSON object whose `hook` is the path of `fjc-hook`.
+    pub fn install_record(&self) -> PathBuf {
+        self.state.join("install.json")
+    }
+
+    /// The daemon's own settings.
+    pub fn config(&self) -> Option<PathBuf> {
+        self.home.as_ref().map(|home| home.join(".config/fjcd/config.toml"))
+    }
+
+    /// Makes the state folder, and makes it private if it was not.
+    pub fn create_state(&self) -> io::Result<()> {
+        DirBuilder::new().recursive(true).mode(0o700).create(&self.state)?;
+        if fs::metadata(&self.state)?.permissions().mode() & 0o077 != 0 {
+            fs::set_permissions(&self.state, Permissions::from_mode(0o700))?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,136 @@
+//! Compactions, and the turns that lead up to them.
+
+use fjcd_engine::formats::anthropic::Message;
+use fjcd_engine::{Context, Decision, Host, Judge, Options, Row, Slot, Trigger};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
+
+/// A conversation, in either of its two shapes.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(untagged)]
+pub enum Messages {
+    /// Rows; in an answer to `byIndex`, a number stands for that row of the request.
+    Rows(Vec<Slot>),
+    Anthropic(Vec<Message>),
+}
+
+#[derive(JsonSchema)]
+#[serde(untagged)]
+#[expect(dead_code, reason = "it only describes what `messages` holds")]
+enum RequestMessages {
+    Rows(Vec<Row>),
+    Anthropic(Vec<Message>),
+}
+
+/// Asks for a compaction. Only `messages` is required.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct CompactRequest<'a> {
+    /// Rows as a `session.compact` hook receives them, or an Anthropic Messages array.
+    #[serde(borrow)]
+    #[schemars(with = "RequestMessages")]
+    pub messages: &'a RawValue,
+    pub session_id: Option<String>,
+    /// The project's root folder.
+    pub project: Option<String>,
+    /// Set when the conversation is a subagent's.
+    pub agent_id: Option<String>,
+    pub trigger: Option<Trigger>,
+    /// What the person typed after `/compact`.
+    pub instructions: Option<String>,
+    pub options: Option<Options>,
+    pub host: Option<Host>,
+    /// Lets the daemon make sure that a prune leaves room.
+    pub context: Option<Context>,
+    /// Answer with the index of each untouched row instead of the row.
+    #[serde(default)]
+    pub by_index: bool,
+    /// The caller has settled on a summary for this reason: only archive the conversation and log it.
+    pub fallback: Option<String>,
+}
+
+/// Whether the history is replaced.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Outcome {
+    Pruned,
+    /// The caller should summarise instead.
+    Fallback,
+}
+
+/// The answer to a compaction, for a fallback too.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct CompactAnswer {
+    pub outcome: Outcome,
+    /// One line for the person.
+    pub toast: String,
+    /// `jev` or `local`.
+    pub judge: Judge,
+    /// Why it fell back, or why Jev did not decide.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub reason: Option<String>,
+    /// The new history, in the shape of the request. Absent on a fallback.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub messages: Option<Messages>,
+    /// On a fallback that archived the conversation: a user row's text, to add after the summary.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub notice: Option<String>,
+    /// One for each cuttable call, if it got that far.
+    pub decisions: Vec<Decision>,
+    pub stats: Stats,
+    /// The percentage kept of each of a number of equal stretches of the conversation, oldest first.
+    #[serde(default)]
+    pub map: Vec<u8>,
+    /// For `fjcd show`. Absent when nothing was logged.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub id: Option<u64>,
+}
+
+/// The sizes of a compaction. On a fallback, "after" is what the rejected prune would have left.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", default)]
+pub struct Stats {
+    pub chars_before: usize,
+    pub chars_after: usize,
+    pub messages_before: usize,
+    pub messages_after: usize,
+    /// An estimate.
+    pub tokens_before: u64,
+    /// An estimate.
+    pub tokens_after: u64,
+    pub jev_requests: usize,
+    /// The input tokens that Jev reported.
+    pub jev_tokens: u64,
+    /// Calls that Jev was not asked about, for the cap on requests.
+    pub judged_locally: usize,
+}
+
+impl Stats {
+    /// The share of the characters that went.
+    pub fn reduction(&self) -> f64 {
+        self.chars_before.saturating_sub(self.chars_after) as f64 / self.chars_before.max(1) as f64
+    }
+}
+
+/// Reports the context's size after a turn of the main conversation.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct TurnRequest {
+    pub session_id: String,
+    pub project: Option<String>,
+    pub context: Context,
+    /// The caller cannot start a compaction now, as in a headless run, so the answer is never yes.
+    #[serde(default)]
+    pub passive: bool,
+    pub options: Option<Options>,
+}
+
+/// Whether to compact now.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct TurnAnswer {
+    pub compact: bool,
+    pub session: super::Session,
+}

@@ -1,0 +1,57 @@
+//! The JSON of the socket API. Under `/v1` it only grows: a new field has a default, and unknown ones are ignored.
+//!
+//! | Route | Request | Answer |
+//! |---|---|---|
+//! | `GET /v1/health` | | [`Health`] |
+//! | `GET /v1/status` | | [`Status`] |
+//! | `GET /v1/compactions/{id}`, or `latest` | | [`Report`] |
+//! | `POST /v1/hello` | [`Hello`] | [`Health`] |
+//! | `POST /v1/turn` | [`TurnRequest`] | [`TurnAnswer`] |
+//! | `POST /v1/compact` | [`CompactRequest`] | [`CompactAnswer`] |
+//! | `POST /v1/recall` | [`RecallRequest`] | [`Recalled`] |
+//! | `POST /v1/search` | [`SearchRequest`] | [`SearchAnswer`] |
+//! | `POST /v1/tool` | [`ToolRequest`] | [`Text`] |
+//! | `POST /v1/hint` | [`HintRequest`] | [`Hint`] |
+//! | `POST /v1/brief` | [`Scope`] | [`Text`] |
+//! | `POST /v1/purge` | [`PurgeRequest`] | [`Purged`] |
+//! | `POST /v1/stop` | | [`Health`] |
+//!
+//! Any status but 200 comes with a [`Refusal`].
+
+mod archive;
+mod compact;
+mod status;
+
+pub use archive::*;
+pub use compact::*;
+pub use status::*;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+/// The largest request body.
+pub const MAX_REQUEST_BYTES: usize = 128 << 20;
+
+/// The body of every answer that is not a success.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct Refusal {
+    pub error: String,
+}
+
+/// Text that is ready to be shown.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct Text {
+    pub text: String,
+}
+
+/// The conversation that a request comes from.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", default)]
+pub struct Scope {
+    pub session_id: Option<String>,
+    /// The project's root folder. A search that names one never leaves it.
+    pub project: Option<String>,
+    /// What a fork, which has a new session id, is recognised by: the id of its first tool call, the start of its
+    /// first row's text, and the reference in the notice that followed a summary.
+    pub marks: Vec<String>,
+}

@@ -1,0 +1,132 @@
+//! What the daemon says about itself and its work.
+
+use fjcd_engine::{Decision, Judge, Trigger};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::{Outcome, Stats};
+
+/// The list price of Jev's input, in US dollars.
+pub const DOLLARS_PER_JEV_TOKEN: f64 = 0.042e-6;
+
+/// The daemon is there.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", default)]
+pub struct Health {
+    /// Always `ok`.
+    pub status: String,
+    pub version: String,
+    pub pid: u32,
+    /// Requests that are running or waiting.
+    pub jobs: usize,
+    pub executable: String,
+    /// A service manager started it.
+    pub managed: bool,
+    pub uptime_seconds: u64,
+}
+
+/// The plugin has loaded. It says so because a plugin that fails to load is silent.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", default)]
+pub struct Hello {
+    pub plugin_version: String,
+    pub host_version: String,
+    /// Whether it found a key for Jev.
+    pub has_key: bool,
+    pub judge: Judge,
+}
+
+/// The last [`Hello`].
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Heard {
+    /// Seconds since 1970.
+    pub at: u64,
+    #[serde(flatten)]
+    pub hello: Hello,
+}
+
+/// Everything that `fjcd status` shows.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Status {
+    pub daemon: Health,
+    pub plugin: Option<Heard>,
+    /// The most recently active first.
+    pub sessions: Vec<Session>,
+    /// The most recent first.
+    pub compactions: Vec<Summary>,
+    pub totals: Totals,
+    pub store: StoreStatus,
+}
+
+/// How full a live session is.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Session {
+    pub session_id: String,
+    pub project: Option<String>,
+    pub tokens: u64,
+    /// `tokens` is the daemon's estimate: the host has no figure between a compaction and the next reply.
+    pub estimated: bool,
+    pub window: u64,
+    /// The size at which it is compacted.
+    pub trigger: u64,
+    pub growth_per_turn: Option<u64>,
+    pub turns_left: Option<u64>,
+    pub idle_seconds: u64,
+}
+
+/// One logged compaction.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Summary {
+    pub id: u64,
+    /// Seconds since 1970.
+    pub at: u64,
+    pub session_id: Option<String>,
+    pub project: Option<String>,
+    pub agent_id: Option<String>,
+    pub trigger: Trigger,
+    pub outcome: Outcome,
+    pub judge: Judge,
+    pub reason: Option<String>,
+    /// From the request's arrival to its decision.
+    pub millis: u64,
+    pub stats: Stats,
+}
+
+/// One logged compaction with its decisions.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Report {
+    #[serde(flatten)]
+    pub summary: Summary,
+    pub decisions: Vec<Decision>,
+    /// The percentage kept of each of a number of equal stretches of the conversation, oldest first.
+    pub map: Vec<u8>,
+}
+
+/// Sums over every compaction since the last `fjcd purge --all`.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", default)]
+pub struct Totals {
+    pub compactions: u64,
+    pub summaries_avoided: u64,
+    /// An estimate.
+    pub tokens_freed: u64,
+    pub jev_tokens: u64,
+    /// At the list price.
+    pub jev_dollars: f64,
+}
+
+/// The state of the archive and its index.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", default)]
+pub struct StoreStatus {
+    pub archive_bytes: u64,
+    pub max_bytes: u64,
+    pub max_days: u64,
+    /// Why it cannot be used.
+    pub problem: Option<String>,
+}

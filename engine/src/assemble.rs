@@ -1,0 +1,147 @@
+//! Builds the pruned history in a form that Claude Code accepts, and still accepts after a resume.
+
+use foldhash::HashMap;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::Map;
+
+use crate::conversation::{Conversation, Reply};
+use crate::draft::Remains;
+use crate::note::{IMAGE_GONE, RESTORED, TOOLS_UNLOADED};
+use crate::row::{Role, Row, ToolResult, ToolUse};
+
+/// One row of the pruned history.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(untagged)]
+pub enum Slot {
+    /// The index of a row that stays exactly as it came.
+    Untouched(usize),
+    Rebuilt(Row),
+}
+
+struct Assembly<'a> {
+    conversation: &'a Conversation<'a>,
+    /// The calls that do not stay whole, by id.
+    cuts: HashMap<&'a str, &'a Remains>,
+    tools: HashMap<&'a str, &'a str>,
+    slots: Vec<Slot>,
+    /// A thinking block is valid only while everything before it is unchanged.
+    changed: bool,
+}
+
+pub(crate) fn assemble(conversation: &Conversation, remains: &[Remains]) -> Vec<Slot> {
+    let cuts = conversation.calls.iter().zip(remains).filter(|(_, remains)| !matches!(remains, Remains::Whole));
+    let calls = conversation.rows.iter().flat_map(|row| &row.tool_uses);
+    let mut assembly = Assembly {
+        conversation,
+        cuts: cuts.map(|(call, remains)| (call.tool_use.tool_use_id.as_str(), remains)).collect(),
+        tools: calls.map(|call| (call.tool_use_id.as_str(), call.tool.as_str())).collect(),
+        slots: Vec::with_capacity(conversation.rows.len()),
+        changed: false,
+    };
+    let mut next = 0;
+    for reply in &conversation.replies {
+        assembly.user_rows(next..reply.rows.start);
+        assembly.reply(reply);
+        next = reply.rows.end;
+    }
+    assembly.user_rows(next..conversation.rows.len());
+    assembly.slots
+}
+
+impl Assembly<'_> {
+    fn user_rows(&mut self, rows: std::ops::Range<usize>) {
+        let rebuild = self.conversation.rebuild_every_row;
+        for at in rows {
+            self.user_row(at, rebuild);
+            if rebuild {
+                self.restore(at..at + 1);
+            }
+        }
+    }
+
+    fn reply(&mut self, reply: &Reply) {
+        let rows = &self.conversation.rows[reply.rows.clone()];
+        let cut = |call: &ToolUse| self.cuts.get(call.tool_use_id.as_str());
+        let is_dropped = |call: &ToolUse| matches!(cut(call), Some(Remains::Nothing));
+        let vanishes = |row: &Row| row.text.is_empty() && row.tool_uses.iter().all(is_dropped);
+        let alters =
+            |call: &ToolUse| is_dropped(call) || matches!(cut(call), Some(Remains::Part { input: Some(_), .. }));
+        let calls = || rows.iter().flat_map(|row| &row.tool_uses);
+
+        let restore =
+            self.conversation.rebuild_every_row || (reply.carries_hidden && calls().any(|c| cut(c).is_some()));
+        // Rebuilding one call's row would orphan its siblings' results, so the whole reply becomes one row.
+        let merge = restore || rows.iter().any(|row| !vanishes(row) && row.tool_uses.iter().any(alters));
+        let gone: Vec<bool> = rows.iter().map(vanishes).collect();
+        self.changed |= merge || calls().any(is_dropped);
+        if merge {
+            self.merged_reply(rows);
+        }
+        for (at, gone) in reply.rows.clone().zip(gone) {
+            let row = &self.conversation.rows[at];
+            let stays = if row.is_thinking() { !self.changed || reply.in_progress } else { !gone };
+            match row.role {
+                Role::User => self.user_row(at, restore),
+                Role::Assistant if stays && !merge => self.slots.push(Slot::Untouched(at)),
+                Role::Assistant => {}
+            }
+        }
+        if restore {
+            self.restore(reply.rows.clone());
+        }
+    }
+
+    fn merged_reply(&mut self, rows: &[Row]) {
+        let own = || rows.iter().filter(|row| row.role == Role::Assistant);
+        let texts: Vec<&str> = own().map(|row| row.text.as_str()).filter(|text| !text.is_empty()).collect();
+        let calls = own().flat_map(|row| &row.tool_uses).filter_map(|call| {
+            let input = match self.cuts.get(call.tool_use_id.as_str()) {
+                Some(Remains::Nothing) => return None,
+                Some(Remains::Part { input: Some(input), .. }) => input.clone(),
+                _ => call.input.clone(),
+            };
+            Some(ToolUse { tool_use_id: call.tool_use_id.clone(), tool: call.tool.clone(), input, extra: Map::new() })
+        });
+        let row = Row { tool_uses: calls.collect(), ..Row::assistant(texts.join("\n\n")) };
+        self.slots.extend((!row.is_empty()).then_some(Slot::Rebuilt(row)));
+    }
+
+    fn user_row(&mut self, at: usize, rebuild: bool) {
+        let row = &self.conversation.rows[at];
+        let cut = |result: &ToolResult| self.cuts.get(result.tool_use_id.as_str());
+        let alters = |result| matches!(cut(result), Some(Remains::Nothing | Remains::Part { result: Some(_), .. }));
+        if !rebuild && !row.results().iter().any(alters) {
+            return self.slots.push(Slot::Untouched(at));
+        }
+        let results = row.results().iter().filter_map(|result| {
+            let text = match cut(result) {
+                Some(Remains::Nothing) => return None,
+                Some(Remains::Part { result: Some(text), .. }) => text,
+                _ if !rebuild => return Some(result.clone()),
+                _ => self.rebuilt_text(result),
+            };
+            Some(ToolResult::new(&result.tool_use_id, text, result.failed()))
+        });
+        let results: Vec<ToolResult> = results.collect();
+        let rebuilt = Row { tool_results: (!results.is_empty()).then_some(results), ..Row::user(&row.text) };
+        self.slots.extend((!rebuilt.is_empty()).then_some(Slot::Rebuilt(rebuilt)));
+        self.changed = true;
+    }
+
+    /// A result with no text loses all that it had when it is rebuilt, and has to say so.
+    fn rebuilt_text<'r>(&self, result: &'r ToolResult) -> &'r str {
+        let id = result.tool_use_id.as_str();
+        match result.text.as_str() {
+            "" if self.tools.get(id) == Some(&"ToolSearch") => TOOLS_UNLOADED,
+            "" if self.conversation.sight.media_results.contains(id) => IMAGE_GONE,
+            text => text,
+        }
+    }
+
+    fn restore(&mut self, rows: std::ops::Range<usize>) {
+        let hidden = rows.filter_map(|at| self.conversation.sight.hidden.get(&at)).flatten();
+        let texts: Vec<&str> = [RESTORED].into_iter().chain(hidden.map(String::as_str)).collect();
+        self.slots.extend((texts.len() > 1).then(|| Slot::Rebuilt(Row::user(texts.join("\n")))));
+    }
+}

@@ -1,0 +1,234 @@
+//! One compaction: protect, decide, rescue, assemble, and check that it was worth it.
+
+use std::cell::LazyCell;
+use std::sync::OnceLock;
+
+use crate::assemble::{Slot, assemble};
+use crate::conversation::{Call, Conversation};
+use crate::decide::{Action, Decision, Scores, decide};
+use crate::draft::{Draft, Remains};
+use crate::options::{OptionError, Options};
+use crate::rescue::Rescue;
+use crate::room::{CHARS_PER_TOKEN, Context, Trigger, share_that_fits};
+use crate::row::{Role, Row};
+use crate::text::{chars, json_chars, one_line};
+use crate::view::Host;
+
+const TARGET_CHARS: usize = 100;
+const MAP_CELLS: usize = 120;
+
+/// What is known about a compaction besides the rows. Every part is optional.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Setting<'a> {
+    pub trigger: Trigger,
+    /// What the person typed after `/compact`.
+    pub instructions: Option<&'a str>,
+    pub host: Option<&'a Host>,
+    pub context: Option<&'a Context>,
+}
+
+/// A conversation that is ready to be judged and pruned.
+pub struct Compaction<'a> {
+    pub(crate) conversation: Conversation<'a>,
+    pub(crate) options: &'a Options,
+    pub(crate) setting: Setting<'a>,
+    rescue: OnceLock<Rescue>,
+}
+
+/// The result of a prune.
+#[derive(Debug)]
+pub struct Pruned {
+    /// The new history.
+    pub slots: Vec<Slot>,
+    /// One for each cuttable call, oldest first.
+    pub decisions: Vec<Decision>,
+    pub chars_before: usize,
+    pub chars_after: usize,
+    /// Estimates: from the host's count where there is one, else from the characters.
+    pub tokens_before: u64,
+    pub tokens_after: u64,
+    /// The percentage kept of each of a number of equal stretches of the conversation, oldest first.
+    pub map: Vec<u8>,
+    /// Why this history should not replace the old one.
+    pub shortfall: Option<Shortfall>,
+}
+
+/// Why a summary has to run instead.
+#[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
+pub enum Shortfall {
+    #[error("there are no old tool calls to cut")]
+    NothingToCut,
+    #[error("only {:.0}% could be cut, under the {:.0}% of minReductionRatio", (reduction * 100.0).floor(), minimum * 100.0)]
+    TooSmall { reduction: f64, minimum: f64 },
+    #[error("pruning would leave the context too close to its limit")]
+    NoRoom,
+    #[error("this Claude Code needs every message rebuilt and does not show them all; update it to 2.1.347 or later")]
+    Unseen,
+}
+
+impl<'a> Compaction<'a> {
+    /// Checks the options and finds the cuttable calls.
+    pub fn new(rows: &'a [Row], options: &'a Options, setting: Setting<'a>) -> Result<Self, OptionError> {
+        options.validate()?;
+        let conversation = Conversation::new(rows, options, setting.host)?;
+        Ok(Self { conversation, options, setting, rescue: OnceLock::new() })
+    }
+
+    /// The cuttable calls, oldest first.
+    pub fn calls(&self) -> &[Call<'a>] {
+        &self.conversation.calls
+    }
+
+    /// The hidden content that matters, oldest first.
+    pub fn hidden(&self) -> impl Iterator<Item = &str> {
+        let carriers = (0..self.conversation.rows.len()).filter_map(|row| self.conversation.sight.hidden.get(&row));
+        carriers.flatten().map(String::as_str)
+    }
+
+    /// Why no scores could make a prune succeed, so that Jev need not be asked.
+    pub fn obstacle(&self) -> Option<Shortfall> {
+        if self.conversation.rebuild_every_row && self.conversation.partly_unseen {
+            return Some(Shortfall::Unseen);
+        }
+        (self.conversation.cuttable_chars() == 0).then_some(Shortfall::NothingToCut)
+    }
+
+    /// Does the part of [`Compaction::prune`] that needs no scores. Call it while Jev is thinking.
+    pub fn prepare(&self) {
+        if self.options.keep_budget > 0.0 {
+            self.rescue(&self.drafts());
+        }
+    }
+
+    /// Prunes by these scores. Calls that have none are judged locally.
+    pub fn prune(&self, scores: &Scores) -> Pruned {
+        let mut drafts = self.drafts();
+        let rescue = (self.options.keep_budget > 0.0).then(|| self.rescue(&drafts));
+        for draft in &mut drafts {
+            draft.score = scores.get(&draft.call.tool_use.tool_use_id).copied();
+            decide(draft, self.options);
+        }
+        let chars_before = self.conversation.chars();
+        let tokens = self.tokens_now();
+        let fits = share_that_fits(self.setting.context, tokens, self.setting.trigger, self.options.compact_at_percent);
+        if let Some(rescue) = rescue {
+            rescue.fill(&self.conversation, &mut drafts, self.budget(fits));
+        }
+
+        let (decisions, remains): (Vec<Decision>, Vec<Remains>) = drafts.iter().map(conclude).unzip();
+        let slots = assemble(&self.conversation, &remains);
+        let slot_chars = |slot: &Slot| match slot {
+            Slot::Untouched(row) => self.conversation.row_chars[*row],
+            Slot::Rebuilt(row) => row.chars(),
+        };
+        let chars_after: usize = slots.iter().map(slot_chars).sum();
+        let share = chars_after as f64 / chars_before.max(1) as f64;
+        let (reduction, minimum) = ((1.0 - share).max(0.0), self.options.min_reduction_ratio);
+        let too_small = chars_after > self.chars_at(1.0 - minimum);
+        let shortfall = (self.obstacle())
+            .or(too_small.then_some(Shortfall::TooSmall { reduction, minimum }))
+            .or((share > fits).then_some(Shortfall::NoRoom));
+        let tokens_before = tokens.unwrap_or((chars_before as f64 / CHARS_PER_TOKEN) as u64);
+        let tokens_after = self.setting.context.filter(|_| tokens.is_some()).copied().unwrap_or_default();
+        let tokens_after = tokens_after.scaled(tokens_before, share);
+        let map = self.map(&decisions);
+        Pruned { slots, decisions, chars_before, chars_after, tokens_before, tokens_after, map, shortfall }
+    }
+
+    pub(crate) fn drafts(&self) -> Vec<Draft<'_>> {
+        let Conversation { calls, replies, .. } = &self.conversation;
+        calls.iter().map(|call| Draft::new(call, &replies[call.reply], self.options.archive)).collect()
+    }
+
+    fn rescue(&self, drafts: &[Draft]) -> &Rescue {
+        self.rescue.get_or_init(|| Rescue::new(&self.conversation, drafts, self.setting.instructions))
+    }
+
+    fn tokens_now(&self) -> Option<u64> {
+        let rows = self.conversation.rows.iter().zip(&self.conversation.row_chars).rev();
+        let uncounted = rows.take_while(|(row, _)| row.role == Role::User).map(|(_, chars)| chars).sum();
+        self.setting.context?.tokens_now(self.setting.trigger, uncounted)
+    }
+
+    fn chars_at(&self, share: f64) -> usize {
+        (self.conversation.chars() as f64 * share + 1e-9) as usize
+    }
+
+    /// What the calls that are not pinned may take in all.
+    fn budget(&self, share_that_fits: f64) -> usize {
+        let conversation = &self.conversation;
+        let cuttable = conversation.cuttable_chars();
+        // Assembly joins a reply's texts with a blank line, and may put hidden content back.
+        let texts_in = |rows: &[Row]| rows.iter().filter(|row| !row.text.is_empty()).count();
+        let joins = conversation.replies.iter().map(|reply| texts_in(&conversation.rows[reply.rows.clone()]));
+        let joins = joins.map(|texts| 2 * texts.saturating_sub(1)).sum::<usize>();
+        let restored: usize = self.hidden().map(|text| chars(text) + crate::note::RESTORED.len() + 1).sum();
+        let fixed = conversation.chars() - cuttable + joins + restored;
+        let most = self.chars_at(share_that_fits.min(1.0 - self.options.min_reduction_ratio));
+        most.saturating_sub(fixed).min((cuttable as f64 * self.options.keep_budget) as usize)
+    }
+
+    fn map(&self, decisions: &[Decision]) -> Vec<u8> {
+        let row_chars = &self.conversation.row_chars;
+        let mut lost = vec![0.0; row_chars.len()];
+        for (call, decision) in self.calls().iter().zip(decisions) {
+            let share = 1.0 - (decision.chars_after as f64 / decision.chars_before.max(1) as f64).min(1.0);
+            let result = chars(&call.result.text);
+            lost[call.result_row] += share * result as f64;
+            lost[call.call_row] += share * (call.chars - result) as f64;
+        }
+        let cell = self.conversation.chars().max(1) as f64 / MAP_CELLS as f64;
+        let mut cells = [0.0; MAP_CELLS];
+        let mut start = 0.0;
+        for (size, lost) in row_chars.iter().map(|size| *size as f64).zip(lost).filter(|(size, _)| *size > 0.0) {
+            let end = start + size;
+            for (index, total) in
+                cells.iter_mut().enumerate().take((end / cell) as usize + 1).skip((start / cell) as usize)
+            {
+                let overlap = end.min((index + 1) as f64 * cell) - start.max(index as f64 * cell);
+                *total += overlap.max(0.0) * lost / size;
+            }
+            start = end;
+        }
+        cells.iter().map(|lost| (100.0 - 100.0 * lost / cell).round() as u8).collect()
+    }
+}
+
+fn conclude(draft: &Draft) -> (Decision, Remains) {
+    let Call { tool_use, result, chars: chars_before, .. } = *draft.call;
+    let reference = LazyCell::new(|| draft.reference());
+    let remains = draft.remains(|| *reference);
+    let (action, chars_after) = match &remains {
+        Remains::Whole => (Action::Keep, chars_before),
+        Remains::Nothing => (Action::Drop, 0),
+        Remains::Part { input, result: text } => {
+            let input = json_chars(input.as_ref().unwrap_or(&tool_use.input));
+            (Action::Shorten, input + chars(text.as_ref().unwrap_or(&result.text)))
+        }
+    };
+    let archived = action != Action::Keep || draft.call.earlier.is_some();
+    let decision = Decision {
+        tool_use_id: tool_use.tool_use_id.clone(),
+        tool: tool_use.tool.clone(),
+        action,
+        keep_call: draft.score.map(|score| score.keep_call),
+        keep_result: draft.score.map(|score| score.keep_result),
+        reference: archived.then(|| *reference).flatten().map(|reference| reference.to_string()),
+        why: draft.why.to_owned(),
+        target: Some(one_line(tool_use.target(), TARGET_CHARS)),
+        chars_before,
+        chars_after,
+    };
+    (decision, remains)
+}
+
+impl Pruned {
+    /// The new history as rows, given the rows that were pruned.
+    pub fn rows<'r>(&'r self, original: &'r [Row]) -> Vec<&'r Row> {
+        let row = |slot: &'r Slot| match slot {
+            Slot::Untouched(index) => &original[*index],
+            Slot::Rebuilt(row) => row,
+        };
+        self.slots.iter().map(row).collect()
+    }
+}

@@ -1,0 +1,223 @@
+//! Masks secrets in what leaves the machine.
+
+use std::borrow::Cow;
+use std::ops::Range;
+use std::sync::LazyLock;
+
+use regex::bytes::{Regex, RegexBuilder};
+use serde_json::Value;
+
+/// What stands in place of a secret.
+pub const MASK: &str = "[masked]";
+
+/// The words that mark a name as that of a secret. Such a word has to end the name: `token_count` is no secret.
+const SECRET_NAME: &str = r"(?i:pass(?:word|wd|phrase)|[_.-]pass|\bpass|[_.-]pwd|secret|token|credentials?|[_.-]auth|[_.-]pat|(?:api|access|secret|private|signing|encryption|master|account|license|auth|client|app|session)[_.-]?key(?:[_.-]?base)?)|_KEY";
+
+/// A kind of secret. The first group that matches is masked; with no group, the whole match.
+struct Rule {
+    pattern: &'static str,
+    /// Tells a secret from code that only mentions one, given the whole match and the group.
+    confirm: fn(&str, &str) -> bool,
+}
+
+const fn always(pattern: &'static str) -> Rule {
+    Rule { pattern, confirm: |_, _| true }
+}
+
+const fn unless_placeholder(pattern: &'static str) -> Rule {
+    Rule { pattern, confirm: |_, value| !is_placeholder(value) }
+}
+
+const RULES: &[Rule] = &[
+    always(r"(?s)-----BEGIN [A-Z0-9 ]*PRIVATE KEY[A-Z ]*-----.*?(?:-----END [A-Z0-9 ]*PRIVATE KEY[A-Z ]*-----|\z)"),
+    // A line of a key whose header an earlier compaction cut.
+    Rule { pattern: r"(?m)^[ \t]*([A-Za-z0-9+/]{60,76}={0,2})\r?$", confirm: |_, line| is_mixed(line) },
+    Rule { pattern: r"\b(?:sk|ts|tsk|xai|pplx|gsk|r8)[-_][A-Za-z0-9_-]{20,}", confirm: |_, key| looks_random(key) },
+    always(concat!(
+        r"\b(?:sk-(?:ant|proj|or)-[\w-]{16,}|[sr]k_(?:live|test)_\w{10,}|whsec_[\w+/=]{20,}",
+        r"|gh[pousr]_[A-Za-z0-9]{20,}|github_pat_\w{20,}|gl(?:pat|rt|dt|ptt)-[\w.-]{16,}",
+        r"|xox[abeprs]-[\w-]{10,}|xapp-\d-[\w-]{10,}|(?:AKIA|ASIA)[A-Z0-9]{16}\b|AIza[\w-]{30,}|ya29\.[\w.-]{20,}",
+        r"|GOCSPX-[\w-]{20,}|npm_[A-Za-z0-9]{30,}|pypi-Ag[\w-]{30,}|hf_[A-Za-z0-9]{30,}|dckr_pat_[\w-]{20,}",
+        r"|do[por]_v1_[a-f0-9]{40,}|shp(?:at|ss|ca|pa)_[a-fA-F0-9]{30,}|SG\.[\w-]{16,}\.[\w-]{16,}|SK[a-f0-9]{32}\b",
+        r"|hv[sb]\.[\w-]{20,}|lin_api_\w{30,}|sbp_[a-f0-9]{30,}|AGE-SECRET-KEY-1[A-Z0-9]{40,}",
+        r"|eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*|\d{8,10}:AA[\w-]{30,})",
+    )),
+    always(r"(?:hooks\.slack\.com/services|discord(?:app)?\.com/api/webhooks)/([\w/-]{16,})"),
+    unless_placeholder(r#"://[^\s/:@"']*:([^\s/"']+)@"#),
+    unless_placeholder(r#"://([\w-]{20,})@"#),
+    unless_placeholder(r#"(?i)[?&](?:sig|signature|key|x-amz-signature|x-goog-signature)=([^\s&"']{12,})"#),
+    Rule {
+        pattern: r#"(?i)authorization\\?["']?\s*[:=]\s*\\?["']?(?:(?:bearer|basic|token|digest|apikey) +([^\s"'\\`]+)|([\w+/=.~-]{16,}))"#,
+        confirm: |_, value| !is_placeholder(value) && value.len() > 5,
+    },
+    Rule { pattern: r"(?i)\bbearer +([\w+/=.~-]{12,})", confirm: |_, token| looks_random(token) },
+    unless_placeholder(r#"(?i)\bcookie\\?["']?: *\\?["']?([\w.-]+=[^\r\n"']+)"#),
+    unless_placeholder(r#"\bcurl\b[^\n|;]*? (?:-u|--user)[ =]?["']?[^\s:"']+:([^\s"']+)"#),
+    unless_placeholder(
+        r#"\b(?:mysql\w*\b[^\n|;]*? -p|sshpass +-p *|(?:docker|podman) login\b[^\n|;]*? -p +|redis-cli\b[^\n|;]*? -a +)(?:"([^"\n]+)"|'([^'\n]+)'|([^\s"']+))"#,
+    ),
+    Rule {
+        pattern: r#"--[\w-]*?(?:password|passwd|passphrase|secret|token|api-key|apikey|access-key|secret-key) +(?:"([^"\n]+)"|'([^'\n]+)'|([^\s"'`-][^\s"'`]{3,}))"#,
+        confirm: |_, value| !is_placeholder(value),
+    },
+    unless_placeholder(r"(?i)\b(?:identified by|with (?:encrypted )?password) +'([^'\n]+)'"),
+    Rule {
+        pattern: r#"(?i)\b(?:password|passphrase|api key|token|secret) (?:is:? +)?["'`]?([^\s"'`]{6,})"#,
+        confirm: |_, word| {
+            word.bytes().any(|b| b.is_ascii_digit()) && !word.contains(['(', '/', '=']) && !is_placeholder(word)
+        },
+    },
+    Rule {
+        pattern: r#"(?:NAME)\\?["']?\]?(?:: ?&?\w+ =|[ \t]*(?::=|=>|[:=]))[ \t]*(?:\\"([^"\n]+?)\\"|"((?:[^"\\\n]|\\.)+)"|'([^'\n]+)'|([^\s"'`=\\][^\s"'`]*))"#,
+        confirm: is_assigned_secret,
+    },
+];
+
+static PATTERNS: LazyLock<Vec<Regex>> = LazyLock::new(|| RULES.iter().map(|rule| compile(rule.pattern)).collect());
+static SECRET_KEY: LazyLock<Regex> = LazyLock::new(|| compile("(?:NAME|(?i:authorization|cookie))$"));
+
+/// ASCII classes keep the patterns quick to compile and to run.
+fn compile(pattern: &str) -> Regex {
+    RegexBuilder::new(&pattern.replace("NAME", SECRET_NAME)).unicode(false).build().expect("the patterns are valid")
+}
+
+/// Compiles the patterns ahead of the first compaction.
+pub fn prepare() {
+    LazyLock::force(&PATTERNS);
+    LazyLock::force(&SECRET_KEY);
+}
+
+/// The text with every secret replaced by [`MASK`].
+pub fn mask(text: &str) -> Cow<'_, str> {
+    let mut secrets: Vec<Range<usize>> = Vec::new();
+    for (rule, pattern) in RULES.iter().zip(PATTERNS.iter()).filter(|(_, pattern)| pattern.is_match(text.as_bytes())) {
+        for groups in pattern.captures_iter(text.as_bytes()) {
+            let whole = groups.get_match().range();
+            let secret = groups.iter().skip(1).flatten().next().map_or(whole.clone(), |group| group.range());
+            let [whole, secret] =
+                [whole, secret].map(|at| text.floor_char_boundary(at.start)..text.ceil_char_boundary(at.end));
+            if (rule.confirm)(&text[whole], &text[secret.clone()]) {
+                secrets.push(secret);
+            }
+        }
+    }
+    if secrets.is_empty() {
+        return Cow::Borrowed(text);
+    }
+    secrets.sort_by_key(|secret| secret.start);
+    let (mut masked, mut done) = (String::with_capacity(text.len()), 0);
+    for secret in secrets {
+        if secret.start >= done {
+            masked += &text[done..secret.start];
+            masked += MASK;
+        }
+        done = done.max(secret.end);
+    }
+    Cow::Owned(masked + &text[done..])
+}
+
+/// A copy of a tool's input with secrets masked at any depth, whole values under a telling key included.
+pub fn mask_value(value: &Value) -> Value {
+    mask_under(false, value)
+}
+
+fn mask_under(secret_key: bool, value: &Value) -> Value {
+    match value {
+        Value::String(text) if secret_key && !is_placeholder(text) => MASK.into(),
+        Value::Number(_) if secret_key => MASK.into(),
+        Value::String(text) => mask(text).into(),
+        Value::Array(items) => {
+            // In an argument list, the value follows its flag.
+            let flags =
+                [None].into_iter().chain(items.iter().map(|item| item.as_str().filter(|flag| flag.starts_with("--"))));
+            items
+                .iter()
+                .zip(flags)
+                .map(|(item, flag)| mask_under(secret_key || flag.is_some_and(names_secret), item))
+                .collect()
+        }
+        Value::Object(fields) => {
+            // `{"name": "DB_PASSWORD", "value": "…"}` is an assignment too.
+            let named =
+                ["name", "key"].iter().any(|key| fields.get(*key).and_then(Value::as_str).is_some_and(names_secret));
+            let field = |(key, item): (&String, &Value)| {
+                (mask(key).into_owned(), mask_under(names_secret(key) || (named && key == "value"), item))
+            };
+            fields.iter().map(field).collect()
+        }
+        other => other.clone(),
+    }
+}
+
+fn names_secret(name: &str) -> bool {
+    SECRET_KEY.is_match(name.as_bytes())
+}
+
+/// A quoted literal is a secret, and so is anything assigned in the style of a shell or an env file.
+/// After `: ` or ` = `, a bare value may as well be a type or an expression.
+fn is_assigned_secret(assignment: &str, value: &str) -> bool {
+    if is_placeholder(value) {
+        return false;
+    }
+    if assignment.ends_with(['"', '\'']) {
+        return true;
+    }
+    let name = &assignment[..assignment.len() - value.len()];
+    let bare = value.trim_end_matches([',', ';', ')', '}', '.']);
+    let is_name = bare.chars().all(|letter| letter.is_ascii_alphabetic() || "_.?!&*:".contains(letter));
+    let is_call =
+        bare.split_once(['(', '[', '<']).is_some_and(|(callee, _)| !callee.contains(|c: char| c.is_ascii_digit()));
+    let is_shouted = !name.contains(|letter: char| letter.is_ascii_lowercase());
+    let is_password = name.to_ascii_lowercase().contains("pass") && !name.eq_ignore_ascii_case("pass: ");
+    let is_plain_word = bare.len() == value.len() && bare.chars().all(|letter| letter.is_ascii_alphabetic());
+    match (name.ends_with('=') && !name.contains(' '), is_call, is_name) {
+        (true, ..) if is_shouted => true,
+        (_, true, _) => false,
+        (true, _, true) => is_plain_word,
+        (false, _, true) => {
+            is_plain_word && (looks_random(bare) || (is_password && name.ends_with(": ") && bare.len() >= 6))
+        }
+        (_, _, false) => bare.len() >= 4,
+    }
+}
+
+/// A variable, a template or a type where the secret would be.
+fn is_placeholder(value: &str) -> bool {
+    const WORDS: [&str; 14] = [
+        "true",
+        "false",
+        "null",
+        "none",
+        "nil",
+        "undefined",
+        "string",
+        "str",
+        "boolean",
+        "number",
+        "password",
+        "token",
+        "secret",
+        "required",
+    ];
+    let word = value.trim_end_matches([',', ';', ')', '.']);
+    let is_variable = word.strip_prefix('$').is_some_and(|name| {
+        name.starts_with(['{', '(']) || name.chars().all(|letter| letter.is_ascii_uppercase() || letter == '_')
+    });
+    is_variable
+        || word.starts_with(['<', '{', '[', '…'])
+        || word.chars().all(|letter| letter.is_ascii_punctuation())
+        || WORDS.iter().any(|known| word.eq_ignore_ascii_case(known))
+}
+
+fn is_mixed(text: &str) -> bool {
+    let has = |kind: fn(&u8) -> bool| text.as_bytes().iter().any(kind);
+    has(u8::is_ascii_uppercase)
+        && has(u8::is_ascii_lowercase)
+        && has(u8::is_ascii_digit)
+        && text.matches('/').count() < 6
+}
+
+/// Unlike a name made of words, a key has digits or runs on unbroken.
+fn looks_random(text: &str) -> bool {
+    text.bytes().filter(u8::is_ascii_digit).count() >= 3 || text.split(['-', '_', '.']).any(|part| part.len() >= 24)
+}

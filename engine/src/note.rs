@@ -1,0 +1,114 @@
+//! What fjcd writes into a conversation, and how it knows its own words again.
+//!
+//! These strings live on in people's transcripts, so every later release has to recognise them.
+//!
+//! | Line | Meaning |
+//! |---|---|
+//! | `[… 12 lines cut]` | A gap in a result |
+//! | `[… 12 lines cut by fjcd]` | A gap in an input |
+//! | `[… 12 lines cut: mcp__fjcd__recall REF]` | A call's last gap, which is its note |
+//! | `[… 12 lines cut, file changed since: mcp__fjcd__recall REF]` | The note on a read that is out of date |
+//! | `[… 12 lines cut: fjcd SEAL]` | The note when nothing is archived |
+
+use crate::reference::{self, Reference, seal};
+use crate::row::{ToolResult, ToolUse};
+use crate::text::strings;
+
+/// The name under which Claude sees the plugin's tool.
+pub const RECALL_TOOL: &str = "mcp__fjcd__recall";
+/// Opens a user row that holds hidden content which fjcd put back.
+pub const RESTORED: &str = "[fjcd restored what Claude Code had attached at this point]";
+/// Opens the user row that follows a built-in summary.
+pub const SEARCHABLE: &str = "[fjcd archived the conversation before this summary.";
+/// The tag around archived text that is shown to Claude.
+pub const QUOTE_TAG: &str = "fjcd-archive";
+
+pub(crate) const IMAGE_GONE: &str = "[fjcd removed an image here]";
+pub(crate) const TOOLS_UNLOADED: &str = "[fjcd: load these tools with ToolSearch again before calling them]";
+const OPENING: &str = "[… ";
+const STALE: &str = "file changed since";
+const BY_FJCD: &str = " by fjcd";
+
+/// The line that tells Claude, after a summary, where the conversation went.
+pub fn searchable(outline: Reference) -> String {
+    format!("{SEARCHABLE} Search it with {RECALL_TOOL}, or list it with ref {outline}]")
+}
+
+/// A line that stands where something was cut.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Marker<'a> {
+    pub lines: usize,
+    pub image: bool,
+    pub in_input: bool,
+    pub stale: bool,
+    /// How to get the text back; only a call's note has it.
+    pub pointer: Option<&'a str>,
+}
+
+impl<'a> Marker<'a> {
+    /// The marker as a line.
+    pub fn write(&self) -> String {
+        let lines = format!("{} line{}", self.lines, if self.lines == 1 { "" } else { "s" });
+        let cut = match (self.image, self.lines) {
+            (true, 0) => "image cut".to_owned(),
+            (true, _) => format!("image and {lines} cut"),
+            (false, 0) => String::new(),
+            (false, _) => format!("{lines} cut"),
+        };
+        let by = if self.in_input { BY_FJCD } else { "" };
+        let comma = if self.stale && !cut.is_empty() { ", " } else { "" };
+        let stale = if self.stale { STALE } else { "" };
+        let pointer = self.pointer.map(|pointer| format!(": {pointer}")).unwrap_or_default();
+        format!("{OPENING}{cut}{by}{comma}{stale}{pointer}]")
+    }
+
+    /// Reads a line that [`Marker::write`] could have written. Whose it is, only [`Earlier::find`] can tell.
+    pub fn read(line: &'a str) -> Option<Self> {
+        let inside = line.strip_prefix(OPENING)?.strip_suffix(']')?;
+        let (words, pointer) = inside.split_once(": ").map_or((inside, None), |(words, to)| (words, Some(to)));
+        let marker = Self {
+            lines: words.split(' ').find_map(|word| word.parse::<u32>().ok()).unwrap_or(0) as usize,
+            image: words.starts_with("image"),
+            in_input: words.contains(BY_FJCD),
+            stale: words.ends_with(STALE),
+            pointer,
+        };
+        (marker.write() == line).then_some(marker)
+    }
+}
+
+/// The end of a call's note: what to call, or just the seal where there is nothing to fetch.
+pub(crate) fn pointer(call_id: &str, reference: Option<Reference>) -> String {
+    match reference {
+        Some(reference) => format!("{RECALL_TOOL} {reference}"),
+        None => format!("fjcd {}", seal(call_id)),
+    }
+}
+
+/// The characters that a [`pointer`] adds to a marker.
+pub(crate) fn pointer_chars(fetchable: bool) -> usize {
+    ": ".len() + if fetchable { RECALL_TOOL.len() + 1 + reference::LENGTH } else { "fjcd ".len() + reference::SEAL }
+}
+
+/// What an earlier compaction's note on a call says.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Earlier {
+    /// Leads to the original, unless that compaction archived nothing.
+    pub reference: Option<Reference>,
+}
+
+impl Earlier {
+    /// Finds fjcd's own note in a call. A note with another call's seal is ordinary text.
+    pub fn find(call: &ToolUse, result: Option<&ToolResult>) -> Option<Self> {
+        let inputs = strings(&call.input).into_iter().map(|(_, text)| text);
+        let texts = result.map(|result| result.text.as_str()).into_iter().chain(inputs);
+        let lines = texts.filter(|text| text.contains(OPENING)).flat_map(|text| text.split('\n'));
+        lines.filter_map(|line| Marker::read(line)?.pointer?.split_once(' ')).find_map(|pointer| match pointer {
+            (RECALL_TOOL, word) => Reference::parse(word)
+                .filter(|reference| reference.belongs_to(&call.tool_use_id))
+                .map(|reference| Self { reference: Some(reference) }),
+            ("fjcd", word) => (word == seal(&call.tool_use_id)).then_some(Self { reference: None }),
+            _ => None,
+        })
+    }
+}

@@ -1,0 +1,75 @@
+//! Measuring and cutting text by characters.
+
+use serde_json::Value;
+
+/// The length in Unicode scalar values, the unit of every size in fjcd.
+pub fn chars(text: &str) -> usize {
+    text.chars().count()
+}
+
+/// The first `count` characters.
+pub fn head(text: &str, count: usize) -> &str {
+    text.char_indices().nth(count).map_or(text, |(end, _)| &text[..end])
+}
+
+/// The last `count` characters.
+pub fn tail(text: &str, count: usize) -> &str {
+    text.char_indices().rev().take(count).last().map_or("", |(start, _)| &text[start..])
+}
+
+/// The text on one line, with an ellipsis in place of what passes `count` characters.
+pub fn one_line(text: &str, count: usize) -> String {
+    let text = text.trim();
+    let start = head(text, count);
+    let line = start.split_whitespace().collect::<Vec<_>>().join(" ");
+    if start.len() < text.len() { line + "…" } else { line }
+}
+
+/// The characters that a string takes inside JSON, less its quotes.
+pub(crate) fn escaped_chars(text: &str) -> usize {
+    let escapes = text.bytes().map(|byte| match byte {
+        b'"' | b'\\' | b'\n' | b'\r' | b'\t' | 0x08 | 0x0c => 1,
+        0..0x20 => 5,
+        _ => 0,
+    });
+    chars(text) + escapes.sum::<usize>()
+}
+
+/// The characters of a value as compact JSON.
+pub fn json_chars(value: &Value) -> usize {
+    let brackets_and_commas = |items: usize| 1 + items.max(1);
+    match value {
+        Value::String(text) => escaped_chars(text) + 2,
+        Value::Array(items) => brackets_and_commas(items.len()) + items.iter().map(json_chars).sum::<usize>(),
+        Value::Object(fields) => {
+            let entries = fields.iter().map(|(key, value)| escaped_chars(key) + 3 + json_chars(value));
+            brackets_and_commas(fields.len()) + entries.sum::<usize>()
+        }
+        scalar => scalar.to_string().len(),
+    }
+}
+
+/// Every string in a value, in order, each with the nearest key above it.
+pub fn strings(value: &Value) -> Vec<(&str, &str)> {
+    fn walk<'a>(key: &'a str, value: &'a Value, found: &mut Vec<(&'a str, &'a str)>) {
+        match value {
+            Value::String(text) => found.push((key, text)),
+            Value::Array(items) => items.iter().for_each(|item| walk(key, item, found)),
+            Value::Object(fields) => fields.iter().for_each(|(key, item)| walk(key, item, found)),
+            _ => {}
+        }
+    }
+    let mut found = Vec::new();
+    walk("", value, &mut found);
+    found
+}
+
+/// A copy of a value with each string replaced, in the order of [`strings`].
+pub(crate) fn map_strings(value: &Value, replace: &mut impl FnMut(&str) -> String) -> Value {
+    match value {
+        Value::String(text) => Value::String(replace(text)),
+        Value::Array(items) => items.iter().map(|item| map_strings(item, replace)).collect(),
+        Value::Object(fields) => fields.iter().map(|(key, item)| (key.clone(), map_strings(item, replace))).collect(),
+        scalar => scalar.clone(),
+    }
+}
