@@ -1,0 +1,82 @@
+//! Finds and reads the files that people give to a command.
+
+use std::env;
+use std::fs::{self, File};
+use std::io::{self, BufRead, BufReader, Read};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use flate2::bufread::MultiGzDecoder;
+
+use crate::output::hinted;
+
+/// The most that one file may hold, after decompression.
+const MAX_BYTES: u64 = 512 << 20;
+const GZIP_MAGIC: [u8; 2] = [0x1f, 0x8b];
+
+/// The text of a file, which may be gzipped; `-` is standard input.
+pub fn read(path: &Path) -> Result<String> {
+    let too_large = || {
+        let problem = format!("{} holds more than the limit of {} MiB", name(path), MAX_BYTES >> 20);
+        hinted(problem, "keep only the lines from its last compact_boundary on")
+    };
+    let unreadable = || format!("cannot read {}", name(path));
+    let (source, size): (Box<dyn Read>, u64) = if path == "-" {
+        (Box::new(io::stdin()), 0)
+    } else {
+        let file = File::open(path).map_err(|error| hinted(format!("{}: {error}", unreadable()), "check the path"))?;
+        let size = file.metadata().with_context(unreadable)?.len();
+        (Box::new(file), size)
+    };
+    if size > MAX_BYTES {
+        return Err(too_large());
+    }
+    let mut source = BufReader::new(source);
+    let gzipped = source.fill_buf().with_context(unreadable)?.starts_with(&GZIP_MAGIC);
+    let source: Box<dyn Read> = if gzipped { Box::new(MultiGzDecoder::new(source)) } else { Box::new(source) };
+    let mut bytes = Vec::with_capacity(size as usize + 1);
+    if source.take(MAX_BYTES + 1).read_to_end(&mut bytes).with_context(unreadable)? as u64 > MAX_BYTES {
+        return Err(too_large());
+    }
+    Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
+}
+
+/// What a file is called in a message.
+pub fn name(path: &Path) -> String {
+    if path == "-" { "standard input".into() } else { path.display().to_string() }
+}
+
+/// Claude Code's config folder, which holds its settings, and its transcripts under `projects`.
+pub fn claude_config() -> Result<PathBuf> {
+    let variable = |name: &str| env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
+    variable("CLAUDE_CONFIG_DIR").or_else(|| Some(variable("HOME")?.join(".claude"))).context("HOME is not set")
+}
+
+/// The newest transcript of the project that the current folder lies in.
+pub fn newest_transcript() -> Result<PathBuf> {
+    let (projects, here) = (claude_config()?.join("projects"), env::current_dir()?);
+    // The search goes up no further than the repository's root: above it lie other projects.
+    let depth = here.ancestors().position(|folder| folder.join(".git").exists()).unwrap_or(0);
+    here.ancestors().take(depth + 1).find_map(|project| newest_of(&projects, project)).ok_or_else(|| {
+        let problem = format!("Claude Code has no transcript for {} in {}", here.display(), projects.display());
+        hinted(problem, "run this in a project where you have used Claude Code, or name a file")
+    })
+}
+
+fn newest_of(projects: &Path, project: &Path) -> Option<PathBuf> {
+    /// Claude Code cuts a longer folder name here and adds a hash.
+    const LONGEST_NAME: usize = 200;
+    let dashed = |unit: u16| u8::try_from(unit).ok().filter(u8::is_ascii_alphanumeric).map_or('-', char::from);
+    let slug: String = project.to_string_lossy().encode_utf16().map(dashed).collect();
+    let is_project = |folder: &fs::DirEntry| {
+        let name = folder.file_name().to_string_lossy().into_owned();
+        name == slug || (slug.len() > LONGEST_NAME && name.starts_with(&slug[..LONGEST_NAME]))
+    };
+    let folders = fs::read_dir(projects).ok()?.flatten().filter(is_project);
+    let files = folders.flat_map(|folder| fs::read_dir(folder.path())).flatten().flatten().map(|file| file.path());
+    let is_session = |file: &PathBuf| {
+        let name = file.file_name().unwrap_or_default().to_string_lossy();
+        name.ends_with(".jsonl") && !name.starts_with("agent-")
+    };
+    files.filter(is_session).max_by_key(|file| fs::metadata(file).and_then(|metadata| metadata.modified()).ok())
+}
