@@ -1,6 +1,8 @@
 //! `fjcd`: the daemon, and the commands that people run.
 
+mod account;
 mod commands;
+mod figures;
 mod flags;
 mod input;
 mod output;
@@ -27,6 +29,7 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    Compact(commands::compact::Args),
     Stop(commands::stop::Args),
 }
 
@@ -36,6 +39,7 @@ fn main() -> ExitCode {
 
 fn run(command: Command) -> Result<ExitCode> {
     match command {
+        Command::Compact(args) => commands::compact::run(args),
         Command::Stop(args) => commands::stop::run(args),
     }
 }

@@ -1,7 +1,7 @@
 //! Writing to a terminal or a pipe: colour, width, untrusted text, and errors with a hint.
 
 use std::fmt::{self, Display};
-use std::io::{self, BufWriter, ErrorKind, Write};
+use std::io::{self, BufWriter, ErrorKind, IsTerminal, Write};
 use std::process::ExitCode;
 
 use anstyle::{AnsiColor, Style};
@@ -24,6 +24,17 @@ pub fn paint(style: Style, text: impl Display) -> String {
 /// Writes to standard output.
 pub fn print(text: &str) -> Result<()> {
     Ok(anstream::stdout().lock().write_all(text.as_bytes())?)
+}
+
+/// Writes untrusted text to standard output: byte for byte to a pipe, with control codes spelled out to a terminal.
+pub fn exact(text: &str) -> Result<()> {
+    let mut stdout = io::stdout().lock();
+    if stdout.is_terminal() {
+        writeln!(stdout, "{}", plain_lines(text.strip_suffix('\n').unwrap_or(text)))?;
+    } else {
+        stdout.write_all(text.as_bytes())?;
+    }
+    Ok(stdout.flush()?)
 }
 
 /// Writes one line of JSON to standard output, with no character in it that a terminal would act on.
@@ -103,6 +114,13 @@ pub fn clip(text: &str, columns: usize) -> String {
     text.chars().take_while(fits).chain(['…']).collect()
 }
 
+/// Unstyled text cut or filled to exactly this many columns.
+pub fn pad(text: &str, columns: usize) -> String {
+    let text = clip(text, columns);
+    let spaces = " ".repeat(columns.saturating_sub(text.width()));
+    text + &spaces
+}
+
 /// An error that knows what to try next.
 #[derive(Debug)]
 struct Hinted {
@@ -125,8 +143,13 @@ pub fn hinted(problem: impl Display, hint: impl Display) -> anyhow::Error {
 
 /// Writes a warning to standard error.
 pub fn warn(text: &str) {
+    aside(&format!("{} {}", paint(WARN.bold(), "warning:"), plain(text)));
+}
+
+/// Writes a line that is no part of the data to standard error.
+pub fn aside(line: &str) {
     // With standard error gone there is nobody left to tell.
-    let _ = writeln!(anstream::stderr(), "{} {}", paint(WARN.bold(), "warning:"), plain(text));
+    let _ = writeln!(anstream::stderr(), "{line}");
 }
 
 /// Reports the error that ended a command. A closed pipe is none.

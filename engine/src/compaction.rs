@@ -79,6 +79,17 @@ impl<'a> Compaction<'a> {
         &self.conversation.calls
     }
 
+    /// The characters of the whole conversation.
+    pub fn chars(&self) -> usize {
+        self.conversation.chars()
+    }
+
+    /// How many of the calls that Jev is asked about have no score.
+    pub fn unanswered(&self, scores: &Scores) -> usize {
+        let asked = self.calls().iter().filter(|call| call.pinned.is_none());
+        asked.filter(|call| !scores.contains_key(&call.tool_use.tool_use_id)).count()
+    }
+
     /// The hidden content that matters, oldest first.
     pub fn hidden(&self) -> impl Iterator<Item = &str> {
         let carriers = (0..self.conversation.rows.len()).filter_map(|row| self.conversation.sight.hidden.get(&row));

@@ -1,0 +1,103 @@
+use std::mem;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::Result;
+use fjcd_client::Paths;
+use fjcd_client::wire::{CompactAnswer, DOLLARS_PER_JEV_TOKEN, Outcome};
+use fjcd_daemon::{Config, Jev};
+use fjcd_engine::formats::{self, Input};
+use fjcd_engine::jev::Interview;
+use fjcd_engine::{Compaction, Judge, Options, Setting};
+
+use crate::figures::{count, some};
+use crate::flags::{self, Flags};
+use crate::output::{self, BOLD, GOOD, WARN, hinted, paint, plain, wrap};
+use crate::{account, input};
+
+const EXAMPLES: &str = "\
+Needs no daemon, stores nothing and never changes FILE.
+
+Examples:
+  fjcd compact                             This project's newest transcript
+  fjcd compact session.jsonl --json        The pruned conversation
+  fjcd compact --keep-budget 0.1           A deeper cut
+  fjcd compact --show-request | jq .state  What Jev would see";
+
+/// Preview what a compaction would keep and cut
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// A transcript (.jsonl, or gzipped), an array of rows or of Anthropic messages, or a session.compact event;
+    /// - is standard input [default: this project's newest transcript]
+    file: Option<PathBuf>,
+    /// Print the answer that the daemon would give
+    #[arg(long)]
+    json: bool,
+    /// Print each request that would go to Jev, one a line, and send nothing
+    #[arg(long)]
+    show_request: bool,
+    /// What to keep, as typed after /compact
+    #[arg(long, value_name = "TEXT")]
+    instructions: Option<String>,
+    /// Who decides; auto is Jev when TYPESAFE_API_KEY is set
+    #[arg(long, default_value = "auto", value_parser = flags::judge())]
+    judge: Judge,
+    #[command(flatten)]
+    flags: Flags,
+}
+
+pub fn run(args: Args) -> Result<ExitCode> {
+    let mut options = args.flags.resolve(args.judge)?;
+    let config = Paths::from_env().map_or_else(|_| Ok(Config::default()), |paths| Config::load(&paths))?;
+    options.archive &= config.archive;
+    let file = args.file.map_or_else(input::newest_transcript, Ok)?;
+    let name = input::name(&file);
+    let mut conversation = formats::read(&input::read(&file)?)
+        .map_err(|error| hinted(format!("cannot use {name}: {error}"), "`fjcd compact --help` lists what it reads"))?;
+    if let Some(first) = conversation.skipped_lines.first() {
+        let lines = some(conversation.skipped_lines.len(), "line");
+        output::warn(&format!("skipped {lines} of {name} that cannot be read, from line {first} on"));
+    }
+    conversation.instructions = args.instructions.or(conversation.instructions);
+    if args.show_request {
+        show_requests(&conversation, &options)?;
+        return Ok(ExitCode::SUCCESS);
+    }
+    let answer = fjcd_daemon::preview(conversation, &options, &Jev::new(&config))?;
+    if args.json { output::json(&answer) } else { output::print(&describe(&name, &answer)) }?;
+    // The process is about to end, and freeing a long conversation piece by piece takes a while.
+    mem::forget(answer);
+    Ok(ExitCode::SUCCESS)
+}
+
+fn describe(name: &str, answer: &CompactAnswer) -> String {
+    let (judge, reason) = (account::judge_name(answer.judge), plain(answer.reason.as_deref().unwrap_or_default()));
+    let verdict = match answer.outcome {
+        Outcome::Pruned => {
+            let pruned = paint(GOOD.bold(), format!("Would prune {:.0}%", answer.stats.reduction() * 100.0));
+            let because = if reason.is_empty() { reason } else { format!(", because {reason}") };
+            format!("{pruned} with {judge}{because}. Every prompt and reply stays.")
+        }
+        Outcome::Fallback => {
+            format!("{} with {judge}: {reason}.", paint(WARN.bold(), "Would fall back to the summary"))
+        }
+    };
+    let decisions = account::decisions(&answer.decisions, false);
+    let overview = account::overview(&answer.map, &answer.decisions, &answer.stats);
+    format!("{}\n\n{decisions}{overview}{}", paint(BOLD, plain(name)), wrap("", &verdict))
+}
+
+fn show_requests(conversation: &Input, options: &Options) -> Result<()> {
+    let setting = Setting { instructions: conversation.instructions.as_deref(), ..Setting::default() };
+    let compaction = Compaction::new(&conversation.rows, options, setting)?;
+    let requests = if compaction.obstacle().is_some() { Vec::new() } else { Interview::new(&compaction).requests()? };
+    for request in &requests {
+        output::exact(&format!("{}\n", request.body))?;
+    }
+    let tokens: usize = requests.iter().map(|request| request.estimated_tokens).sum();
+    let (url, dollars) = (options.endpoint("/v1/systemone")?, tokens as f64 * DOLLARS_PER_JEV_TOKEN);
+    let requests = some(requests.len(), "request");
+    output::aside(&format!("{requests} for {url}: about {} tokens, ${dollars:.4}. Nothing was sent.", count(tokens)));
+    Ok(())
+}

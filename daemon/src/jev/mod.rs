@@ -1,0 +1,132 @@
+//! The connection to Jev. What is said over it is the engine's business.
+
+mod error;
+mod http;
+mod round;
+mod warm;
+
+use std::sync::{Arc, OnceLock};
+use std::time::Duration;
+use std::{io, panic, thread};
+
+use fjcd_engine::jev::{Interview, MAX_REQUESTS};
+use fjcd_engine::{Compaction, Options, Scores};
+use tokio::runtime::{Builder, Runtime};
+use tokio::time::Instant;
+use tokio_util::sync::CancellationToken;
+
+pub use error::JevError;
+use http::{Http, Route};
+use round::Round;
+use warm::Warmth;
+
+use crate::Config;
+
+/// The service does not say by how much a request overflowed, so the next one is this share of it.
+const SHRINK: f64 = 0.6;
+const MAX_ROUNDS: usize = 4;
+
+/// What Jev said about a conversation, and what that took.
+#[derive(Debug, Default)]
+pub struct Verdict {
+    /// Calls past the cap on requests have none.
+    pub scores: Scores,
+    pub requests: usize,
+    /// As the service reported them.
+    pub input_tokens: u64,
+}
+
+/// A blocking client of Jev with one pool of connections.
+pub struct Jev {
+    http: Arc<Http>,
+    warmth: Arc<Warmth>,
+    patience: Duration,
+    parallel: usize,
+    /// Its own thread, so that TLS never holds up the socket.
+    runtime: OnceLock<io::Result<Runtime>>,
+}
+
+impl Jev {
+    /// Opens nothing yet.
+    pub fn new(config: &Config) -> Self {
+        Self {
+            http: Arc::new(Http::new(config)),
+            warmth: Arc::default(),
+            patience: Duration::from_secs(config.jev_deadline_seconds),
+            parallel: config.jev_parallel_requests as usize,
+            runtime: OnceLock::new(),
+        }
+    }
+
+    /// Asks about every cuttable call, and prepares the prune in the meantime.
+    pub fn judge(&self, compaction: &Compaction, options: &Options) -> Result<Verdict, JevError> {
+        let mut verdict = Verdict::default();
+        self.judge_into(&mut verdict, compaction, options, &CancellationToken::new()).map(|()| verdict)
+    }
+
+    /// Like [`Jev::judge`], but a failure leaves in the verdict what was spent up to then.
+    pub(crate) fn judge_into(
+        &self,
+        verdict: &mut Verdict,
+        compaction: &Compaction,
+        options: &Options,
+        cancel: &CancellationToken,
+    ) -> Result<(), JevError> {
+        let round = Round {
+            http: self.http.clone(),
+            route: Route::new(options, "/v1/systemone")?,
+            parallel: self.parallel,
+            started: Instant::now(),
+            patience: self.patience,
+            cancel: cancel.clone(),
+        };
+        let runtime = self.runtime()?;
+        let interview = Interview::new(compaction);
+        let mut requests = interview.requests()?;
+        for _ in 0..MAX_ROUNDS {
+            let overflowed = thread::scope(|scope| {
+                let asking = scope.spawn(|| runtime.block_on(round.clone().run(requests, verdict)));
+                compaction.prepare();
+                asking.join().unwrap_or_else(|panicked| panic::resume_unwind(panicked))
+            });
+            let Some(size) = overflowed? else { return Ok(()) };
+            let left = MAX_REQUESTS - verdict.requests;
+            if left == 0 && !verdict.scores.is_empty() {
+                return Ok(());
+            }
+            let smaller = interview.plan((size as f64 * SHRINK) as usize, left, &verdict.scores);
+            requests = smaller.ok().filter(|requests| !requests.is_empty()).ok_or(JevError::Overflow)?;
+        }
+        Err(JevError::Overflow)
+    }
+
+    /// Tries the key, the endpoint and the model with one question about a fixed word.
+    pub fn check(&self, options: &Options) -> Result<(), JevError> {
+        let question = serde_json::json!({"type": "noul", "instructions": "Is the state a greeting?"});
+        let body = serde_json::json!({"model": options.model.trim(), "state": "hello", "questions": {"q": question}});
+        let route = Route::new(options, "/v1/systemone")?;
+        let body = self.runtime()?.block_on(self.http.send(&route, Some(body.to_string())))?.body?;
+        let answer = serde_json::from_slice::<serde_json::Value>(&body).unwrap_or_default();
+        if answer["answers"]["q"].is_object() { Ok(()) } else { Err(JevError::NotJev) }
+    }
+
+    /// Has a connection ready for a compaction that is near. Does not block.
+    pub(crate) fn warm(&self, options: &Options) {
+        let (Ok(route), Ok(runtime)) = (Route::new(options, "/v1/models"), self.runtime()) else { return };
+        let (warmth, http, parallel) = (self.warmth.clone(), self.http.clone(), self.parallel);
+        runtime.spawn(async move { warmth.keep(http, route, parallel).await });
+        runtime.spawn_blocking(fjcd_engine::mask::prepare);
+    }
+
+    fn runtime(&self) -> Result<&Runtime, JevError> {
+        let build = || Builder::new_multi_thread().worker_threads(1).thread_name("jev").enable_all().build();
+        self.runtime.get_or_init(build).as_ref().map_err(|error| JevError::Setup(error.to_string()))
+    }
+}
+
+impl Drop for Jev {
+    /// A name lookup that hangs must not keep the process alive.
+    fn drop(&mut self) {
+        self.runtime.take().into_iter().flatten().for_each(Runtime::shutdown_background);
+    }
+}

@@ -1,0 +1,75 @@
+//! Sends one planned set of requests: in parallel, with retries, and until a deadline.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use backon::{ExponentialBuilder, Retryable};
+use fjcd_engine::jev::{Answer, Request};
+use tokio::task::JoinSet;
+use tokio::time::{Instant, sleep_until};
+use tokio_util::sync::CancellationToken;
+
+use super::http::{Http, Route};
+use super::{JevError, Verdict};
+
+/// As the official SDKs do it.
+const BACKOFF: ExponentialBuilder = ExponentialBuilder::new()
+    .with_min_delay(Duration::from_millis(500))
+    .with_max_delay(Duration::from_secs(5))
+    .with_max_times(2)
+    .with_jitter();
+
+/// What every round of one compaction shares.
+#[derive(Clone)]
+pub(super) struct Round {
+    pub http: Arc<Http>,
+    pub route: Route,
+    pub parallel: usize,
+    pub started: Instant,
+    pub patience: Duration,
+    pub cancel: CancellationToken,
+}
+
+impl Round {
+    /// Adds the answers to the verdict. Returns the estimated size of the smallest request that overflowed, if one did.
+    pub async fn run(self, requests: Vec<Request>, verdict: &mut Verdict) -> Result<Option<usize>, JevError> {
+        let (mut waiting, mut running) = (requests.into_iter(), JoinSet::new());
+        let mut overflowed: Option<usize> = None;
+        loop {
+            // After an overflow the rest are as large, and would only use up the cap on requests.
+            let free = if overflowed.is_some() { 0 } else { self.parallel - running.len() };
+            for request in waiting.by_ref().take(free) {
+                verdict.requests += 1;
+                let round = self.clone();
+                running.spawn(async move { (request.estimated_tokens, round.ask(&request).await) });
+            }
+            // Leaving early drops the set, which ends the requests in it.
+            let finished = tokio::select! {
+                finished = running.join_next() => finished,
+                () = sleep_until(self.started + self.patience) => return Err(JevError::TimedOut(self.patience)),
+                () = self.cancel.cancelled() => return Err(JevError::Cancelled),
+            };
+            let Some(finished) = finished else { return Ok(overflowed) };
+            match finished.map_err(|_| JevError::Cancelled)? {
+                (_, Ok(answer)) => {
+                    verdict.scores.extend(answer.scores);
+                    verdict.input_tokens = verdict.input_tokens.saturating_add(answer.input_tokens.unwrap_or(0));
+                }
+                (size, Err(JevError::Overflow)) => overflowed = Some(overflowed.map_or(size, |other| other.min(size))),
+                (_, Err(error)) => return Err(error),
+            }
+        }
+    }
+
+    async fn ask(&self, request: &Request) -> Result<Answer, JevError> {
+        let attempt = async || self.http.send(&self.route, Some(request.body.clone())).await?.body;
+        // A wait that outlasts the deadline would only keep the person from the summary.
+        let wait = |error: &JevError, backoff: Option<Duration>| {
+            let asked = if let JevError::Busy { retry_after, .. } = error { *retry_after } else { None };
+            let left = self.patience.saturating_sub(self.started.elapsed());
+            backoff.map(|backoff| asked.unwrap_or(backoff)).filter(|wait| *wait < left)
+        };
+        let body = attempt.retry(BACKOFF).when(JevError::may_pass).adjust(wait).await?;
+        Ok(request.read_answer(&body)?)
+    }
+}

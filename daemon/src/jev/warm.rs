@@ -1,0 +1,40 @@
+//! Opens the connection to Jev before a compaction needs it, and keeps it open for a while.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use dashmap::DashMap;
+use tokio::task::JoinSet;
+use tokio::time::{Instant, sleep};
+use url::Url;
+
+use super::http::{Http, POOL_IDLE, Route};
+
+/// A session that has been quiet for longer can afford one handshake.
+const KEPT_FOR: Duration = Duration::from_secs(30 * 60);
+const REFRESH: Duration = POOL_IDLE.saturating_sub(Duration::from_secs(40));
+
+/// The endpoints that are being kept warm, and when each was last wanted.
+#[derive(Default)]
+pub(super) struct Warmth(DashMap<Url, Instant>);
+
+impl Warmth {
+    /// Returns at once if the endpoint is being kept warm already.
+    pub async fn keep(&self, http: Arc<Http>, route: Route, parallel: usize) {
+        if self.0.insert(route.url.clone(), Instant::now()).is_some() {
+            return;
+        }
+        while self.0.get(&route.url).is_some_and(|wanted| wanted.elapsed() < KEPT_FOR) {
+            let Ok(response) = http.send(&route, None).await else { break };
+            if !response.multiplexed && parallel > 1 {
+                let connect = |_| {
+                    let (http, route) = (http.clone(), route.clone());
+                    async move { http.send(&route, None).await }
+                };
+                (0..parallel).map(connect).collect::<JoinSet<_>>().join_all().await;
+            }
+            sleep(REFRESH).await;
+        }
+        self.0.remove(&route.url);
+    }
+}
