@@ -45,8 +45,11 @@ fn relay(route: &str) -> Result<(), Error> {
         return Err(Error::TooLarge);
     }
     let client = Client::from_env()?;
-    client.ensure_running()?;
-    let response = client.send(&format!("/v1/{route}"), (!is_get).then(|| body.into()), TIMEOUT)?;
+    let body = (!is_get).then(|| body.into());
+    let attempt = || client.ensure_running().and_then(|()| client.send(&format!("/v1/{route}"), body.clone(), TIMEOUT));
+    // A daemon that is being replaced can go between the two steps.
+    let response =
+        attempt().or_else(|error| if matches!(error, Error::NotRunning) { attempt() } else { Err(error) })?;
     print(&response.body)?;
     response.success().map(drop)
 }

@@ -10,7 +10,7 @@ mod output;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -29,8 +29,17 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    Status(commands::status::Args),
+    Show(commands::show::Args),
     Compact(commands::compact::Args),
+    Recall(commands::recall::Args),
+    Search(commands::search::Args),
+    Purge(commands::purge::Args),
+    Serve(commands::serve::Args),
     Stop(commands::stop::Args),
+    Completions(commands::generate::Completions),
+    Man(commands::generate::Man),
+    Schema(commands::generate::Schema),
 }
 
 fn main() -> ExitCode {
@@ -40,6 +49,15 @@ fn main() -> ExitCode {
 fn run(command: Command) -> Result<ExitCode> {
     match command {
         Command::Compact(args) => commands::compact::run(args),
+        Command::Status(args) => commands::status::run(args),
+        Command::Show(args) => commands::show::run(args),
+        Command::Recall(args) => commands::recall::run(args),
+        Command::Search(args) => commands::search::run(args),
+        Command::Purge(args) => commands::purge::run(args),
+        Command::Serve(args) => commands::serve::run(args),
         Command::Stop(args) => commands::stop::run(args),
+        Command::Completions(args) => commands::generate::completions(&args, Cli::command()),
+        Command::Man(args) => commands::generate::man(&args, Cli::command()),
+        Command::Schema(_) => commands::generate::schema(),
     }
 }

@@ -55,13 +55,12 @@ impl Client {
     }
 
     /// Lets the daemon finish its work and waits until it is gone. Returns whether one was running.
+    ///
+    /// It signals the holder of the lock: connecting to a socket that systemd holds would start a daemon.
     pub fn stop(&self) -> Result<bool, Error> {
-        // Connecting to a socket that systemd holds would start a daemon only to stop it.
         let Some(holder) = lock::holder(&self.paths) else { return Ok(false) };
-        if self.send("/v1/stop", Some("{}".into()), HUNG_AFTER).and_then(|answer| answer.success().map(drop)).is_err() {
-            // It may have gone in the meantime, which the wait below notices.
-            let _ = kill_process(holder, Signal::TERM);
-        }
+        // It may have gone in the meantime, which the wait below notices.
+        let _ = kill_process(holder, Signal::TERM);
         if self.outlives(holder, STOP_WITHIN) && !self.kill() { Err(Error::Hung) } else { Ok(true) }
     }
 

@@ -47,5 +47,5 @@ pub use decide::{Action, Decision, Score, Scores};
 pub use options::{DEFAULT_BASE_URL, Judge, OnJevFailure, OptionError, Options};
 pub use reference::Reference;
 pub use room::{Context, Trigger};
-pub use row::{Role, Row, ToolResult, ToolUse};
+pub use row::{Role, Row, ToolResult, ToolUse, target_of};
 pub use view::{Host, Seen};

@@ -118,7 +118,8 @@ impl ToolUse {
     }
 }
 
-pub(crate) fn target_of(input: &Value) -> &str {
+/// What a call with this input is about: its command, pattern, address or path.
+pub fn target_of(input: &Value) -> &str {
     let mut keys = ["command", "pattern", "url", "query"].iter().chain(&PATH_KEYS).chain(&["description"]);
     let named = keys.find_map(|key| input.get(key)?.as_str());
     named.or_else(|| strings(input).first().map(|(_, text)| *text)).unwrap_or_default()

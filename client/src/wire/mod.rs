@@ -1,29 +1,15 @@
 //! The JSON of the socket API. Under `/v1` it only grows: a new field has a default, and unknown ones are ignored.
 //!
-//! | Route | Request | Answer |
-//! |---|---|---|
-//! | `GET /v1/health` | | [`Health`] |
-//! | `GET /v1/status` | | [`Status`] |
-//! | `GET /v1/compactions/{id}`, or `latest` | | [`Report`] |
-//! | `POST /v1/hello` | [`Hello`] | [`Health`] |
-//! | `POST /v1/turn` | [`TurnRequest`] | [`TurnAnswer`] |
-//! | `POST /v1/compact` | [`CompactRequest`] | [`CompactAnswer`] |
-//! | `POST /v1/recall` | [`RecallRequest`] | [`Recalled`] |
-//! | `POST /v1/search` | [`SearchRequest`] | [`SearchAnswer`] |
-//! | `POST /v1/tool` | [`ToolRequest`] | [`Text`] |
-//! | `POST /v1/hint` | [`HintRequest`] | [`Hint`] |
-//! | `POST /v1/brief` | [`Scope`] | [`Text`] |
-//! | `POST /v1/purge` | [`PurgeRequest`] | [`Purged`] |
-//! | `POST /v1/stop` | | [`Health`] |
-//!
-//! Any status but 200 comes with a [`Refusal`].
+//! [`openapi`] says which route takes and gives which type. Any status but 200 comes with a [`Refusal`].
 
 mod archive;
 mod compact;
+mod openapi;
 mod status;
 
 pub use archive::*;
 pub use compact::*;
+pub use openapi::openapi;
 pub use status::*;
 
 use schemars::JsonSchema;

@@ -89,6 +89,7 @@ impl Http {
     fn build(&self) -> Result<Client, JevError> {
         let failed = |error: reqwest::Error| JevError::Setup(root_cause(&error));
         // This only fails when a provider is installed already.
+        #[allow(deprecated, reason = "ring builds in seconds, where the post-quantum provider needs minutes")]
         let _ = rustls::crypto::ring::default_provider().install_default();
         // Proxy variables are ignored, so that a command and the login service take the same way.
         let mut builder = (Client::builder().no_proxy())

@@ -1,0 +1,68 @@
+use std::process::ExitCode;
+
+use anyhow::Result;
+use fjcd_client::wire::{Outcome, Report};
+use fjcd_client::{Client, Error};
+
+use crate::account;
+use crate::figures::{self, ago, count, millis, some};
+use crate::output::{self, BOLD, GOOD, WARN, hinted, paint, plain, wrap};
+
+const EXAMPLES: &str = "\
+Examples:
+  fjcd show      The latest
+  fjcd show 12   One that `fjcd status` lists
+  fjcd show --json | jq '.decisions[] | select(.action == \"drop\")'";
+
+/// See what one compaction kept and cut, and why
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// The compaction's number [default: the latest]
+    #[arg(value_parser = |id: &str| id.trim_start_matches('#').parse::<u64>())]
+    id: Option<u64>,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(args: Args) -> Result<ExitCode> {
+    let route = format!("/v1/compactions/{}", args.id.map_or("latest".into(), |id| id.to_string()));
+    let report: Report = Client::from_env()?.get(&route).map_err(|error| match error {
+        Error::Refused(reason) => {
+            hinted(reason, "`fjcd status` lists the recent ones, and `fjcd compact` previews one")
+        }
+        other => other.into(),
+    })?;
+    if args.json { output::json(&report) } else { output::print(&describe(&report)) }?;
+    Ok(ExitCode::SUCCESS)
+}
+
+fn describe(Report { summary, decisions, map }: &Report) -> String {
+    let session = figures::session(summary.project.as_deref(), summary.session_id.as_deref());
+    let agent = if summary.agent_id.is_some() { " (a subagent)" } else { "" };
+    let trigger = format!("{:?}", summary.trigger).to_lowercase();
+    let title = format!(
+        "{} in {session}{agent}, {trigger}, {}",
+        paint(BOLD, format!("Compaction {}", summary.id)),
+        ago(summary.at)
+    );
+    let outcome = match summary.outcome {
+        Outcome::Pruned => paint(GOOD.bold(), format!("Pruned {:.0}%", summary.stats.reduction() * 100.0)),
+        Outcome::Fallback => paint(WARN.bold(), "Fell back to the summary"),
+    };
+    let reason = summary.reason.as_deref().map(|reason| format!(": {}", plain(reason))).unwrap_or_default();
+    let mut verdict =
+        format!("{outcome} with {} in {}{reason}.", account::judge_name(summary.judge), millis(summary.millis));
+    if summary.stats.jev_requests > 0 {
+        let requests = some(summary.stats.jev_requests, "request");
+        verdict += &format!(" {requests} to Jev, {} tokens.", count(summary.stats.jev_tokens));
+    }
+    if summary.outcome == Outcome::Fallback && !decisions.is_empty() {
+        verdict += " The cuts above were not made.";
+    } else if decisions.iter().any(|decision| decision.reference.is_some()) {
+        verdict += " `fjcd recall REF` prints what was cut.";
+    }
+    let (table, overview) = (account::decisions(decisions, true), account::overview(map, decisions, &summary.stats));
+    format!("{}\n{table}{overview}{}", wrap("", &title), wrap("", &verdict))
+}

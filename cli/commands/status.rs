@@ -1,0 +1,139 @@
+use std::process::ExitCode;
+
+use anyhow::Result;
+use fjcd_client::wire::{Outcome, Session, Status, Summary, Totals};
+use fjcd_client::{Client, Error};
+use fjcd_engine::Judge;
+use unicode_width::UnicodeWidthStr;
+
+use crate::figures::{self, ago, bytes, count, millis, some, span};
+use crate::output::{self, BAD, BOLD, DIM, GOOD, WARN, pad, paint, plain, width, wrap};
+
+const EXAMPLES: &str = "\
+Examples:
+  fjcd status
+  fjcd status --json | jq '.sessions[0].turnsLeft'";
+
+const SHOWN_COMPACTIONS: usize = 5;
+const SHOWN_SESSIONS: usize = 10;
+const BAR_CELLS: usize = 20;
+/// A narrower terminal gets each entry's name on a line of its own.
+const ONE_LINE_COLUMNS: usize = 80;
+
+/// See whether fjcd is working, how full each session is, and what happened lately
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(args: Args) -> Result<ExitCode> {
+    let status = Client::from_env()?.get::<Status>("/v1/status");
+    match (status, args.json) {
+        (Ok(status), true) => output::json(&status)?,
+        (Ok(status), false) => output::print(&describe(&status))?,
+        (Err(Error::NotRunning), true) => {
+            output::json(&serde_json::json!({"daemon": null, "error": Error::NotRunning.to_string()}))?;
+            return Ok(ExitCode::FAILURE);
+        }
+        (Err(error), _) => return Err(error.into()),
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+fn describe(status: &Status) -> String {
+    let Status { daemon, plugin, sessions, compactions, totals, store } = status;
+    let how = if daemon.managed { "as a login service" } else { "on demand" };
+    let running = format!("fjcd {} is running {how}, up {}.", plain(&daemon.version), span(daemon.uptime_seconds));
+    let mut text = wrap(&paint(GOOD, "● "), &running);
+    text += &match plugin {
+        Some(heard) => {
+            let asks_jev = heard.hello.has_key && heard.hello.judge != Judge::Local;
+            let judge = if asks_jev || heard.hello.judge == Judge::Jev { "Jev" } else { "local" };
+            let host = plain(&heard.hello.host_version);
+            wrap("  ", &format!("Claude Code {host} loaded the plugin {}. Judge: {judge}.", ago(heard.at)))
+        }
+        None => {
+            wrap(&paint(WARN, "! "), "The plugin has not been heard from. Start Claude Code, or run `fjcd doctor`.")
+        }
+    };
+    if let Some(problem) = &store.problem {
+        text += &wrap(&paint(BAD, "✗ "), &format!("The store cannot be used: {}", plain(problem)));
+    }
+
+    let sessions = &sessions[..sessions.len().min(SHOWN_SESSIONS)];
+    let compactions = &compactions[..compactions.len().min(SHOWN_COMPACTIONS)];
+    let names = sessions.iter().map(session_name).chain(compactions.iter().map(compaction_name));
+    let columns = names.map(|name| name.width()).max().unwrap_or(0);
+    let section = |title: &str, lines: String, empty: &str| {
+        let lines = if lines.is_empty() { paint(DIM, wrap("  ", empty)) } else { lines };
+        format!("\n{}\n{lines}", paint(BOLD, title))
+    };
+    let fills = sessions.iter().map(|session| entry(&session_name(session), columns, &fill(session)));
+    text += &section("Sessions", fills.collect(), "None has finished a turn lately.");
+    let recent = compactions.iter().map(|summary| {
+        let reason = summary.reason.as_deref().map(|reason| paint(DIM, wrap("    ", &plain(reason))));
+        entry(&compaction_name(summary), columns, &happening(summary)) + &reason.unwrap_or_default()
+    });
+    text += &section("Recent compactions", recent.collect(), "None yet.");
+    let archive = format!(
+        "Archive: {} of {}, kept {}.",
+        bytes(store.archive_bytes),
+        bytes(store.max_bytes),
+        some(store.max_days, "day")
+    );
+    text + &section("Totals", wrap("  ", &sums(totals)) + &wrap("  ", &archive), "")
+}
+
+fn entry(name: &str, columns: usize, rest: &str) -> String {
+    if width() >= ONE_LINE_COLUMNS {
+        return wrap(&format!("  {}  ", pad(name, columns)), rest);
+    }
+    wrap("  ", name) + &wrap("    ", rest)
+}
+
+fn session_name(session: &Session) -> String {
+    figures::session(session.project.as_deref(), Some(&session.session_id))
+}
+
+fn compaction_name(summary: &Summary) -> String {
+    figures::session(summary.project.as_deref(), summary.session_id.as_deref())
+}
+
+/// The bar is the window, with a tick at the trigger.
+fn fill(session: &Session) -> String {
+    let share = |tokens: u64| tokens as f64 / session.window.max(1) as f64;
+    let cells = |tokens: u64| ((share(tokens) * BAR_CELLS as f64).round() as usize).min(BAR_CELLS);
+    let (used, tick) = (cells(session.tokens), cells(session.trigger));
+    let free: String = (used..BAR_CELLS).map(|cell| if cell == tick { '│' } else { '░' }).collect();
+    let style = if session.tokens as f64 >= 0.8 * session.trigger as f64 { WARN } else { GOOD };
+    let about = if session.estimated { "~" } else { "" };
+    let outlook = match session.turns_left {
+        _ if session.tokens >= session.trigger => "compaction due".to_owned(),
+        Some(turns) => format!("~{} left", some(turns, "turn")),
+        None => format!("compacts at {:.0}%", share(session.trigger) * 100.0),
+    };
+    let (bar, percent) = (paint(style, "█".repeat(used)) + &paint(DIM, free), share(session.tokens) * 100.0);
+    format!("{bar} {about}{percent:.0}% of {}, {outlook}", count(session.window))
+}
+
+fn happening(summary: &Summary) -> String {
+    let outcome = match summary.outcome {
+        Outcome::Pruned => paint(GOOD, pad(&format!("pruned {:.0}%", summary.stats.reduction() * 100.0), 10)),
+        Outcome::Fallback => paint(WARN, pad("summary", 10)),
+    };
+    let judge = if summary.judge == Judge::Jev { "Jev" } else { "local" };
+    let agent = if summary.agent_id.is_some() { ", subagent" } else { "" };
+    format!("#{:<3} {outcome}  {judge:<5} {:>6}  {}{agent}", summary.id, millis(summary.millis), ago(summary.at))
+}
+
+fn sums(totals: &Totals) -> String {
+    let avoided = format!("{} of {}", totals.summaries_avoided, some(totals.compactions, "compaction"));
+    let jev = match totals.jev_tokens {
+        0 => "Nothing spent on Jev.".to_owned(),
+        tokens => format!("Jev: {} tokens, ${:.4}.", count(tokens), totals.jev_dollars),
+    };
+    format!("~{} tokens freed. {avoided} avoided a summary. {jev}", count(totals.tokens_freed))
+}

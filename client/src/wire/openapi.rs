@@ -1,0 +1,65 @@
+//! The OpenAPI description, generated from the wire types.
+
+use schemars::generate::SchemaSettings;
+use schemars::{JsonSchema, Schema, SchemaGenerator};
+use serde_json::{Map, Value, json};
+
+use super::*;
+
+type Shape = fn(&mut SchemaGenerator) -> Schema;
+
+fn of<T: JsonSchema>(generator: &mut SchemaGenerator) -> Schema {
+    generator.subschema_for::<T>()
+}
+
+/// Each route's method, path and purpose, with its request and answer.
+const ROUTES: [(&str, &str, &str, Option<Shape>, Shape); 13] = [
+    ("get", "health", "Whether the daemon is there", None, of::<Health>),
+    ("get", "status", "Sessions, recent compactions and totals", None, of::<Status>),
+    ("get", "compactions/{id}", "One compaction with its decisions", None, of::<Report>),
+    ("post", "hello", "Say that the plugin has loaded", Some(of::<Hello>), of::<Health>),
+    (
+        "post",
+        "turn",
+        "Report the context's size, and ask whether to compact",
+        Some(of::<TurnRequest>),
+        of::<TurnAnswer>,
+    ),
+    ("post", "compact", "Prune a conversation", Some(of::<CompactRequest>), of::<CompactAnswer>),
+    ("post", "recall", "Fetch what a reference leads to", Some(of::<RecallRequest>), of::<Recalled>),
+    ("post", "search", "Search the archive", Some(of::<SearchRequest>), of::<SearchAnswer>),
+    ("post", "tool", "Fetch or search on a model's behalf", Some(of::<ToolRequest>), of::<Text>),
+    ("post", "hint", "Find archived lines that a prompt names", Some(of::<HintRequest>), of::<Hint>),
+    ("post", "brief", "A session's fill and last compaction, in two lines", Some(of::<Scope>), of::<Text>),
+    ("post", "purge", "Erase a session, or everything", Some(of::<PurgeRequest>), of::<Purged>),
+    ("post", "stop", "Stop once the running requests are answered", None, of::<Health>),
+];
+
+/// The OpenAPI 3.1 document of every route.
+pub fn openapi() -> Value {
+    let mut settings = SchemaSettings::draft2020_12();
+    settings.definitions_path = "/components/schemas".into();
+    let mut generator = settings.into_generator();
+    let mut content = |shape: Shape| json!({"application/json": {"schema": shape(&mut generator)}});
+    let mut paths = Map::new();
+    for (method, route, summary, request, answer) in ROUTES {
+        let mut operation = json!({"summary": summary, "responses": {
+            "200": {"description": "The answer", "content": content(answer)},
+            "default": {"description": "Why it was refused", "content": content(of::<Refusal>)},
+        }});
+        if let Some(request) = request {
+            operation["requestBody"] = json!({"required": true, "content": content(request)});
+        }
+        if route.ends_with("{id}") {
+            let schema = json!({"type": "string", "pattern": "^([0-9]+|latest)$"});
+            operation["parameters"] = json!([{"name": "id", "in": "path", "required": true, "schema": schema}]);
+        }
+        paths.insert(format!("/v1/{route}"), json!({method: operation}));
+    }
+    json!({
+        "openapi": "3.1.0",
+        "info": {"title": "fjcd", "version": "1", "description": "HTTP on the Unix socket `$FJCD_HOME/fjcd.sock`."},
+        "paths": paths,
+        "components": {"schemas": generator.take_definitions(true)},
+    })
+}

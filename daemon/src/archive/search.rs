@@ -1,0 +1,163 @@
+//! Ranked search by reading the packs. A conversation's archive is small enough to need no index of words.
+
+use std::cmp::Reverse;
+use std::collections::HashSet;
+use std::io;
+use std::ops::ControlFlow;
+
+use fjcd_client::wire::{Hit, MatchedLine, Scope, SearchAnswer};
+use fjcd_engine::note::RECALL_TOOL;
+use fjcd_engine::target_of;
+use fjcd_engine::text::{head, one_line, tail};
+use regex::{Regex, RegexBuilder};
+use tokio_util::sync::CancellationToken;
+use tracing::debug;
+
+use super::quote::input_text;
+use crate::store::{Archived, Reader, Store};
+
+/// One for each bit of [`Match::terms`].
+pub(super) const MAX_TERMS: usize = 32;
+const TERM_CHARS: usize = 200;
+const LINES_PER_HIT: usize = 4;
+const CHARS_BEFORE_MATCH: usize = 80;
+const CHARS_FROM_MATCH: usize = 160;
+
+/// What is looked for.
+pub(super) struct Terms(Vec<Regex>);
+
+/// An entry that has some of the terms.
+pub(super) struct Match {
+    pack: u64,
+    entry: usize,
+    pub terms: u32,
+}
+
+impl Terms {
+    pub fn new<'a>(terms: impl Iterator<Item = &'a str>, ignore_case: bool) -> Self {
+        let compile = |term| RegexBuilder::new(&regex::escape(term)).case_insensitive(ignore_case).build().ok();
+        Self(terms.take(MAX_TERMS).filter_map(|term| compile(head(term, TERM_CHARS))).collect())
+    }
+
+    fn found_in(&self, text: &str) -> u32 {
+        self.0.iter().enumerate().filter(|(_, term)| term.is_match(text)).map(|(bit, _)| 1 << bit).sum()
+    }
+
+    /// The lines that have the most of the `wanted` terms, in order.
+    fn best_lines(&self, archived: &Archived, wanted: u32) -> Vec<MatchedLine> {
+        let input = input_text(&archived.input);
+        let lines = [(false, &archived.result), (true, &input)]
+            .into_iter()
+            .flat_map(|(in_input, text)| (1..).zip(text.lines()).map(move |(number, line)| (in_input, number, line)));
+        let mut found: Vec<_> = lines.map(|line| (self.found_in(line.2) & wanted, line)).filter(|l| l.0 != 0).collect();
+        found.sort_by_key(|(terms, _)| Reverse(terms.count_ones()));
+        found.truncate(LINES_PER_HIT);
+        found.sort_by_key(|(_, (in_input, number, _))| (!in_input, *number));
+        let matched = |(terms, (in_input, number, line)): (u32, (bool, usize, &str))| {
+            let at = self.0[terms.trailing_zeros() as usize].find(line).map_or(0, |found| found.start());
+            MatchedLine { number, in_input, text: around(line, at) }
+        };
+        found.into_iter().map(matched).collect()
+    }
+}
+
+/// A line, or of a long one the part around a byte.
+pub(super) fn around(line: &str, at: usize) -> String {
+    let (before, after) = (tail(&line[..at], CHARS_BEFORE_MATCH), head(&line[at..], CHARS_FROM_MATCH));
+    let dots = |is_cut: bool| if is_cut { "…" } else { "" };
+    format!("{}{before}{after}{}", dots(before.len() < at), dots(at + after.len() < line.len()))
+}
+
+/// Reads the entries of a scope that `admit` accepts, newest first, until it says to stop.
+/// Returns those that have a term, and how many were read.
+pub(super) fn scan(
+    store: &Store,
+    scope: &Scope,
+    terms: &Terms,
+    admit: impl Fn(&Archived) -> ControlFlow<(), bool>,
+) -> io::Result<(Vec<Match>, usize)> {
+    let (mut reader, mut matches, mut read) = (Reader::new(store), Vec::new(), 0);
+    let mut matched = HashSet::new();
+    for pack in store.packs(scope)? {
+        // One damaged or just expired pack must not hide all the others.
+        let entries = reader.header(pack).map(|header| header.entries.clone());
+        let entries = entries.inspect_err(|error| debug!(pack, "left out of a search: {error}")).unwrap_or_default();
+        let mut found = Vec::new();
+        for (at, entry) in entries.into_iter().enumerate() {
+            // These two only repeat what is in the archive anyway.
+            let is_copy = entry.tool == RECALL_TOOL || entry.tool == "outline" || matched.contains(&entry.reference);
+            let Some(archived) = (!is_copy).then(|| reader.load(pack, entry).ok()).flatten() else { continue };
+            let ControlFlow::Continue(admitted) = admit(&archived) else {
+                matches.extend(found.into_iter().rev());
+                return Ok((matches, read));
+            };
+            read += usize::from(admitted);
+            let has = admitted.then(|| terms.found_in(&archived.result) | terms.found_in(&input_text(&archived.input)));
+            if let Some(terms) = has.filter(|terms| *terms != 0) {
+                found.push(Match { pack, entry: at, terms });
+                matched.insert(archived.entry.reference);
+            }
+        }
+        matches.extend(found.into_iter().rev());
+    }
+    Ok((matches, read))
+}
+
+/// Sorts matches by the rarity of the terms that they have. Of equals, the newest stays first.
+pub(super) fn rank(matches: &mut [Match], read: usize) {
+    let weights: [f64; MAX_TERMS] =
+        std::array::from_fn(|bit| (1.0 + read as f64 / spread(matches, bit).max(1) as f64).ln());
+    let score =
+        |found: &Match| (0..MAX_TERMS).filter(|bit| found.terms >> bit & 1 == 1).map(|bit| weights[bit]).sum::<f64>();
+    matches.sort_by_cached_key(|found| Reverse((score(found) * 1e3) as u64));
+}
+
+/// How many matches have a term.
+pub(super) fn spread(matches: &[Match], term: usize) -> usize {
+    matches.iter().filter(|found| found.terms >> term & 1 == 1).count()
+}
+
+/// A match with its best lines, and the entry that they are from.
+pub(super) fn hit(reader: &mut Reader, terms: &Terms, found: &Match) -> Option<(Hit, Archived)> {
+    let entry = reader.header(found.pack).ok()?.entries.get(found.entry)?.clone();
+    let archived = reader.load(found.pack, entry).ok()?;
+    let hit = Hit {
+        reference: archived.entry.reference.clone(),
+        tool: archived.entry.tool.clone(),
+        target: one_line(target_of(&archived.input), 100),
+        session_id: archived.origin.session_id.clone(),
+        project: archived.origin.project.clone(),
+        at: archived.origin.at,
+        lines: terms.best_lines(&archived, found.terms),
+    };
+    Some((hit, archived))
+}
+
+/// The hits from rank `from` on, at most `count` of them.
+pub(crate) fn search(
+    store: &Store,
+    scope: &Scope,
+    query: &str,
+    (from, count): (usize, usize),
+    cancel: &CancellationToken,
+) -> io::Result<SearchAnswer> {
+    let terms = Terms::new(terms_of(query).into_iter(), true);
+    let go_on = |_: &Archived| if cancel.is_cancelled() { ControlFlow::Break(()) } else { ControlFlow::Continue(true) };
+    let (mut matches, read) = scan(store, scope, &terms, go_on)?;
+    rank(&mut matches, read);
+    let mut reader = Reader::new(store);
+    let hits = matches.iter().skip(from).take(count).filter_map(|found| hit(&mut reader, &terms, found));
+    Ok(SearchAnswer { hits: hits.map(|(hit, _)| hit).collect(), total: matches.len() })
+}
+
+/// The whole query, then its words. Scripts that are written without spaces are also taken two characters at a time.
+fn terms_of(query: &str) -> Vec<&str> {
+    let words = query.split_whitespace().map(|word| word.trim_matches(|letter: char| "\"'`,.;:?!()".contains(letter)));
+    let words: Vec<&str> = words.filter(|word| word.len() > 1).collect();
+    let is_unspaced =
+        |letter: char| matches!(letter, '\u{e00}'..='\u{17ff}' | '\u{3040}'..='\u{9fff}' | '\u{ac00}'..='\u{d7af}');
+    let pairs = words.iter().flat_map(|word| word.char_indices().map(|(at, _)| head(&word[at..], 2)));
+    let pairs = pairs.filter(|pair| pair.chars().filter(|letter| is_unspaced(*letter)).count() == 2);
+    let mut seen = HashSet::new();
+    [query.trim()].into_iter().chain(words.iter().copied()).chain(pairs).filter(|term| seen.insert(*term)).collect()
+}

@@ -1,0 +1,94 @@
+//! Runs slow requests on threads of their own, a bounded number at a time, so that the socket always answers.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use tokio::sync::{OwnedSemaphorePermit, Semaphore};
+use tokio_util::sync::CancellationToken;
+
+/// The most requests that may be running or waiting in one lane.
+pub(crate) const MAX_JOBS: usize = 64;
+/// The bodies of a lane's running jobs add up to no more than this, which bounds its memory.
+const RUNNING_MIB: usize = 256;
+/// What the smallest job counts as, so that 16 run at once.
+const LEAST_MIB: usize = 16;
+
+#[derive(Debug, PartialEq, thiserror::Error)]
+pub(crate) enum JobError {
+    #[error("the daemon has reached its limit of {MAX_JOBS} requests at once")]
+    Busy,
+    #[error("the daemon failed on this request, which is a bug; its log says where")]
+    Panicked,
+}
+
+pub(crate) struct Lane {
+    admitted: Arc<AtomicUsize>,
+    running: Arc<Semaphore>,
+}
+
+/// The right to run one job.
+pub(crate) struct Turn {
+    _place: Place,
+    _share: OwnedSemaphorePermit,
+}
+
+struct Place(Arc<AtomicUsize>);
+
+impl Drop for Place {
+    fn drop(&mut self) {
+        self.0.fetch_sub(1, Ordering::Relaxed);
+    }
+}
+
+impl Lane {
+    pub fn new() -> Self {
+        Self { admitted: Arc::default(), running: Arc::new(Semaphore::new(RUNNING_MIB)) }
+    }
+
+    pub fn jobs(&self) -> usize {
+        self.admitted.load(Ordering::Relaxed)
+    }
+
+    /// Waits for room for a job whose request has this many bytes.
+    pub async fn wait(&self, bytes: usize) -> Result<Turn, JobError> {
+        let before = self.admitted.fetch_add(1, Ordering::Relaxed);
+        let place = Place(self.admitted.clone());
+        if before >= MAX_JOBS {
+            return Err(JobError::Busy);
+        }
+        let share = self.running.clone().acquire_many_owned((bytes >> 20).clamp(LEAST_MIB, RUNNING_MIB) as u32);
+        Ok(Turn { _share: share.await.map_err(|_| JobError::Busy)?, _place: place })
+    }
+}
+
+impl Turn {
+    /// The job's token is cancelled when the caller stops waiting, as it does when its client goes away.
+    pub async fn run<T, F>(self, job: F) -> Result<T, JobError>
+    where
+        T: Send + 'static,
+        F: FnOnce(&CancellationToken) -> T + Send + 'static,
+    {
+        let cancel = CancellationToken::new();
+        let _on_leaving = cancel.clone().drop_guard();
+        let held = move || {
+            let _turn = self;
+            job(&cancel)
+        };
+        tokio::task::spawn_blocking(held).await.map_err(|_| JobError::Panicked)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[tokio::test]
+    async fn a_panic_costs_one_job_and_frees_its_place() {
+        let lane = Lane::new();
+        let whole_lane = RUNNING_MIB << 20;
+        let panicked = lane.wait(whole_lane).await.unwrap().run(|_| -> u8 { panic!("on purpose") }).await;
+        assert_eq!(panicked, Err(JobError::Panicked));
+        assert_eq!(lane.jobs(), 0);
+        assert_eq!(lane.wait(whole_lane).await.unwrap().run(|_| 7).await, Ok(7));
+    }
+}

@@ -1,0 +1,128 @@
+//! How full each live session is, and whether it is time to compact it.
+
+use std::time::{Duration, Instant};
+
+use dashmap::DashMap;
+use fjcd_client::wire::{Session, TurnAnswer, TurnRequest};
+
+const FORGOTTEN_AFTER: Duration = Duration::from_secs(6 * 60 * 60);
+/// The weight of the newest turn in the average growth.
+const GROWTH_WEIGHT: f64 = 0.3;
+/// From this share of its trigger on, a session may well compact after its next turn.
+const NEAR: f64 = 0.8;
+
+struct Fill {
+    project: Option<String>,
+    tokens: u64,
+    window: u64,
+    trigger: u64,
+    growth: Option<f64>,
+    /// The host has not counted since the last compaction, so `tokens` is an estimate.
+    estimated: bool,
+    /// The size from which the context has to grow before the daemon asks again.
+    asked_at: Option<u64>,
+    seen: Instant,
+}
+
+#[derive(Default)]
+pub(crate) struct Sessions(DashMap<String, Fill>);
+
+impl Sessions {
+    pub fn turn(&self, turn: &TurnRequest, compact_at_percent: f64) -> TurnAnswer {
+        let mut fill = self.0.entry(turn.session_id.clone()).or_insert_with(|| Fill {
+            project: None,
+            tokens: 0,
+            window: 0,
+            trigger: 0,
+            growth: None,
+            estimated: true,
+            asked_at: None,
+            seen: Instant::now(),
+        });
+        fill.project = turn.project.clone().or(fill.project.take());
+        (fill.window, fill.trigger) = (turn.context.window, turn.context.trigger(compact_at_percent));
+        fill.seen = Instant::now();
+        turn.context.tokens.into_iter().for_each(|tokens| fill.count(tokens));
+
+        let compact = !turn.passive && turn.context.tokens.is_some() && fill.is_due();
+        if compact {
+            fill.asked_at = Some(fill.tokens);
+        }
+        TurnAnswer { compact, session: fill.describe(&turn.session_id) }
+    }
+
+    pub fn compacted(&self, session_id: &str, tokens_left: u64) {
+        if let Some(mut fill) = self.0.get_mut(session_id) {
+            (fill.tokens, fill.estimated, fill.seen) = (tokens_left, true, Instant::now());
+            fill.asked_at = Some(u64::MAX);
+        }
+    }
+
+    pub fn get(&self, session_id: &str) -> Option<Session> {
+        self.0.get(session_id).map(|fill| fill.describe(session_id))
+    }
+
+    /// The most recently active first.
+    pub fn all(&self) -> Vec<Session> {
+        let mut all: Vec<_> = self.0.iter().map(|fill| (fill.seen.elapsed(), fill.describe(fill.key()))).collect();
+        all.sort_by_key(|(idle, _)| *idle);
+        all.into_iter().map(|(_, session)| session).collect()
+    }
+
+    pub fn forget_idle(&self, now: Instant) {
+        self.0.retain(|_, fill| now.duration_since(fill.seen) < FORGOTTEN_AFTER);
+    }
+}
+
+pub(crate) fn nears_trigger(session: &Session) -> bool {
+    session.tokens as f64 >= session.trigger as f64 * NEAR || session.turns_left.is_some_and(|turns| turns <= 2)
+}
+
+impl Fill {
+    fn count(&mut self, tokens: u64) {
+        if let Some(grown) = tokens.checked_sub(self.tokens).filter(|_| !self.estimated) {
+            let grown = grown as f64;
+            self.growth = Some(self.growth.map_or(grown, |average| average + (grown - average) * GROWTH_WEIGHT));
+        }
+        // Growth counts from the first real figure after a compaction or a rewind, never from an estimate.
+        self.asked_at = self.asked_at.map(|size| size.min(tokens));
+        (self.tokens, self.estimated) = (tokens, false);
+    }
+
+    fn is_due(&self) -> bool {
+        let real_growth = (self.trigger / 20).max(self.window / 50);
+        let has_grown = self.asked_at.is_none_or(|size| self.tokens >= size.saturating_add(real_growth));
+        self.window > 0 && self.tokens >= self.trigger && has_grown
+    }
+
+    fn describe(&self, session_id: &str) -> Session {
+        let room = self.trigger.saturating_sub(self.tokens) as f64;
+        Session {
+            session_id: session_id.to_owned(),
+            project: self.project.clone(),
+            tokens: self.tokens,
+            estimated: self.estimated,
+            window: self.window,
+            trigger: self.trigger,
+            growth_per_turn: self.growth.map(|growth| growth as u64),
+            turns_left: self.growth.filter(|growth| *growth >= 1.0).map(|growth| (room / growth).ceil() as u64),
+            idle_seconds: self.seen.elapsed().as_secs(),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_idle_session_is_forgotten() {
+        let sessions = Sessions::default();
+        let turn = serde_json::from_str(r#"{"sessionId": "s", "context": {"tokens": 10, "window": 100}}"#).unwrap();
+        sessions.turn(&turn, 60.0);
+        sessions.forget_idle(Instant::now() + FORGOTTEN_AFTER / 2);
+        assert_eq!(sessions.all().len(), 1);
+        sessions.forget_idle(Instant::now() + FORGOTTEN_AFTER);
+        assert!(sessions.all().is_empty());
+    }
+}

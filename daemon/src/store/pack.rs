@@ -1,0 +1,182 @@
+//! The archive's file format. One pack holds all that one compaction cut, and is enough to index it again.
+//!
+//! | Bytes | What |
+//! |---|---|
+//! | 8 | `fjcdpack` |
+//! | 4 | The format's version, little-endian like the two sizes that follow |
+//! | 4, 4 | The sizes of the next two parts |
+//! | | The [`Header`] as JSON, in one zstd frame |
+//! | | The compaction's `Report` as JSON, in one zstd frame |
+//! | | The blocks that the header lists: texts end to end, in one zstd frame each |
+
+use std::collections::HashMap;
+use std::io::{self, ErrorKind, Read, Seek, SeekFrom, Write};
+use std::ops::Range;
+
+use fjcd_client::wire::Report;
+use serde::{Deserialize, Serialize};
+
+const MAGIC: &[u8; 8] = b"fjcdpack";
+const VERSION: u32 = 1;
+const PREAMBLE: usize = 20;
+/// Large enough to compress well, and small enough for a recall to unpack in well under a millisecond.
+const BLOCK_BYTES: usize = 256 << 10;
+/// No frame of ours unpacks to more, since no request is larger.
+const MAX_FRAME_BYTES: u64 = 512 << 20;
+
+/// A text's name: the first 16 bytes of its BLAKE3 hash.
+pub type Digest = u128;
+
+pub fn digest(text: &str) -> Digest {
+    let hash = blake3::hash(text.as_bytes());
+    Digest::from_le_bytes(std::array::from_fn(|at| hash.as_bytes()[at]))
+}
+
+/// Whose a pack is.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Origin {
+    /// Seconds since 1970.
+    pub at: u64,
+    pub session_id: Option<String>,
+    pub project: Option<String>,
+    /// The sessions that this one was forked from.
+    pub ancestors: Vec<String>,
+}
+
+/// An archived call or piece of prose. Its texts are in this pack, or in another that had them first.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Entry {
+    pub reference: String,
+    pub tool: String,
+    pub is_error: bool,
+    /// Of the input as JSON. Prose has none.
+    pub input: Option<Digest>,
+    pub result: Digest,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Header {
+    pub origin: Origin,
+    /// What a fork of the compacted conversation will be known by.
+    pub marks: Vec<Digest>,
+    pub entries: Vec<Entry>,
+    blocks: Vec<Block>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+struct Block {
+    packed_bytes: u32,
+    /// Each text's name and size in bytes.
+    texts: Vec<(Digest, u32)>,
+}
+
+impl Header {
+    pub fn new(origin: Origin, marks: Vec<Digest>, entries: Vec<Entry>) -> Self {
+        Self { origin, marks, entries, blocks: Vec::new() }
+    }
+
+    /// The texts in this pack, with their sizes.
+    pub fn held(&self) -> impl Iterator<Item = (Digest, usize)> {
+        self.blocks.iter().flat_map(|block| &block.texts).map(|(digest, bytes)| (*digest, *bytes as usize))
+    }
+
+    /// The texts that its entries name.
+    pub fn named(&self) -> impl Iterator<Item = Digest> {
+        self.entries.iter().flat_map(|entry| entry.input.into_iter().chain([entry.result]))
+    }
+}
+
+/// A pack's bytes. The header comes to list the texts.
+pub fn write(header: &mut Header, report: &Report, texts: &[(Digest, &str)]) -> io::Result<Vec<u8>> {
+    let size = |bytes: usize| u32::try_from(bytes).map_err(io::Error::other);
+    let mut compressor = zstd::bulk::Compressor::new(1)?;
+    compressor.include_checksum(true)?;
+    let (mut blocks, mut plain, mut listed) = (Vec::new(), Vec::new(), Vec::new());
+    header.blocks.clear();
+    for (at, (digest, text)) in texts.iter().enumerate() {
+        plain.extend_from_slice(text.as_bytes());
+        listed.push((*digest, size(text.len())?));
+        if plain.len() >= BLOCK_BYTES || at + 1 == texts.len() {
+            let packed = compressor.compress(&plain)?;
+            header.blocks.push(Block { packed_bytes: size(packed.len())?, texts: std::mem::take(&mut listed) });
+            blocks.write_all(&packed)?;
+            plain.clear();
+        }
+    }
+    let header = compressor.compress(&serde_json::to_vec(header)?)?;
+    let report = compressor.compress(&serde_json::to_vec(report)?)?;
+    let numbers = [VERSION, size(header.len())?, size(report.len())?].map(u32::to_le_bytes).concat();
+    Ok([MAGIC, &numbers[..], &header, &report, &blocks].concat())
+}
+
+/// An open pack. Anything wrong with its bytes is an error of kind `InvalidData` or `UnexpectedEof`.
+pub struct Pack<R> {
+    pub header: Header,
+    source: R,
+    report: Range<u64>,
+    /// For each text, its block's place in the file and its own place in the block.
+    places: HashMap<Digest, (Range<u64>, Range<usize>)>,
+    /// The block that was unpacked last, by where it starts.
+    unpacked: Option<(u64, Vec<u8>)>,
+}
+
+impl<R: Read + Seek> Pack<R> {
+    pub fn read(mut source: R) -> io::Result<Self> {
+        let mut preamble = [0; PREAMBLE];
+        source.read_exact(&mut preamble)?;
+        let number = |at: usize| u64::from(u32::from_le_bytes(std::array::from_fn(|byte| preamble[at + byte])));
+        if !preamble.starts_with(MAGIC) {
+            return Err(damaged("it is no fjcd pack"));
+        }
+        if number(8) != u64::from(VERSION) {
+            return Err(damaged(&format!("it has format {}, which needs a newer fjcd", number(8))));
+        }
+        let header_end = PREAMBLE as u64 + number(12);
+        let report = header_end..header_end + number(16);
+        let header: Header = parse(&unpack(&mut source, PREAMBLE as u64..header_end)?)?;
+
+        let (mut places, mut block_start) = (HashMap::new(), report.end);
+        for block in &header.blocks {
+            let (place, mut start) = (block_start..block_start + u64::from(block.packed_bytes), 0);
+            for (digest, bytes) in &block.texts {
+                places.insert(*digest, (place.clone(), start..start + *bytes as usize));
+                start += *bytes as usize;
+            }
+            block_start = place.end;
+        }
+        Ok(Self { header, source, report, places, unpacked: None })
+    }
+
+    pub fn report(&mut self) -> io::Result<Report> {
+        parse(&unpack(&mut self.source, self.report.clone())?)
+    }
+
+    /// `None` if another pack holds it.
+    pub fn text(&mut self, digest: Digest) -> io::Result<Option<String>> {
+        let Some((block, place)) = self.places.get(&digest).cloned() else { return Ok(None) };
+        let bytes = match self.unpacked.take().filter(|(start, _)| *start == block.start) {
+            Some((_, bytes)) => bytes,
+            None => unpack(&mut self.source, block.clone())?,
+        };
+        let (_, bytes) = self.unpacked.insert((block.start, bytes));
+        let text = bytes.get(place).and_then(|bytes| str::from_utf8(bytes).ok());
+        text.map(|text| Some(text.to_owned())).ok_or_else(|| damaged("a text does not fit its block"))
+    }
+}
+
+fn unpack(source: &mut (impl Read + Seek), place: Range<u64>) -> io::Result<Vec<u8>> {
+    source.seek(SeekFrom::Start(place.start))?;
+    let mut bytes = Vec::new();
+    let mut frame = zstd::Decoder::new(source.take(place.end - place.start))?.take(MAX_FRAME_BYTES);
+    frame.read_to_end(&mut bytes).map_err(|error| damaged(&error.to_string()))?;
+    Ok(bytes)
+}
+
+/// serde's own message could quote archived text, and this one is logged.
+fn parse<T: serde::de::DeserializeOwned>(json: &[u8]) -> io::Result<T> {
+    serde_json::from_slice(json).map_err(|_| damaged("its table of contents cannot be read"))
+}
+
+fn damaged(problem: &str) -> io::Error {
+    io::Error::new(ErrorKind::InvalidData, problem)
+}
