@@ -1,0 +1,88 @@
+// Getting archived text back to Claude: when it asks, and when a prompt names something that is gone.
+
+import type { EngineInterface, SessionMessage, ToolSpec } from "claude-code";
+import { ask, reasonOf } from "./daemon.ts";
+import { sessionOf } from "./gather.ts";
+import { type Scope, SEARCHABLE } from "./wire.ts";
+
+export const TOOL: ToolSpec = {
+  name: "recall",
+  description:
+    "Fetches old tool calls that fjcd cut from this conversation. Where a note says `[… cut: mcp__fjcd__recall REF]`, " +
+    "pass that `ref` for the exact original, instead of running the tool again. With only `query`, searches all that " +
+    "was cut or summarised.",
+  inputSchema: {
+    type: "object",
+    properties: {
+      ref: { type: "string", description: "The 12 characters from a note or a search" },
+      query: { type: "string", description: "What to search for; with ref, only the lines that hold it" },
+      lines: { type: "string", description: "With ref: a range, such as 120-180" },
+      input: { type: "boolean", description: "With ref: the call's input instead of its result" },
+      page: { type: "integer" },
+    },
+  },
+  isDeferred: false,
+  isReadOnly: true,
+  isConcurrencySafe: true,
+};
+
+/** Under 100 ms, with some left for the host's own steps. */
+const HINT_WITHIN_MS = 85;
+/** The daemon takes the same number of characters of the first row. */
+const MARK_CHARS = 200;
+
+const scopes = new Map<string, Promise<Scope>>();
+/** Terms whose lines have been attached since the last compaction, which the rows do not show. */
+const attached = new Set<string>();
+
+export function forgetAttached(): void {
+  attached.clear();
+}
+
+/** Marks only matter until a session's own first compaction, so they are read once. */
+export async function scopeOf($: EngineInterface): Promise<Scope> {
+  const session = await sessionOf($);
+  const read = async (): Promise<Scope> => ({ ...session, marks: marksOf(await $.session.messages()) });
+  const scope = scopes.get(session.sessionId) ?? read();
+  scopes.set(session.sessionId, scope);
+  return scope;
+}
+
+function marksOf(rows: SessionMessage[]): string[] {
+  const firstCall = rows.find((row) => row.toolUses.length > 0)?.toolUses[0]?.tool_use_id;
+  const opening = [...(rows[0]?.text ?? "").slice(0, 2 * MARK_CHARS)].slice(0, MARK_CHARS).join("");
+  const outlines = rows.filter((row) => row.text.startsWith(SEARCHABLE)).map((row) => /(\w+)\]/.exec(row.text)?.[1]);
+  return [firstCall, opening, ...outlines].filter((mark): mark is string => Boolean(mark));
+}
+
+export async function answerTool($: EngineInterface, call: Record<string, unknown>): Promise<string> {
+  const { ref, query, lines, input, page } = call;
+  try {
+    const request = { ...(await scopeOf($)), ref, query, lines: lines?.toString(), input: input === true, page };
+    return (await ask($, "tool", request)).text;
+  } catch (error) {
+    return `fjcd could not answer: ${reasonOf(error)}`;
+  }
+}
+
+/** Archived lines that a prompt names, if they can be had at once. */
+export async function hintFor($: EngineInterface, prompt: string): Promise<string | undefined> {
+  const late = $.clock.sleep(HINT_WITHIN_MS).then(() => undefined);
+  const hint = await Promise.race([lookUp($, prompt), late]).catch(() => undefined);
+  for (const term of hint?.text ? hint.terms : []) attached.add(term);
+  return hint?.text;
+}
+
+async function lookUp($: EngineInterface, prompt: string): Promise<{ text?: string; terms: string[] }> {
+  const request = { ...(await scopeOf($)), prompt, visible: [...attached] };
+  const hint = await ask($, "hint", request);
+  if (!hint.text) return hint;
+  const texts = (await $.session.messages()).flatMap((row) => [
+    row.text,
+    ...row.toolUses.map(({ input }) => JSON.stringify(input)),
+    ...(row.toolResults ?? []).map(({ text }) => text),
+  ]);
+  const visible = hint.terms.filter((term) => texts.some((text) => text.includes(term)));
+  if (visible.length === hint.terms.length) return { terms: [] };
+  return visible.length === 0 ? hint : ask($, "hint", { ...request, visible: [...attached, ...visible] });
+}

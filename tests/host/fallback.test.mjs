@@ -1,0 +1,94 @@
+// Whatever goes wrong, the built-in summary runs, the person is told why, and the next compaction works.
+
+import assert from "node:assert/strict";
+import { join } from "node:path";
+import { NEWEST } from "../support/claude.mjs";
+import { jevStub } from "../support/jev.mjs";
+import { reply } from "../support/model.mjs";
+import { BIN_DIR, SYSTEM_PATH } from "../support/sandbox.mjs";
+import { until } from "../support/wait.mjs";
+import { hostTest } from "./scene.mjs";
+
+hostTest("Jev is down: the summary runs, with the instructions", async (scene) => {
+  const jev = await jevStub(scene.t, { fault: { status: 503, headers: { "retry-after-ms": "1" } } });
+  scene.start({ options: jev.options });
+  await scene.work();
+  scene.assertSummarised(await scene.compact("keep the migration details"));
+  assert.match(scene.model.last("summary").newest, /keep the migration details/);
+  assert.match(jev.requests[0].text, /keep the migration details/);
+  await scene.toast(/fell back to the built-in summary \(Jev\): Jev is busy or down \(HTTP 503\)/);
+});
+
+hostTest("judge = jev with no key", async (scene) => {
+  scene.start({ options: { judge: "jev" } });
+  await scene.work();
+  scene.assertSummarised(await scene.compact());
+  await scene.toast(/there is no key for Jev/);
+});
+
+hostTest("a cut that is too small", async (scene) => {
+  scene.start();
+  await scene.turn(`A long brief. ${"Every word of it stays. ".repeat(2_000)}`, reply(scene.read()), reply("Noted."));
+  await scene.talk();
+  scene.assertSummarised(await scene.compact());
+  await scene.toast(/only \d+% could be cut, under the 25% of minReductionRatio/);
+});
+
+hostTest("an option out of range is named, and the conversation is archived all the same", async (scene) => {
+  scene.start({ options: { keepThreshold: 1.01 } });
+  await scene.work();
+  scene.assertSummarised(await scene.compact());
+  await scene.toast(/keepThreshold must be from 0 to 1, not 1.01/);
+  assert.equal((await scene.box.fjcd(["search", "PROMPT-WORK"])).code, 0);
+});
+
+hostTest("fjcd is not installed", async (scene) => {
+  scene.start({ env: { PATH: SYSTEM_PATH } });
+  await scene.work();
+  scene.assertSummarised(await scene.compact());
+  await scene.toast(/cannot run fjc-hook; run `fjcd install`/);
+});
+
+hostTest("the daemon is killed in mid-request", async (scene) => {
+  const jev = await jevStub(scene.t, { faults: ["hang"] });
+  scene.start({ options: jev.options });
+  await scene.work();
+  const compacting = scene.compact();
+  await until("the request to Jev", () => jev.requests.length > 0);
+  process.kill(await scene.box.pid(), "SIGKILL");
+  scene.assertSummarised(await compacting);
+  await scene.toast(/the daemon went away before it answered/);
+
+  await scene.work();
+  await scene.compact();
+  assert.deepEqual(
+    (await scene.compactions()).map(({ outcome }) => outcome),
+    ["pruned", "fallback"],
+  );
+});
+
+hostTest(
+  "a hung daemon is replaced",
+  async (scene) => {
+    scene.start();
+    const before = await scene.work();
+    process.kill(await scene.box.pid(), "SIGSTOP");
+    scene.assertPruned(before, await scene.compact());
+  },
+  [NEWEST],
+);
+
+hostTest(
+  "an answer that would lose a prompt costs a summary and no more",
+  async (scene) => {
+    // The real daemon's answer, with the first row taken out on its way to the plugin.
+    const faulty = `#!/bin/sh\n'${join(BIN_DIR, "fjc-hook")}' "$@" | sed 's/"messages":\\[0,/"messages":[/'\n`;
+    const hook = scene.box.write("faulty-hook", faulty, { mode: 0o755 });
+    scene.box.write(join(scene.box.state, "install.json"), JSON.stringify({ hook }));
+    scene.start();
+    await scene.work();
+    scene.assertSummarised(await scene.compact());
+    await scene.toast(/the daemon's answer changes a prompt or reply/);
+  },
+  [NEWEST],
+);

@@ -1,0 +1,92 @@
+// The ways in which a compaction starts without /compact.
+
+import assert from "node:assert/strict";
+import { jevStub } from "../support/jev.mjs";
+import { reply, SUBTASK, think, use } from "../support/model.mjs";
+import { Terminal } from "../support/terminal.mjs";
+import { until } from "../support/wait.mjs";
+import { hostTest } from "./scene.mjs";
+
+/** Its window is 200,000 tokens, and the host compacts at 167,000. */
+const args = ["--model", "claude-sonnet-4-5"];
+
+hostTest("the host's own compaction in mid-turn prunes, and leaves the newest reply as it is", async (scene) => {
+  const jev = await jevStub(scene.t);
+  const newest = scene.read();
+  scene.start({ args, options: jev.options });
+  const full = { ...reply(think("still working"), newest), tokens: 170_000 };
+  const after = await scene.turn("PROMPT-WORK", ...scene.reads(20), full, reply("REPLY-WORK"));
+
+  scene.assertPruned(scene.model.all().at(-2), after);
+  assert.match(after.resultOf(newest), /file1 line 200/);
+  assert.deepEqual(
+    (await scene.compactions()).map(({ trigger, outcome }) => [trigger, outcome]),
+    [["auto", "pruned"]],
+  );
+});
+
+hostTest("a prune that would leave no room gives way to the summary, and the turn goes on", async (scene) => {
+  scene.start({ args });
+  await scene.turn(`A long brief. ${"Every word of it stays. ".repeat(1_200)}`, reply("Noted."));
+  await scene.turn("PROMPT-WORK", ...scene.reads(8), { ...reply(scene.read()), tokens: 190_000 }, reply("REPLY-WORK"));
+
+  assert.equal(scene.claude.events.at(-1).result, "REPLY-WORK");
+  assert.equal(scene.model.all("summary").length, 1);
+  assert.match((await scene.compactions())[0].reason, /too close to its limit/);
+});
+
+hostTest("a subagent's conversation is pruned, and the main one is left alone", async (scene) => {
+  const own = scene.read();
+  scene.model.subScript.push(...scene.reads(20), { ...reply(scene.read()), tokens: 170_000 }, reply("SUB-REPORT"));
+  scene.start({ args });
+  const task = { description: "Read", prompt: `${SUBTASK} PROMPT-SUB`, run_in_background: false };
+  const main = await scene.turn("Delegate.", reply(own), reply(use("Agent", task)), reply("Done."));
+
+  scene.assertPruned(scene.model.all("sub").at(-2), scene.model.last("sub"));
+  assert.match(main.text, /SUB-REPORT/);
+  assert.match(main.resultOf(own), /file1 line 100 of/);
+  const [compaction, ...others] = await scene.compactions();
+  assert.ok(compaction.agentId && others.length === 0);
+});
+
+hostTest("in a terminal, the plugin compacts once at 60% and shows a toast", async (scene) => {
+  const { box, model, host } = scene;
+  const jev = await jevStub(scene.t);
+  const terminal = await Terminal.claude(box, { host, args, options: jev.options });
+  const turn = async (name, tokens, ...work) => {
+    model.script.push(...work, { ...reply(`REPLY-${name}`), tokens });
+    await terminal.say(`PROMPT-${name}`);
+    await until("the turn's report", async () => {
+      const { sessions } = (await box.hook("status")).json;
+      return model.script.length === 0 && (sessions[0]?.estimated || Math.abs(sessions[0]?.tokens - tokens) < 100);
+    });
+    return model.last();
+  };
+
+  await turn("WORK", 100_000, ...scene.reads(12));
+  await turn("1", 110_000);
+  await turn("2", 119_000);
+  assert.deepEqual(await scene.compactions(), []);
+  await until("the warm-up", () => jev.others.length > 0);
+  const connections = jev.connections;
+
+  const before = await turn("3", 121_000);
+  await terminal.shows(/fjcd pruned \d+%/);
+  await terminal.shows(/[Cc]ompacted/);
+  scene.assertPruned(before, await turn("4", 123_000));
+  await turn("5", 124_000);
+  assert.deepEqual(
+    (await scene.compactions()).map(({ trigger }) => trigger),
+    ["plugin"],
+  );
+  assert.equal(jev.connections, connections);
+});
+
+hostTest("a headless run is left to the host's threshold", async (scene) => {
+  scene.start({ args });
+  await scene.work();
+  await scene.turn("Go on.", { ...reply("PRINTED"), tokens: 130_000 });
+  assert.equal(scene.claude.events.at(-1).result, "PRINTED");
+  const { sessions, compactions } = (await scene.box.hook("status")).json;
+  assert.deepEqual([sessions[0].trigger, sessions[0].tokens >= 130_000, compactions], [120_000, true, []]);
+});
