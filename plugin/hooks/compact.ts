@@ -1,8 +1,9 @@
 // One compaction: gather, ask, check, apply. Whatever goes wrong, the built-in summary runs.
 
-import type { EngineInterface, PluginOptions, SessionCompactInput, SessionCompactResult } from "claude-code";
+import type { PluginOptions, SessionCompactInput, SessionCompactResult } from "claude-code";
 import { ask, reasonOf } from "./daemon.ts";
 import { contextOf, optionsOf, sessionOf } from "./gather.ts";
+import type { Host } from "./host.ts";
 import { checkedHistory } from "./invariants.ts";
 import { slim, viewOf } from "./view.ts";
 import type { Seen } from "./wire.ts";
@@ -17,7 +18,7 @@ const ROWS_OF_GRACE = 2;
 const leftByPrune = new Map<string, number>();
 
 export async function compact(
-  $: EngineInterface,
+  host: Host,
   event: SessionCompactInput,
   summarise: Summarise,
   options: PluginOptions,
@@ -26,42 +27,45 @@ export async function compact(
   let request: Request | undefined;
   let notice: string | undefined;
   try {
-    const conversation = event.agentId ?? (await $.session.id());
+    const conversation = event.agentId ?? (await host.session.id());
     const left = leftByPrune.get(conversation);
     leftByPrune.delete(conversation);
-    request = await gather($, event, options);
+    request = await gather(host, event, options);
     if (event.trigger === "auto" && left !== undefined && event.messages.length <= left + ROWS_OF_GRACE) {
       throw new Error("the last prune left too little room");
     }
-    const answer = await ask($, "compact", request);
+    const answer = await ask(host, "compact", request);
     if (answer.outcome === "pruned") {
       const newest = Number(options.preserveRecentMessages ?? 6);
       const messages = checkedHistory(event.messages, answer.messages, request.host.view, newest);
       leftByPrune.set(conversation, messages.length);
-      tell($, answer.toast);
+      tell(host, answer.toast);
       return { messages };
     }
-    tell($, answer.toast);
+    tell(host, answer.toast);
     notice = answer.notice;
   } catch (error) {
-    tell($, `fjcd fell back to the built-in summary: ${reasonOf(error)}`);
-    notice = request && (await archiveOnly($, request, reasonOf(error), options));
+    tell(host, `fjcd fell back to the built-in summary: ${reasonOf(error)}`);
+    notice = request && (await archiveOnly(host, request, reasonOf(error), options));
   }
   const summary = await summarise(event);
   if (!notice || !("messages" in summary) || !summary.messages) return summary;
   return { ...summary, messages: [...summary.messages, { role: "user", text: notice, toolUses: [] }] };
 }
 
-async function gather($: EngineInterface, event: SessionCompactInput, options: PluginOptions): Promise<Request> {
+async function gather(host: Host, event: SessionCompactInput, options: PluginOptions): Promise<Request> {
   const { agentId, trigger, instructions, messages } = event;
-  const shown = await $.session.messages({ as: "api", agentId });
+  const shown = await host.session.view(agentId);
   const request = {
-    ...(await sessionOf($)),
+    ...(await sessionOf(host)),
     ...{ agentId, trigger, instructions, byIndex: true },
-    options: await optionsOf($, options),
-    host: { version: (await $.session.version()).version, view: viewOf(messages, Array.isArray(shown) ? shown : []) },
+    options: await optionsOf(host, options),
+    host: {
+      version: (await host.session.version()).version,
+      view: viewOf(messages, Array.isArray(shown) ? shown : []),
+    },
     // The host only measures the main conversation.
-    context: agentId ? undefined : await contextOf($),
+    context: agentId ? undefined : await contextOf(host),
     messages: messages.map(slim),
   };
   return request;
@@ -69,21 +73,21 @@ async function gather($: EngineInterface, event: SessionCompactInput, options: P
 
 /** Has the conversation archived and the fallback logged. Only `archive` goes along: another option may be the fault. */
 async function archiveOnly(
-  $: EngineInterface,
+  host: Host,
   request: Request,
   fallback: string,
   { archive }: PluginOptions,
 ): Promise<string | undefined> {
-  return (await ask($, "compact", { ...request, fallback, options: { archive } }).catch(() => undefined))?.notice;
+  return (await ask(host, "compact", { ...request, fallback, options: { archive } }).catch(() => undefined))?.notice;
 }
 
-export function tell($: EngineInterface, text: string): void {
+export function tell(host: Host, text: string): void {
   const line = String(text)
     .replace(/\p{Cc}+/gu, " ")
     .slice(0, 400);
   try {
-    $.ui.toast(line, { timeoutMs: 8_000 });
-    $.ui.log(line, { to: "debug" });
+    host.ui.toast(line, { timeoutMs: 8_000 });
+    host.ui.log(line, { to: "debug" });
   } catch {
     // A display that fails must not cost the compaction.
   }

@@ -1,6 +1,6 @@
 // Reaches the daemon: through fjc-hook, or over the socket where the host cannot run it.
 
-import type { EngineInterface } from "claude-code";
+import type { Host } from "./host.ts";
 import type { Answers } from "./wire.ts";
 
 /** Past the longest wait for Jev that the daemon's config allows. */
@@ -9,14 +9,14 @@ const SOCKET_TIMEOUT_MS = 150_000;
 type Exit = { code: number | null; stdout: string; stderr: string };
 
 /** The answer of a route. It throws an error whose message a person can act on. */
-export async function ask<R extends keyof Answers>($: EngineInterface, route: R, request: object): Promise<Answers[R]> {
-  const [state, body] = [await stateFolder($), JSON.stringify(request)];
-  const program = await hookProgram($, state);
+export async function ask<R extends keyof Answers>(host: Host, route: R, request: object): Promise<Answers[R]> {
+  const [state, body] = [await stateFolder(host), JSON.stringify(request)];
+  const program = await hookProgram(host, state);
   let exit: Exit;
   try {
-    exit = await run($, [program, route], body);
+    exit = await run(host, [program, route], body);
   } catch {
-    exit = await overSocket($, state, route, body).catch(() => {
+    exit = await overSocket(host, state, route, body).catch(() => {
       throw new Error(`cannot run ${program}; run \`fjcd install\``);
     });
   }
@@ -26,24 +26,24 @@ export async function ask<R extends keyof Answers>($: EngineInterface, route: R,
 
 export const reasonOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
 
-async function stateFolder($: EngineInterface): Promise<string> {
-  return (await $.env.get("FJCD_HOME")) || `${await $.env.get("HOME")}/.local/state/fjcd`;
+async function stateFolder(host: Host): Promise<string> {
+  return (await host.env.fjcdHome()) || `${await host.env.home()}/.local/state/fjcd`;
 }
 
 /** Where `fjcd install` recorded it, else on PATH. */
-async function hookProgram($: EngineInterface, state: string): Promise<string> {
+async function hookProgram(host: Host, state: string): Promise<string> {
   try {
-    const { hook } = JSON.parse(await $.fs.read(`${state}/install.json`));
-    return (await $.fs.exists(hook)) ? hook : "fjc-hook";
+    const { hook } = JSON.parse(await host.fs.read(`${state}/install.json`));
+    return (await host.fs.exists(hook)) ? hook : "fjc-hook";
   } catch {
     return "fjc-hook";
   }
 }
 
 /** `$.process.run` would cut the answer at 4 MiB. */
-async function run($: EngineInterface, argv: string[], input: string): Promise<Exit> {
+async function run(host: Host, argv: string[], input: string): Promise<Exit> {
   const output = { stdout: "", stderr: "" };
-  const child = $.process.spawn({ argv, input });
+  const child = host.process.spawn({ argv, input });
   for (;;) {
     const step = await child.next();
     if (step.done) return { ...output, code: step.value.code };
@@ -51,8 +51,8 @@ async function run($: EngineInterface, argv: string[], input: string): Promise<E
   }
 }
 
-async function overSocket($: EngineInterface, state: string, route: string, body: string): Promise<Exit> {
+async function overSocket(host: Host, state: string, route: string, body: string): Promise<Exit> {
   const init = { method: "POST", body, socketPath: `${state}/fjcd.sock`, timeoutMs: SOCKET_TIMEOUT_MS };
-  const { ok, text } = await $.http.fetch(`http://fjcd/v1/${route}`, init);
+  const { ok, text } = await host.http.fetch(`http://fjcd/v1/${route}`, init);
   return { code: ok ? 0 : 1, stdout: text, stderr: ok ? "" : JSON.parse(text).error };
 }

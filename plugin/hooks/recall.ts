@@ -1,8 +1,9 @@
 // Getting archived text back to Claude: when it asks, and when a prompt names something that is gone.
 
-import type { EngineInterface, SessionMessage, ToolSpec } from "claude-code";
+import type { SessionMessage, ToolSpec } from "claude-code";
 import { ask, reasonOf } from "./daemon.ts";
 import { sessionOf } from "./gather.ts";
+import type { Host } from "./host.ts";
 import { type Scope, SEARCHABLE } from "./wire.ts";
 
 export const TOOL: ToolSpec = {
@@ -40,9 +41,9 @@ export function forgetAttached(): void {
 }
 
 /** Marks only matter until a session's own first compaction, so they are read once. */
-export async function scopeOf($: EngineInterface): Promise<Scope> {
-  const session = await sessionOf($);
-  const read = async (): Promise<Scope> => ({ ...session, marks: marksOf(await $.session.messages()) });
+export async function scopeOf(host: Host): Promise<Scope> {
+  const session = await sessionOf(host);
+  const read = async (): Promise<Scope> => ({ ...session, marks: marksOf(await host.session.rows()) });
   const scope = scopes.get(session.sessionId) ?? read();
   scopes.set(session.sessionId, scope);
   return scope;
@@ -55,34 +56,34 @@ function marksOf(rows: SessionMessage[]): string[] {
   return [firstCall, opening, ...outlines].filter((mark): mark is string => Boolean(mark));
 }
 
-export async function answerTool($: EngineInterface, call: Record<string, unknown>): Promise<string> {
+export async function answerTool(host: Host, call: Record<string, unknown>): Promise<string> {
   const { ref, query, lines, input, page } = call;
   try {
-    const request = { ...(await scopeOf($)), ref, query, lines: lines?.toString(), input: input === true, page };
-    return (await ask($, "tool", request)).text;
+    const request = { ...(await scopeOf(host)), ref, query, lines: lines?.toString(), input: input === true, page };
+    return (await ask(host, "tool", request)).text;
   } catch (error) {
     return `fjcd could not answer: ${reasonOf(error)}`;
   }
 }
 
 /** Archived lines that a prompt names, if they can be had at once. */
-export async function hintFor($: EngineInterface, prompt: string): Promise<string | undefined> {
-  const late = $.clock.sleep(HINT_WITHIN_MS).then(() => undefined);
-  const hint = await Promise.race([lookUp($, prompt), late]).catch(() => undefined);
+export async function hintFor(host: Host, prompt: string): Promise<string | undefined> {
+  const late = host.clock.sleep(HINT_WITHIN_MS).then(() => undefined);
+  const hint = await Promise.race([lookUp(host, prompt), late]).catch(() => undefined);
   for (const term of hint?.text ? hint.terms : []) attached.add(term);
   return hint?.text;
 }
 
-async function lookUp($: EngineInterface, prompt: string): Promise<{ text?: string; terms: string[] }> {
-  const request = { ...(await scopeOf($)), prompt, visible: [...attached] };
-  const hint = await ask($, "hint", request);
+async function lookUp(host: Host, prompt: string): Promise<{ text?: string; terms: string[] }> {
+  const request = { ...(await scopeOf(host)), prompt, visible: [...attached] };
+  const hint = await ask(host, "hint", request);
   if (!hint.text) return hint;
-  const texts = (await $.session.messages()).flatMap((row) => [
+  const texts = (await host.session.rows()).flatMap((row) => [
     row.text,
     ...row.toolUses.map(({ input }) => JSON.stringify(input)),
     ...(row.toolResults ?? []).map(({ text }) => text),
   ]);
   const visible = hint.terms.filter((term) => texts.some((text) => text.includes(term)));
   if (visible.length === hint.terms.length) return { terms: [] };
-  return visible.length === 0 ? hint : ask($, "hint", { ...request, visible: [...attached, ...visible] });
+  return visible.length === 0 ? hint : ask(host, "hint", { ...request, visible: [...attached, ...visible] });
 }

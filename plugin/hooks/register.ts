@@ -4,6 +4,7 @@ import type { EngineInterface, PluginOptions, Register } from "claude-code";
 import { compact } from "./compact.ts";
 import { ask, reasonOf } from "./daemon.ts";
 import { contextOf, optionsOf, sessionOf } from "./gather.ts";
+import type { Host } from "./host.ts";
 import { answerTool, forgetAttached, hintFor, scopeOf, TOOL } from "./recall.ts";
 import { VERSION } from "./wire.ts";
 
@@ -18,7 +19,7 @@ export const register: Register = (on, options) => {
       $.command.register({ name: "fjcd", description: "Show the context's fill and the last compaction" }),
     ]);
     // Not awaited: starting the daemon must not hold up the session.
-    void Promise.allSettled([greet($, options), scopeOf($)]);
+    void Promise.allSettled([greet(hostOf($), options), scopeOf(hostOf($))]);
     return next(event);
   });
 
@@ -26,7 +27,7 @@ export const register: Register = (on, options) => {
     const isMain = Number(!event.agentId && event.trigger !== "precompute");
     compacting += isMain;
     try {
-      return await compact($, event, (rest) => next(rest), options);
+      return await compact(hostOf($), event, (rest) => next(rest), options);
     } finally {
       compacting -= isMain;
       if (isMain) forgetAttached();
@@ -38,7 +39,7 @@ export const register: Register = (on, options) => {
     if (event.agentId) return result;
     // Anywhere else, `$.session.compact` throws or goes past this plugin's own hook.
     const passive = !isInteractive || event.reason !== "answer" || compacting > 0;
-    if ((await isDue($, passive, options).catch(() => false)) && compacting === 0) {
+    if ((await isDue(hostOf($), passive, options).catch(() => false)) && compacting === 0) {
       compacting += 1;
       await $.session.compact().catch(() => undefined);
       compacting -= 1;
@@ -48,27 +49,58 @@ export const register: Register = (on, options) => {
 
   on("prompt.submit", async ($, event, next) => {
     const isTyped = !event.command && !event.isMeta && !/^\s*<[\w-]+[ >]/.test(event.text);
-    const hint = isTyped && options.autoRecall !== false ? await hintFor($, event.text) : undefined;
+    const hint = isTyped && options.autoRecall !== false ? await hintFor(hostOf($), event.text) : undefined;
     return next(hint ? { ...event, context: [...(event.context ?? []), hint] } : event);
   });
 
-  on("tool.call", { tool: "mcp__fjcd__recall" }, async ($, event) => ({ result: await answerTool($, event) }));
+  on("tool.call", { tool: "mcp__fjcd__recall" }, async ($, event) => ({ result: await answerTool(hostOf($), event) }));
 
   on("command.run", { command: "fjcd" }, async ($) => {
-    await isDue($, true, options).catch(() => false);
-    const brief = await ask($, "brief", await sessionOf($)).catch((error) => ({ text: reasonOf(error) }));
+    await isDue(hostOf($), true, options).catch(() => false);
+    const brief = await ask(hostOf($), "brief", await sessionOf(hostOf($))).catch((error) => ({
+      text: reasonOf(error),
+    }));
     return { text: brief.text, isTextDisplayOnly: true };
   });
 };
 
-async function greet($: EngineInterface, options: PluginOptions): Promise<void> {
-  const { apiKey, judge } = await optionsOf($, options);
-  const hostVersion = (await $.session.version()).version;
-  await ask($, "hello", { pluginVersion: VERSION, hostVersion, hasKey: apiKey !== "", judge });
+function hostOf($: EngineInterface): Host {
+  return {
+    env: {
+      fjcdHome: () => $.env.get("FJCD_HOME"),
+      home: () => $.env.get("HOME"),
+      apiKey: () => $.env.get("TYPESAFE_API_KEY"),
+    },
+    clock: { sleep: (ms) => $.clock.sleep(ms) },
+    fs: { exists: (path) => $.fs.exists(path), read: (path) => $.fs.read(path) },
+    http: { fetch: (url, init) => $.http.fetch(url, init) },
+    process: { spawn: (request) => $.process.spawn(request) },
+    session: {
+      id: () => $.session.id(),
+      root: () => $.session.root(),
+      usage: (request) => $.session.usage(request),
+      version: () => $.session.version(),
+      rows: () => $.session.messages(),
+      view: (agentId) => $.session.messages({ as: "api", agentId }),
+    },
+    settings: { read: () => $.settings.read() },
+    ui: { log: (text, how) => $.ui.log(text, how), toast: (text, how) => $.ui.toast(text, how) },
+  };
+}
+
+async function greet(host: Host, options: PluginOptions): Promise<void> {
+  const { apiKey, judge } = await optionsOf(host, options);
+  const hostVersion = (await host.session.version()).version;
+  await ask(host, "hello", { pluginVersion: VERSION, hostVersion, hasKey: apiKey !== "", judge });
 }
 
 /** Reports the context's size. */
-async function isDue($: EngineInterface, passive: boolean, options: PluginOptions): Promise<boolean> {
-  const turn = { ...(await sessionOf($)), context: await contextOf($), passive, options: await optionsOf($, options) };
-  return (await ask($, "turn", turn)).compact;
+async function isDue(host: Host, passive: boolean, options: PluginOptions): Promise<boolean> {
+  const turn = {
+    ...(await sessionOf(host)),
+    context: await contextOf(host),
+    passive,
+    options: await optionsOf(host, options),
+  };
+  return (await ask(host, "turn", turn)).compact;
 }
