@@ -2,6 +2,8 @@
 
 use anyhow::Result;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
+use fjcd_client::Paths;
+use fjcd_daemon::Config;
 use fjcd_engine::{Judge, OnJevFailure, Options};
 
 use crate::output::hinted;
@@ -85,6 +87,11 @@ impl Flags {
         })?;
         Ok(options)
     }
+}
+
+/// The daemon's settings, for a command that does the daemon's work itself.
+pub fn config() -> Result<Config> {
+    Ok(Paths::from_env().map_or_else(|_| Ok(Config::default()), |paths| Config::load(&paths))?)
 }
 
 /// Parses `--judge`.

@@ -6,6 +6,7 @@ mod figures;
 mod flags;
 mod input;
 mod output;
+mod transcripts;
 
 use std::process::ExitCode;
 
@@ -34,12 +35,15 @@ enum Command {
     Compact(commands::compact::Args),
     Recall(commands::recall::Args),
     Search(commands::search::Args),
+    Eval(commands::eval::Args),
     Purge(commands::purge::Args),
     Serve(commands::serve::Args),
     Stop(commands::stop::Args),
     Completions(commands::generate::Completions),
     Man(commands::generate::Man),
     Schema(commands::generate::Schema),
+    #[command(hide = true)]
+    Fit(commands::fit::Args),
 }
 
 fn main() -> ExitCode {
@@ -53,6 +57,8 @@ fn run(command: Command) -> Result<ExitCode> {
         Command::Show(args) => commands::show::run(args),
         Command::Recall(args) => commands::recall::run(args),
         Command::Search(args) => commands::search::run(args),
+        Command::Eval(args) => commands::eval::run(args),
+        Command::Fit(args) => commands::fit::run(args),
         Command::Purge(args) => commands::purge::run(args),
         Command::Serve(args) => commands::serve::run(args),
         Command::Stop(args) => commands::stop::run(args),

@@ -3,9 +3,8 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use fjcd_client::Paths;
 use fjcd_client::wire::{CompactAnswer, DOLLARS_PER_JEV_TOKEN, Outcome};
-use fjcd_daemon::{Config, Jev};
+use fjcd_daemon::Jev;
 use fjcd_engine::formats::{self, Input};
 use fjcd_engine::jev::Interview;
 use fjcd_engine::{Compaction, Judge, Options, Setting};
@@ -49,7 +48,7 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<ExitCode> {
     let mut options = args.flags.resolve(args.judge)?;
-    let config = Paths::from_env().map_or_else(|_| Ok(Config::default()), |paths| Config::load(&paths))?;
+    let config = flags::config()?;
     options.archive &= config.archive;
     let file = args.file.map_or_else(input::newest_transcript, Ok)?;
     let name = input::name(&file);

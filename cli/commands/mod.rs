@@ -1,6 +1,8 @@
 //! One module for each command.
 
 pub mod compact;
+pub mod eval;
+pub mod fit;
 pub mod generate;
 pub mod purge;
 pub mod recall;

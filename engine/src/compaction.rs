@@ -9,12 +9,14 @@ use crate::decide::{Action, Decision, Scores, decide};
 use crate::draft::{Draft, Remains};
 use crate::options::{OptionError, Options};
 use crate::rescue::Rescue;
+use crate::rescue::weights::Weights;
 use crate::room::{CHARS_PER_TOKEN, Context, Trigger, share_that_fits};
 use crate::row::{Role, Row};
 use crate::text::{chars, json_chars, one_line};
 use crate::view::Host;
 
 const TARGET_CHARS: usize = 100;
+const LOADERS_PART: usize = 8;
 const MAP_CELLS: usize = 120;
 
 /// What is known about a compaction besides the rows. Every part is optional.
@@ -25,6 +27,8 @@ pub struct Setting<'a> {
     pub instructions: Option<&'a str>,
     pub host: Option<&'a Host>,
     pub context: Option<&'a Context>,
+    /// Other weights than the checked-in ones, to try a fit.
+    pub weights: Option<&'a Weights>,
 }
 
 /// A conversation that is ready to be judged and pruned.
@@ -123,7 +127,7 @@ impl<'a> Compaction<'a> {
         let tokens = self.tokens_now();
         let fits = share_that_fits(self.setting.context, tokens, self.setting.trigger, self.options.compact_at_percent);
         if let Some(rescue) = rescue {
-            rescue.fill(&self.conversation, &mut drafts, self.budget(fits));
+            rescue.fill(&mut drafts, self.budget(fits));
         }
 
         let (decisions, remains): (Vec<Decision>, Vec<Remains>) = drafts.iter().map(conclude).unzip();
@@ -152,7 +156,7 @@ impl<'a> Compaction<'a> {
     }
 
     fn rescue(&self, drafts: &[Draft]) -> &Rescue {
-        self.rescue.get_or_init(|| Rescue::new(&self.conversation, drafts, self.setting.instructions))
+        self.rescue.get_or_init(|| Rescue::new(&self.conversation, drafts, &self.setting, &mut ()))
     }
 
     fn tokens_now(&self) -> Option<u64> {
@@ -176,7 +180,9 @@ impl<'a> Compaction<'a> {
         let restored: usize = self.hidden().map(|text| chars(text) + crate::note::RESTORED.len() + 1).sum();
         let fixed = conversation.chars() - cuttable + joins + restored;
         let most = self.chars_at(share_that_fits.min(1.0 - self.options.min_reduction_ratio));
-        most.saturating_sub(fixed).min((cuttable as f64 * self.options.keep_budget) as usize)
+        let share = (cuttable as f64 * self.options.keep_budget) as usize;
+        // Old Skill and ToolSearch calls have to stay, and take a little of the budget rather than come on top of it.
+        most.saturating_sub(fixed).min(share - conversation.old_loader_chars.min(share / LOADERS_PART))
     }
 
     fn map(&self, decisions: &[Decision]) -> Vec<u8> {

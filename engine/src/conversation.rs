@@ -54,6 +54,8 @@ pub(crate) struct Conversation<'a> {
     pub rebuild_every_row: bool,
     /// Whether the host's view leaves out a result, and with it whatever is hidden there.
     pub partly_unseen: bool,
+    /// The characters of the Skill and ToolSearch calls that are protected only for being those.
+    pub old_loader_chars: usize,
 }
 
 /// Where an id stands: every call and every result that has it.
@@ -71,7 +73,7 @@ impl<'a> Conversation<'a> {
         let open = 1..rows.len().saturating_sub(options.preserve_recent_messages);
         let is_unseen = |result: &ToolResult| host.is_some() && !sight.seen_results.contains(&*result.tool_use_id);
 
-        let (mut replies, mut calls) = (Vec::new(), Vec::new());
+        let (mut replies, mut calls, mut old_loader_chars) = (Vec::new(), Vec::new(), 0);
         for span in reply_spans(rows, &places, &sight) {
             let first_call = calls.len();
             let reply_rows = &rows[span.clone()];
@@ -81,10 +83,10 @@ impl<'a> Conversation<'a> {
             for (call_row, tool_use) in span.clone().flat_map(|at| rows[at].tool_uses.iter().map(move |c| (at, c))) {
                 let place = &places[tool_use.tool_use_id.as_str()];
                 let sole_result = place.results.first().filter(|_| place.calls == 1 && place.results.len() == 1);
-                let cuttable = sole_result.filter(|(result_row, _)| {
-                    open.contains(&call_row) && open.contains(result_row) && !LOADERS.contains(&tool_use.tool.as_str())
-                });
-                let Some(&(result_row, result)) = cuttable else {
+                let old = sole_result.filter(|(result_row, _)| open.contains(&call_row) && open.contains(result_row));
+                let size = old.map_or(0, |(_, result)| json_chars(&tool_use.input) + chars(&result.text));
+                let Some(&(result_row, result)) = old.filter(|_| !LOADERS.contains(&tool_use.tool.as_str())) else {
+                    old_loader_chars += size;
                     protects_a_call = true;
                     continue;
                 };
@@ -97,7 +99,7 @@ impl<'a> Conversation<'a> {
                 calls.push(Call {
                     tool_use,
                     result,
-                    chars: json_chars(&tool_use.input) + chars(&result.text),
+                    chars: size,
                     call_row,
                     result_row,
                     reply: replies.len(),
@@ -126,6 +128,7 @@ impl<'a> Conversation<'a> {
             calls,
             rebuild_every_row: host.is_some_and(Host::needs_every_row_rebuilt),
             partly_unseen: rows.iter().flat_map(Row::results).any(is_unseen),
+            old_loader_chars,
             sight,
         };
         conversation.pin_hidden_carriers();

@@ -56,6 +56,7 @@ pub(super) fn compact(daemon: &Daemon, text: &str, cancel: &CancellationToken) -
         instructions: request.instructions.as_deref(),
         host: request.host.as_ref(),
         context: request.context.as_ref(),
+        weights: None,
     };
     let compaction = Compaction::new(&input.rows, &options, setting)?;
     let ruling = Ruling::new(&input.rows, &options);

@@ -1,0 +1,93 @@
+mod plot;
+mod replay;
+pub mod table;
+
+use std::io::{self, IsTerminal};
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::{Context, Result, bail};
+use fjcd_client::wire::DOLLARS_PER_JEV_TOKEN;
+use fjcd_daemon::{Jev, JevError};
+use fjcd_engine::jev::Interview;
+use fjcd_engine::{Compaction, Judge, Options, Setting, eval};
+
+use crate::figures::{count, some};
+use crate::flags::{self, Flags};
+use crate::output::{self, hinted};
+use crate::transcripts;
+use replay::{Findings, Replay};
+
+const EXAMPLES: &str = "\
+Each transcript is compacted at several points, and the 30 calls after each say what was needed.
+Nothing leaves this machine unless you give --judge jev.
+
+Examples:
+  fjcd eval                            All of your own transcripts
+  fjcd eval --plot retention.svg       And a plot of retention against size
+  fjcd eval session.jsonl --judge jev  Whether Jev adds anything";
+
+/// Measure on your own transcripts how much of what Claude went on to use is kept
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// Transcripts, or folders of them [default: those in Claude Code's config folder]
+    #[arg(value_name = "FILES or FOLDERS")]
+    paths: Vec<PathBuf>,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+    /// Draw retention against size into this file
+    #[arg(long, value_name = "FILE.svg")]
+    plot: Option<PathBuf>,
+    /// With jev, also ask Jev about every cut, after stating the cost
+    #[arg(long, default_value = "local", value_parser = ["local", "jev"])]
+    judge: String,
+    /// Do not ask before spending on Jev
+    #[arg(long, short)]
+    yes: bool,
+    #[command(flatten)]
+    flags: Flags,
+}
+
+pub fn run(args: Args) -> Result<ExitCode> {
+    let options = args.flags.resolve(if args.judge == "jev" { Judge::Jev } else { Judge::Local })?;
+    let options = Options { min_reduction_ratio: 0.0, ..options };
+    let files = transcripts::find(&args.paths)?;
+    let jev = options.wants_jev().then(|| consent(&files, &options, args.yes)).transpose()?;
+    let replay = Replay { options: &options, jev: jev.as_ref(), with_curves: args.plot.is_some() };
+    let findings: Findings = transcripts::each(&files, "Replaying", |_, histories| replay.run(&histories))?.into_iter().sum();
+    if findings.cuts == 0 {
+        return Err(transcripts::too_short(&files));
+    }
+    if args.json { output::json(&findings) } else { output::print(&table::describe(&findings)) }?;
+    if let Some(file) = args.plot {
+        std::fs::write(&file, plot::draw(&findings)).with_context(|| format!("cannot write {}", file.display()))?;
+        output::aside(&format!("Wrote {}.", output::plain(&file.to_string_lossy())));
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+/// States what Jev would cost, and on a terminal asks whether to go on.
+fn consent(files: &[PathBuf], options: &Options, is_given: bool) -> Result<Jev> {
+    options.key().ok_or_else(|| hinted(JevError::NoKey, "leave out --judge to stay on this machine"))?;
+    let sizes = transcripts::each(files, "Pricing", |_, histories| {
+        let mut sizes = Vec::new();
+        for cut in histories.iter().flat_map(|rows| eval::cuts(rows)) {
+            let compaction = Compaction::new(cut.rows, options, Setting::default())?;
+            sizes.extend(Interview::new(&compaction).requests()?.iter().map(|request| request.estimated_tokens));
+        }
+        Ok(sizes)
+    })?;
+    let (sizes, url) = (sizes.concat(), options.endpoint("/v1/systemone")?);
+    let tokens: usize = sizes.iter().sum();
+    let (requests, dollars) = (some(sizes.len(), "request"), tokens as f64 * DOLLARS_PER_JEV_TOKEN);
+    output::aside(&format!("This sends {requests} to {url}: about {} tokens, ${dollars:.4}.", count(tokens)));
+    if !is_given && io::stdin().is_terminal() {
+        output::aside("They hold prompts, replies and tool inputs, with secrets masked. Go on? [y/N]");
+        if !io::stdin().lines().next().transpose()?.is_some_and(|answer| answer.trim().starts_with(['y', 'Y'])) {
+            bail!("nothing was sent");
+        }
+    }
+    Ok(Jev::new(&flags::config()?))
+}

@@ -1,0 +1,109 @@
+//! Runs every policy on every cut, and sums up.
+
+use std::collections::BTreeMap;
+
+use anyhow::Result;
+use fjcd_daemon::Jev;
+use fjcd_engine::eval::{self, Cut, Tally};
+use fjcd_engine::{Compaction, Options, Row, Score, Scores, Setting};
+use serde::Serialize;
+
+/// The budgets along a plot.
+const CURVE: [f64; 7] = [0.05, 0.1, 0.15, 0.25, 0.35, 0.5, 0.7];
+/// The middle of what the live service is reported to give.
+const TYPICAL: Score = Score { keep_call: 0.3, keep_result: 0.15 };
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Policy {
+    ThresholdOnly,
+    NewestWhole,
+    HeadAndTail,
+    Local,
+    Jev,
+}
+
+#[derive(Default, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Findings {
+    /// Those that were long enough.
+    pub transcripts: usize,
+    pub cuts: usize,
+    pub policies: BTreeMap<Policy, Tally>,
+    pub jev_tokens: u64,
+    /// By policy and the number of the budget.
+    #[serde(skip)]
+    pub curves: BTreeMap<(Policy, usize), Tally>,
+}
+
+pub struct Replay<'a> {
+    pub options: &'a Options,
+    pub jev: Option<&'a Jev>,
+    pub with_curves: bool,
+}
+
+impl Policy {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::ThresholdOnly => "threshold only",
+            Self::NewestWhole => "newest calls whole",
+            Self::HeadAndTail => "head and tail",
+            Self::Local => "fjcd, local judge",
+            Self::Jev => "fjcd with Jev",
+        }
+    }
+}
+
+impl Replay<'_> {
+    pub fn run(&self, histories: &[Vec<Row>]) -> Result<Findings> {
+        let mut findings = Findings::default();
+        for cut in histories.iter().flat_map(|rows| eval::cuts(rows)) {
+            (findings.transcripts, findings.cuts) = (1, findings.cuts + 1);
+            let compaction = Compaction::new(cut.rows, self.options, Setting::default())?;
+            let verdict = self.jev.map(|jev| jev.judge(&compaction, self.options)).transpose()?;
+            findings.jev_tokens += verdict.as_ref().map_or(0, |verdict| verdict.input_tokens);
+            let scores = verdict.map(|verdict| verdict.scores);
+
+            let typical = compaction.calls().iter().map(|call| (call.tool_use.tool_use_id.clone(), TYPICAL)).collect();
+            let threshold_only = (Policy::ThresholdOnly, self.prune(&cut, 0.0, scores.as_ref().unwrap_or(&typical))?);
+            for (policy, tally) in self.compare(&cut, self.options.keep_budget, scores.as_ref())?.chain([threshold_only]) {
+                *findings.policies.entry(policy).or_default() += tally;
+            }
+            for (number, budget) in CURVE.iter().enumerate().filter(|_| self.with_curves) {
+                for (policy, tally) in self.compare(&cut, *budget, scores.as_ref())? {
+                    *findings.curves.entry((policy, number)).or_default() += tally;
+                }
+            }
+        }
+        Ok(findings)
+    }
+
+    /// The simple policies get the room that the local judge took.
+    fn compare(&self, cut: &Cut, budget: f64, scores: Option<&Scores>) -> Result<impl Iterator<Item = (Policy, Tally)> + use<>> {
+        let local = self.prune(cut, budget, &Scores::new())?;
+        let share = local.tool_text.percent().unwrap_or_default() / 100.0;
+        let simple = |policy: fn(&[Row], f64) -> Vec<Row>| cut.measure(&policy(cut.rows, share).iter().collect::<Vec<_>>(), &[]);
+        let jev = scores.map(|scores| self.prune(cut, budget, scores)).transpose()?;
+        let others = [(Policy::NewestWhole, simple(eval::newest_whole)), (Policy::HeadAndTail, simple(eval::head_and_tail))];
+        Ok(others.into_iter().chain([(Policy::Local, local)]).chain(jev.map(|tally| (Policy::Jev, tally))))
+    }
+
+    fn prune(&self, cut: &Cut, keep_budget: f64, scores: &Scores) -> Result<Tally> {
+        // Without rescue it stands for a compactor that has no archive either.
+        let options = Options { keep_budget, archive: self.options.archive && keep_budget > 0.0, ..self.options.clone() };
+        let pruned = Compaction::new(cut.rows, &options, Setting::default())?.prune(scores);
+        Ok(cut.measure(&pruned.rows(cut.rows), &pruned.decisions))
+    }
+}
+
+impl std::iter::Sum for Findings {
+    fn sum<I: Iterator<Item = Self>>(parts: I) -> Self {
+        parts.fold(Self::default(), |mut all, part| {
+            (all.transcripts, all.cuts) = (all.transcripts + part.transcripts, all.cuts + part.cuts);
+            all.jev_tokens += part.jev_tokens;
+            part.policies.into_iter().for_each(|(policy, tally)| *all.policies.entry(policy).or_default() += tally);
+            part.curves.into_iter().for_each(|(point, tally)| *all.curves.entry(point).or_default() += tally);
+            all
+        })
+    }
+}

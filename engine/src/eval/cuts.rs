@@ -1,0 +1,111 @@
+//! The points at which a history is replayed, and what the calls after each one needed.
+
+use std::collections::BTreeSet;
+
+use foldhash::HashSet;
+
+use crate::conversation::Conversation;
+use crate::options::Options;
+use crate::rescue::words::{LEAST_LINE_BYTES, bare, each_word, is_name};
+use crate::row::{Role, Row};
+use crate::text::strings;
+
+/// A shorter history is not worth compacting.
+pub const FIRST_CUT_CHARS: usize = 100_000;
+const CUT_EVERY_CHARS: usize = 50_000;
+/// A very long history is cut less often, which keeps the whole replay near-linear.
+const CUTS_PER_DOUBLING: usize = 16;
+const HORIZON_CALLS: usize = 30;
+const LEAST_CALLS_AFTER: usize = 10;
+
+/// A history up to some point, and what only its cuttable calls could give the next calls.
+pub struct Cut<'a> {
+    pub rows: &'a [Row],
+    /// The paths, identifiers and ids that those calls used, and that nothing had shown again since.
+    pub facts: BTreeSet<&'a str>,
+    /// For each edit among them, the lines that it replaced and that nothing had shown again since.
+    pub edits: Vec<BTreeSet<&'a str>>,
+}
+
+/// The cuts of one history, oldest first.
+pub fn cuts(rows: &[Row]) -> Vec<Cut<'_>> {
+    spaced(rows, FIRST_CUT_CHARS, CUT_EVERY_CHARS)
+}
+
+/// Earlier and closer cuts, which give a fit more to learn from.
+pub(super) fn lessons(rows: &[Row]) -> Vec<Cut<'_>> {
+    spaced(rows, crate::rescue::knob("F1", 33.0) as usize * 1000, crate::rescue::knob("F2", 12.0) as usize * 1000)
+}
+
+fn spaced(rows: &[Row], first: usize, every: usize) -> Vec<Cut<'_>> {
+    let mut calls_after: usize = rows.iter().map(|row| row.tool_uses.len()).sum();
+    let (mut cuts, mut chars, mut due) = (Vec::new(), 0, first);
+    for (end, pair) in (1..).zip(rows.windows(2)) {
+        chars += pair[0].chars();
+        calls_after -= pair[0].tool_uses.len();
+        if chars >= due
+            && calls_after >= LEAST_CALLS_AFTER
+            && (pair[0].role, pair[1].role) == (Role::User, Role::Assistant)
+        {
+            due = chars + every.max(chars / CUTS_PER_DOUBLING);
+            cuts.push(cut(&rows[..end], &rows[end..]));
+        }
+    }
+    cuts
+}
+
+/// The row's prose, and each input string and result with the id of its call.
+pub(super) fn texts(row: &Row) -> impl Iterator<Item = (Option<&str>, &str)> {
+    let inputs = row
+        .tool_uses
+        .iter()
+        .flat_map(|call| strings(&call.input).into_iter().map(|(_, text)| (Some(&*call.tool_use_id), text)));
+    let results = row.results().iter().map(|result| (Some(&*result.tool_use_id), &*result.text));
+    [(None, &*row.text)].into_iter().chain(inputs).chain(results)
+}
+
+/// The ids of the calls that default options leave cuttable.
+pub(super) fn cuttable(rows: &[Row]) -> Vec<(&str, usize)> {
+    let conversation = Conversation::new(rows, &Options::default(), None).expect("the default options are valid");
+    conversation.calls.iter().map(|call| (&*call.tool_use.tool_use_id, call.chars)).collect()
+}
+
+fn code_lines(text: &str) -> impl Iterator<Item = &str> {
+    text.lines().map(bare).filter(|line| line.len() >= LEAST_LINE_BYTES)
+}
+
+fn cut<'a>(past: &'a [Row], future: &'a [Row]) -> Cut<'a> {
+    let cuttable: HashSet<&str> = cuttable(past).into_iter().map(|(id, _)| id).collect();
+    let (at_risk, safe): (Vec<_>, Vec<_>) =
+        past.iter().flat_map(texts).partition(|(id, _)| id.is_some_and(|id| cuttable.contains(id)));
+    let (mut names, mut lines, mut known) = (HashSet::default(), HashSet::default(), String::new());
+    for (_, text) in at_risk {
+        each_word(text, |word| names.extend(is_name(word).then_some(word)));
+        lines.extend(code_lines(text));
+    }
+    let show = |text: &str, known: &mut String, lines: &mut HashSet<&str>| {
+        known.extend([text, "\n"]);
+        for line in code_lines(text) {
+            lines.remove(line);
+        }
+    };
+    safe.into_iter().for_each(|(_, text)| show(text, &mut known, &mut lines));
+
+    let (mut cut, mut calls) = (Cut { rows: past, facts: BTreeSet::new(), edits: Vec::new() }, 0);
+    for row in future {
+        for call in &row.tool_uses {
+            for (_, text) in strings(&call.input) {
+                each_word(text, |word| cut.facts.extend((names.remove(word) && !known.contains(word)).then_some(word)));
+            }
+            let replaced = call.input["old_string"].as_str().filter(|_| call.tool == "Edit").unwrap_or_default();
+            let target: BTreeSet<&str> = code_lines(replaced).filter(|line| lines.contains(line)).collect();
+            cut.edits.extend((!target.is_empty()).then_some(target));
+        }
+        texts(row).for_each(|(_, text)| show(text, &mut known, &mut lines));
+        calls += row.tool_uses.len();
+        if calls >= HORIZON_CALLS {
+            break;
+        }
+    }
+    cut
+}

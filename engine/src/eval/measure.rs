@@ -1,0 +1,106 @@
+//! Scores what a policy left of a cut.
+
+use std::ops::AddAssign;
+
+use foldhash::{HashMap, HashSet};
+use serde::Serialize;
+
+use super::cuts::{Cut, cuttable, texts};
+use crate::decide::{Action, Decision};
+use crate::reference::Reference;
+use crate::rescue::words::bare;
+use crate::row::{Role, Row};
+
+/// So many out of so many.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+pub struct Share {
+    pub kept: usize,
+    pub of: usize,
+}
+
+/// What survived, summed over any number of cuts.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Tally {
+    pub facts: Share,
+    pub edits: Share,
+    /// Replies that followed calls and still follow one.
+    pub backed: Share,
+    /// The characters of the cuttable calls, notes included.
+    pub tool_text: Share,
+    /// Facts that are in the context, or in a call that a reference leads to.
+    pub recoverable: Share,
+}
+
+impl Share {
+    /// `None` out of nothing.
+    pub fn percent(self) -> Option<f64> {
+        (self.of > 0).then(|| 100.0 * self.kept as f64 / self.of as f64)
+    }
+
+    fn counting(outcomes: impl Iterator<Item = bool>) -> Self {
+        outcomes.fold(Self::default(), |share, kept| Self { kept: share.kept + usize::from(kept), of: share.of + 1 })
+    }
+}
+
+impl AddAssign for Share {
+    fn add_assign(&mut self, other: Self) {
+        *self = Self { kept: self.kept + other.kept, of: self.of + other.of };
+    }
+}
+
+impl AddAssign for Tally {
+    fn add_assign(&mut self, other: Self) {
+        self.facts += other.facts;
+        self.edits += other.edits;
+        self.backed += other.backed;
+        self.tool_text += other.tool_text;
+        self.recoverable += other.recoverable;
+    }
+}
+
+impl Cut<'_> {
+    /// Only whole lines of the original earn credit, so a note costs room and earns nothing.
+    pub fn measure(&self, after: &[&Row], decisions: &[Decision]) -> Tally {
+        let original: HashSet<&str> =
+            self.rows.iter().flat_map(texts).flat_map(|(_, text)| text.lines()).map(bare).collect();
+        let left = after.iter().flat_map(|row| texts(row)).flat_map(|(_, text)| text.lines()).map(bare);
+        let lines: HashSet<&str> = left.filter(|line| original.contains(line)).collect();
+        let context = lines.iter().copied().collect::<Vec<_>>().join("\n");
+        let archive = self.archived(decisions);
+
+        let cuttable: usize = cuttable(self.rows).iter().map(|(_, chars)| chars).sum();
+        let fixed = self.rows.iter().map(Row::chars).sum::<usize>() - cuttable;
+        let kept = after.iter().map(|row| row.chars()).sum::<usize>().saturating_sub(fixed);
+        let is_kept = |fact: &str| context.contains(fact);
+        Tally {
+            facts: Share::counting(self.facts.iter().map(|fact| is_kept(fact))),
+            edits: Share::counting(self.edits.iter().map(|edit| edit.iter().all(|line| lines.contains(line)))),
+            backed: self.backed(after),
+            tool_text: Share { kept, of: cuttable },
+            recoverable: Share::counting(
+                self.facts.iter().map(|fact| is_kept(fact) || archive.iter().any(|text| text.contains(fact))),
+            ),
+        }
+    }
+
+    /// The texts of the calls that were cut and given a reference.
+    fn archived(&self, decisions: &[Decision]) -> Vec<&str> {
+        let cut = decisions.iter().filter(|decision| decision.action != Action::Keep);
+        let references: HashMap<&str, Reference> = cut
+            .filter_map(|decision| Some((&*decision.tool_use_id, Reference::parse(decision.reference.as_deref()?)?)))
+            .collect();
+        let is_archived = |id: &str| references.get(id).is_some_and(|reference| reference.belongs_to(id));
+        self.rows.iter().flat_map(texts).filter(|(id, _)| id.is_some_and(is_archived)).map(|(_, text)| text).collect()
+    }
+
+    fn backed(&self, after: &[&Row]) -> Share {
+        let left: HashSet<&str> = after.iter().flat_map(|row| &row.tool_uses).map(|call| &*call.tool_use_id).collect();
+        let mut witnessed: Option<bool> = None;
+        Share::counting(self.rows.iter().filter_map(|row| {
+            let report = witnessed.take_if(|_| row.role == Role::Assistant && !row.text.trim().is_empty());
+            row.tool_uses.iter().for_each(|call| *witnessed.get_or_insert(false) |= left.contains(&*call.tool_use_id));
+            report
+        }))
+    }
+}

@@ -1,0 +1,14 @@
+//! Measures how much of what Claude went on to use survives a compaction, and fits rescue's weights to that.
+//!
+//! It is a proxy: it says nothing about whether the task then succeeds.
+
+mod baselines;
+mod cuts;
+mod fit;
+mod measure;
+mod regression;
+
+pub use baselines::{head_and_tail, newest_whole};
+pub use cuts::{Cut, FIRST_CUT_CHARS, cuts};
+pub use fit::fit;
+pub use measure::{Share, Tally};

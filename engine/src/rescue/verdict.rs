@@ -1,0 +1,40 @@
+//! Finds the lines of a command's output that say how it went.
+
+use std::ops::Range;
+
+use crate::draft::Text;
+
+/// A verdict stands this close to the end.
+pub(super) const TAIL_LINES: usize = 3;
+const MOST_ERROR_LINES: usize = 4;
+/// A longer line is data that happens to have the word.
+const MOST_LINE_CHARS: usize = 400;
+const MARKS: [&str; 9] = ["error:", "error[", "Error:", "ERROR", "FAIL", "fatal:", "panicked", "Exception", ": error "];
+
+/// Whether the output ends in a failure, which a pipe to `tail` hides from the exit code.
+pub(super) fn ends_in_failure(output: &str) -> bool {
+    output.lines().rev().filter(|line| !line.trim().is_empty()).take(TAIL_LINES).any(counts_failures)
+}
+
+/// As in "3 failed" or "1 error", but not "0 failed".
+fn counts_failures(line: &str) -> bool {
+    let words = || line.split_whitespace();
+    let is_failure = |word: &str| {
+        matches!(
+            word.trim_end_matches([',', ';', '.']),
+            "failed" | "failing" | "failure" | "failures" | "fail" | "error" | "errors"
+        )
+    };
+    words()
+        .zip(words().skip(1))
+        .any(|(count, what)| is_failure(what) && count.parse::<u32>().is_ok_and(|count| count > 0))
+}
+
+/// The verdict, the first line, and the first errors with the line after each.
+pub(super) fn telling_lines(text: &Text) -> impl Iterator<Item = Range<usize>> {
+    let count = text.lines.len();
+    let is_error = |at: &usize| MARKS.iter().any(|mark| text.lines[*at].text.contains(mark));
+    let errors = (0..count).filter(is_error).take(MOST_ERROR_LINES).flat_map(|at| [at, at + 1]);
+    let lines = (count.saturating_sub(TAIL_LINES)..count).rev().chain([0]).chain(errors);
+    lines.filter(move |at| *at < count && text.lines[*at].cost <= MOST_LINE_CHARS).map(|at| at..at + 1)
+}

@@ -1,0 +1,153 @@
+//! The two fitted models: what each looks at, and the checked-in weights.
+//!
+//! Both are logistic. An age is the logarithm of a number of calls; a heat runs from 0 (never) to 1 (just now).
+
+use std::sync::LazyLock;
+
+use serde::{Deserialize, Serialize};
+
+/// One number for each feature: its value for a sample, or its weight.
+macro_rules! features {
+    ($(#[$about:meta])* $name:ident { $($(#[$doc:meta])* $feature:ident,)* }) => {
+        $(#[$about])*
+        #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+        #[serde(default)]
+        pub(crate) struct $name { $($(#[$doc])* pub $feature: f32,)* }
+
+        impl $name {
+            pub fn dot(&self, other: &Self) -> f32 {
+                0.0 $(+ self.$feature * other.$feature)*
+            }
+
+            pub fn values(&self) -> impl Iterator<Item = f32> + use<> {
+                [$(self.$feature),*].into_iter()
+            }
+
+            pub fn take_from(values: &mut impl Iterator<Item = f32>) -> Self {
+                Self { $($feature: values.next().unwrap_or_default(),)* }
+            }
+        }
+    };
+}
+
+features! {
+    /// What all lines of one text have in common.
+    TextFeatures {
+        bias,
+        is_read,
+        is_written,
+        is_replaced,
+        is_output,
+        age,
+        size,
+        /// It came after the last prompt.
+        in_this_turn,
+        is_partial_read,
+        /// A later call shows the whole file.
+        is_superseded,
+        file_age,
+        file_changes,
+        file_reads,
+        file_change_heat,
+        /// The file changed after this text.
+        file_changed_since,
+        /// Another file of its folder changed.
+        folder_change_heat,
+        file_said,
+        file_planned,
+        file_topic,
+        file_sought,
+        file_printed,
+        /// It is in the plan, and has not changed yet.
+        file_pending,
+        /// It has not changed yet, while files that were read around the same time have.
+        batch_changed,
+        file_is_prose,
+    }
+}
+
+features! {
+    /// Whether an edit will replace a line. A heat here is that of the rare words in and around it.
+    LineFeatures {
+        said,
+        planned,
+        sought,
+        printed,
+        written,
+        removed,
+        /// The last prompt has the stems of its words.
+        topic_asked,
+        /// An edit has replaced it already.
+        is_gone,
+        /// It is close to lines that an edit touched.
+        near_edit,
+        /// Output names the file with a line number close to it.
+        near_cited,
+        is_import,
+        is_declaration,
+        near_end,
+        length,
+        copies,
+    }
+}
+
+features! {
+    /// Whether a later call will use a path, an identifier or an id.
+    NameFeatures {
+        bias,
+        /// It is the path of a file that was read or changed.
+        is_touched_file,
+        is_absolute,
+        has_digits,
+        is_shouted,
+        length,
+        age,
+        lines,
+        calls,
+        files,
+        /// The calls whose input has it.
+        times_typed,
+        /// The size of the smallest text that has it.
+        text_size,
+        in_read,
+        in_import,
+        /// It stands on a line that declares something.
+        in_declaration,
+        in_changed_file,
+        in_report,
+        planned,
+        sought,
+        printed,
+        written,
+        removed,
+        /// The last prompt has the stems of its words.
+        topic_asked,
+        near_planned,
+        near_sought,
+        /// By the line model: how likely an edit is in the likeliest text that has it.
+        text_odds,
+    }
+}
+
+/// The weights by which rescue ranks text. The default is those that were fitted for this release.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Weights {
+    pub(crate) text: TextFeatures,
+    pub(crate) line: LineFeatures,
+    pub(crate) name: NameFeatures,
+    /// Paths are needed for other reasons than identifiers are.
+    pub(crate) path: NameFeatures,
+}
+
+pub(crate) static FITTED: LazyLock<Weights> =
+    LazyLock::new(|| serde_json::from_str(include_str!("weights.json")).expect("the checked-in weights are valid"));
+
+impl Default for Weights {
+    fn default() -> Self {
+        FITTED.clone()
+    }
+}
+
+pub(crate) fn probability(log_odds: f32) -> f32 {
+    1.0 / (1.0 + (-log_odds).exp())
+}
