@@ -20,14 +20,18 @@ pub fn find(named: &[PathBuf]) -> Result<Vec<PathBuf>> {
     for entry in roots.iter().flat_map(|root| WalkDir::new(root).follow_links(true).sort_by_file_name()) {
         let entry = match entry {
             Ok(entry) => entry,
-            Err(error) if error.depth() == 0 => return Err(hinted(error.to_string(), "name a transcript, or a folder of them")),
+            Err(error) if error.depth() == 0 => {
+                return Err(hinted(error.to_string(), "name a transcript, or a folder of them"));
+            }
             Err(error) => {
                 output::warn(&error.to_string());
                 continue;
             }
         };
         let name = entry.file_name().to_string_lossy();
-        if !entry.file_type().is_dir() && (entry.depth() == 0 || name.ends_with(".jsonl") || name.ends_with(".jsonl.gz")) {
+        if !entry.file_type().is_dir()
+            && (entry.depth() == 0 || name.ends_with(".jsonl") || name.ends_with(".jsonl.gz"))
+        {
             files.push(entry.into_path());
         }
     }
@@ -42,7 +46,10 @@ pub fn each<T: Send>(
     work: impl Fn(&Path, Vec<Vec<Row>>) -> Result<T> + Sync,
 ) -> Result<Vec<T>> {
     let style = ProgressStyle::with_template("{msg} {wide_bar} {pos}/{len} transcripts, {eta} left")?;
-    let bar = ProgressBar::new(files.len() as u64).with_style(style).with_message(doing).with_finish(ProgressFinish::AndClear);
+    let bar = ProgressBar::new(files.len() as u64)
+        .with_style(style)
+        .with_message(doing)
+        .with_finish(ProgressFinish::AndClear);
     let next = AtomicUsize::new(0);
     let worker = || {
         let mut answers = Vec::new();
@@ -50,15 +57,20 @@ pub fn each<T: Send>(
             let at = next.fetch_add(1, Ordering::Relaxed);
             let Some(file) = files.get(at) else { return Ok(answers) };
             match histories(file) {
-                Ok(histories) => answers.push((at, work(file, histories).inspect_err(|_| next.store(files.len(), Ordering::Relaxed))?)),
+                Ok(histories) => answers
+                    .push((at, work(file, histories).inspect_err(|_| next.store(files.len(), Ordering::Relaxed))?)),
                 Err(error) => bar.suspend(|| output::warn(&format!("{error:#}"))),
             }
             bar.inc(1);
         }
     };
     let answers: Result<Vec<Vec<_>>> = thread::scope(|scope| {
-        let workers: Vec<_> = (0..thread::available_parallelism().map_or(1, usize::from)).map(|_| scope.spawn(worker)).collect();
-        workers.into_iter().map(|worker| worker.join().unwrap_or_else(|panicked| panic::resume_unwind(panicked))).collect()
+        let workers: Vec<_> =
+            (0..thread::available_parallelism().map_or(1, usize::from)).map(|_| scope.spawn(worker)).collect();
+        workers
+            .into_iter()
+            .map(|worker| worker.join().unwrap_or_else(|panicked| panic::resume_unwind(panicked)))
+            .collect()
     });
     let mut answers: Vec<_> = answers?.into_iter().flatten().collect();
     answers.sort_by_key(|(at, _)| *at);

@@ -32,14 +32,18 @@ type Projects = BTreeMap<PathBuf, Vec<Vec<Row>>>;
 pub fn run(args: Args) -> Result<ExitCode> {
     let files = transcripts::find(&args.paths)?;
     let mut projects = Projects::new();
-    for (file, mut histories) in transcripts::each(&files, "Reading", |file, histories| Ok((file.to_owned(), histories)))? {
+    for (file, mut histories) in
+        transcripts::each(&files, "Reading", |file, histories| Ok((file.to_owned(), histories)))?
+    {
         histories.retain(|rows| rows.iter().map(Row::chars).sum::<usize>() >= eval::FIRST_CUT_CHARS);
         projects.entry(file.with_file_name("")).or_default().append(&mut histories);
     }
     projects.retain(|_, histories| histories.iter().any(|rows| !eval::cuts(rows).is_empty()));
     match (projects.len(), args.hold_out) {
         (0, _) => return Err(transcripts::too_short(&files)),
-        (1, true) => return Err(hinted("there is only one folder", "put each project's transcripts in a folder of its own")),
+        (1, true) => {
+            return Err(hinted("there is only one folder", "put each project's transcripts in a folder of its own"));
+        }
         (_, true) => output::print(&hold_out(&projects)?)?,
         (_, false) => output::print(&(serde_json::to_string_pretty(&fit(&projects, None))? + "\n"))?,
     }

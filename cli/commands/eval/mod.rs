@@ -56,7 +56,8 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let files = transcripts::find(&args.paths)?;
     let jev = options.wants_jev().then(|| consent(&files, &options, args.yes)).transpose()?;
     let replay = Replay { options: &options, jev: jev.as_ref(), with_curves: args.plot.is_some() };
-    let findings: Findings = transcripts::each(&files, "Replaying", |_, histories| replay.run(&histories))?.into_iter().sum();
+    let findings: Findings =
+        transcripts::each(&files, "Replaying", |_, histories| replay.run(&histories))?.into_iter().sum();
     if findings.cuts == 0 {
         return Err(transcripts::too_short(&files));
     }

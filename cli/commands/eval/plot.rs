@@ -26,7 +26,10 @@ pub(super) fn draw(findings: &Findings) -> String {
     let edits = panel(findings, 436.0, "Edit targets kept, %", |tally| tally.edits);
     let keys = findings.policies.keys().rev().zip(0..).map(|(policy, at)| {
         let (x, colour, name) = (60 + 145 * at, colour(*policy), policy.name());
-        format!("<circle cx=\"{x}\" cy=\"350\" r=\"5\" fill=\"{colour}\"/><text x=\"{}\" y=\"354\">{name}</text>\n", x + 10)
+        format!(
+            "<circle cx=\"{x}\" cy=\"350\" r=\"5\" fill=\"{colour}\"/><text x=\"{}\" y=\"354\">{name}</text>\n",
+            x + 10
+        )
     });
     let (keys, cuts) = (keys.collect::<String>(), some(findings.cuts, "cut"));
     let transcripts = some(findings.transcripts, "transcript");
@@ -40,21 +43,37 @@ pub(super) fn draw(findings: &Findings) -> String {
 fn panel(findings: &Findings, left: f64, title: &str, measure: fn(&Tally) -> Share) -> String {
     let x = |size: f64| left + PANEL.0 * size.min(MOST_SIZE) / MOST_SIZE;
     let y = |kept: f64| TOP + PANEL.1 * (1.0 - kept / 100.0);
-    let label = |x: f64, y: f64, anchor: &str, text: &str| format!("<text x=\"{x}\" y=\"{y}\" text-anchor=\"{anchor}\">{text}</text>\n");
+    let label = |x: f64, y: f64, anchor: &str, text: &str| {
+        format!("<text x=\"{x}\" y=\"{y}\" text-anchor=\"{anchor}\">{text}</text>\n")
+    };
     let mut svg = format!("<text x=\"{left}\" y=\"30\" font-size=\"15\" font-weight=\"bold\">{title}</text>\n");
     svg += &label(x(MOST_SIZE / 2.0), y(0.0) + 36.0, "middle", "Old tool text left, %");
     for step in (0..=4).map(f64::from) {
         let (size, kept) = (step * MOST_SIZE / 4.0, step * 25.0);
-        svg += &format!("<path d=\"M{left} {}h{}M{} {TOP}v{}\" stroke=\"#e2e2e2\"/>\n", y(kept), PANEL.0, x(size), PANEL.1);
-        svg += &(label(left - 8.0, y(kept) + 4.0, "end", &kept.to_string()) + &label(x(size), y(0.0) + 18.0, "middle", &size.to_string()));
+        svg += &format!(
+            "<path d=\"M{left} {}h{}M{} {TOP}v{}\" stroke=\"#e2e2e2\"/>\n",
+            y(kept),
+            PANEL.0,
+            x(size),
+            PANEL.1
+        );
+        svg += &(label(left - 8.0, y(kept) + 4.0, "end", &kept.to_string())
+            + &label(x(size), y(0.0) + 18.0, "middle", &size.to_string()));
     }
     for (policy, at_budget) in &findings.policies {
         let curve = findings.curves.range((*policy, 0)..=(*policy, usize::MAX)).map(|(_, tally)| tally);
         let tallies = curve.chain((*policy == Policy::ThresholdOnly).then_some(at_budget));
-        let points: Vec<_> = tallies.filter_map(|tally| Some((x(tally.tool_text.percent()?), y(measure(tally).percent()?)))).collect();
-        let (colour, line) = (colour(*policy), points.iter().map(|(x, y)| format!("{x:.1},{y:.1} ")).collect::<String>());
-        svg += &format!("<polyline points=\"{}\" fill=\"none\" stroke=\"{colour}\" stroke-width=\"2\"/>\n", line.trim_end());
-        svg.extend(points.iter().map(|(x, y)| format!("<circle cx=\"{x:.1}\" cy=\"{y:.1}\" r=\"3.5\" fill=\"{colour}\"/>\n")));
+        let points: Vec<_> =
+            tallies.filter_map(|tally| Some((x(tally.tool_text.percent()?), y(measure(tally).percent()?)))).collect();
+        let (colour, line) =
+            (colour(*policy), points.iter().map(|(x, y)| format!("{x:.1},{y:.1} ")).collect::<String>());
+        svg += &format!(
+            "<polyline points=\"{}\" fill=\"none\" stroke=\"{colour}\" stroke-width=\"2\"/>\n",
+            line.trim_end()
+        );
+        svg.extend(
+            points.iter().map(|(x, y)| format!("<circle cx=\"{x:.1}\" cy=\"{y:.1}\" r=\"3.5\" fill=\"{colour}\"/>\n")),
+        );
     }
     svg
 }

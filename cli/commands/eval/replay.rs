@@ -66,7 +66,9 @@ impl Replay<'_> {
 
             let typical = compaction.calls().iter().map(|call| (call.tool_use.tool_use_id.clone(), TYPICAL)).collect();
             let threshold_only = (Policy::ThresholdOnly, self.prune(&cut, 0.0, scores.as_ref().unwrap_or(&typical))?);
-            for (policy, tally) in self.compare(&cut, self.options.keep_budget, scores.as_ref())?.chain([threshold_only]) {
+            for (policy, tally) in
+                self.compare(&cut, self.options.keep_budget, scores.as_ref())?.chain([threshold_only])
+            {
                 *findings.policies.entry(policy).or_default() += tally;
             }
             for (number, budget) in CURVE.iter().enumerate().filter(|_| self.with_curves) {
@@ -79,18 +81,26 @@ impl Replay<'_> {
     }
 
     /// The simple policies get the room that the local judge took.
-    fn compare(&self, cut: &Cut, budget: f64, scores: Option<&Scores>) -> Result<impl Iterator<Item = (Policy, Tally)> + use<>> {
+    fn compare(
+        &self,
+        cut: &Cut,
+        budget: f64,
+        scores: Option<&Scores>,
+    ) -> Result<impl Iterator<Item = (Policy, Tally)> + use<>> {
         let local = self.prune(cut, budget, &Scores::new())?;
         let share = local.tool_text.percent().unwrap_or_default() / 100.0;
-        let simple = |policy: fn(&[Row], f64) -> Vec<Row>| cut.measure(&policy(cut.rows, share).iter().collect::<Vec<_>>(), &[]);
+        let simple =
+            |policy: fn(&[Row], f64) -> Vec<Row>| cut.measure(&policy(cut.rows, share).iter().collect::<Vec<_>>(), &[]);
         let jev = scores.map(|scores| self.prune(cut, budget, scores)).transpose()?;
-        let others = [(Policy::NewestWhole, simple(eval::newest_whole)), (Policy::HeadAndTail, simple(eval::head_and_tail))];
+        let others =
+            [(Policy::NewestWhole, simple(eval::newest_whole)), (Policy::HeadAndTail, simple(eval::head_and_tail))];
         Ok(others.into_iter().chain([(Policy::Local, local)]).chain(jev.map(|tally| (Policy::Jev, tally))))
     }
 
     fn prune(&self, cut: &Cut, keep_budget: f64, scores: &Scores) -> Result<Tally> {
         // Without rescue it stands for a compactor that has no archive either.
-        let options = Options { keep_budget, archive: self.options.archive && keep_budget > 0.0, ..self.options.clone() };
+        let options =
+            Options { keep_budget, archive: self.options.archive && keep_budget > 0.0, ..self.options.clone() };
         let pruned = Compaction::new(cut.rows, &options, Setting::default())?.prune(scores);
         Ok(cut.measure(&pruned.rows(cut.rows), &pruned.decisions))
     }

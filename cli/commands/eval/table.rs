@@ -17,9 +17,11 @@ const LEGEND: &str = "Percent kept. facts: paths, identifiers and ids that later
 pub(super) fn describe(findings: &Findings) -> String {
     let local = findings.policies[&Policy::Local];
     let (cuts, transcripts) = (some(findings.cuts, "cut"), some(findings.transcripts, "transcript"));
-    let needs = format!("{cuts} in {transcripts} need {} and {}.", some(local.facts.of, "fact"), some(local.edits.of, "edit"));
+    let needs =
+        format!("{cuts} in {transcripts} need {} and {}.", some(local.facts.of, "fact"), some(local.edits.of, "edit"));
     let rows = findings.policies.iter().map(|(policy, tally)| (policy.name(), *tally, *policy >= Policy::Local));
-    let jev = findings.policies.get(&Policy::Jev).map(|jev| wrap("", &what_jev_added(&local, jev, findings.jev_tokens)));
+    let jev =
+        findings.policies.get(&Policy::Jev).map(|jev| wrap("", &what_jev_added(&local, jev, findings.jev_tokens)));
     format!("{}\n{}\n{}{}", wrap("", &needs), table(rows), jev.unwrap_or_default(), paint(DIM, wrap("", LEGEND)))
 }
 
@@ -37,7 +39,8 @@ pub fn table<'a>(rows: impl Iterator<Item = (&'a str, Tally, bool)>) -> String {
 }
 
 fn what_jev_added(local: &Tally, jev: &Tally, tokens: u64) -> String {
-    let gain = |of: fn(&Tally) -> Share| of(jev).percent().unwrap_or_default() - of(local).percent().unwrap_or_default();
+    let gain =
+        |of: fn(&Tally) -> Share| of(jev).percent().unwrap_or_default() - of(local).percent().unwrap_or_default();
     let (facts, edits, size) = (gain(|tally| tally.facts), gain(|tally| tally.edits), gain(|tally| tally.tool_text));
     let verdict = match (facts + edits) / 2.0 {
         NOTABLE.. if size > NOTABLE => "Jev kept more, in more room",

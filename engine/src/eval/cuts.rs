@@ -34,7 +34,7 @@ pub fn cuts(rows: &[Row]) -> Vec<Cut<'_>> {
 
 /// Earlier and closer cuts, which give a fit more to learn from.
 pub(super) fn lessons(rows: &[Row]) -> Vec<Cut<'_>> {
-    spaced(rows, crate::rescue::knob("F1", 33.0) as usize * 1000, crate::rescue::knob("F2", 12.0) as usize * 1000)
+    spaced(rows, FIRST_CUT_CHARS / 3, CUT_EVERY_CHARS / 4)
 }
 
 fn spaced(rows: &[Row], first: usize, every: usize) -> Vec<Cut<'_>> {

@@ -12,6 +12,9 @@ use crate::row::Row;
 
 /// Nearly all lines and names are never needed, so one in this many of those stands for the rest.
 const MISS_STRIDE: usize = 8;
+const LINE_RIDGE: f64 = 1.0;
+/// Which names get used differs more between projects, so that model is held back harder.
+const NAME_RIDGE: f64 = 60.0;
 
 struct Labels<'c> {
     cut: &'c Cut<'c>,
@@ -52,11 +55,9 @@ pub fn fit(histories: &[&[Row]]) -> Weights {
     let cuts = &histories.iter().flat_map(|rows| lessons(rows)).collect::<Vec<_>>();
     let mut weights = Weights::default();
     // The name model reads the line model's odds, so that one comes first.
-    let mut values = samples(cuts, &weights).0.regress(crate::rescue::knob("RL", 1.0) as f64).into_iter();
+    let mut values = samples(cuts, &weights).0.regress(LINE_RIDGE).into_iter();
     (weights.text, weights.line) = (TextFeatures::take_from(&mut values), LineFeatures::take_from(&mut values));
-    let fitted = |names: Samples| {
-        NameFeatures::take_from(&mut names.regress(crate::rescue::knob("RN", 60.0) as f64).into_iter())
-    };
+    let fitted = |names: Samples| NameFeatures::take_from(&mut names.regress(NAME_RIDGE).into_iter());
     [weights.name, weights.path] = samples(cuts, &weights).1.map(fitted);
     weights
 }

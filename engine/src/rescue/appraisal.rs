@@ -8,11 +8,11 @@ use super::story::Kind;
 use super::survey::{Source, Survey, warmth};
 use super::weights::{LineFeatures, NameFeatures, TextFeatures, Weights, probability};
 use super::words::LEAST_LINE_BYTES;
-use super::{knob, passages, steer, verdict};
+use super::{passages, steer, verdict};
 use crate::draft::Draft;
 
 /// Worth is counted in names that a later call will use. This is what one edit's lines are worth.
-const EDIT: f32 = 6.0;
+const EDIT: f32 = 18.0;
 /// What a recent character is worth when nothing else speaks for it.
 const CHARACTER: f32 = 2e-6;
 /// The last lines of a recent command's output.
@@ -20,6 +20,10 @@ const VERDICT: f32 = 0.01;
 /// A line that has a word of the instructions, and each character of a call whose path or command has one.
 const WISHED_LINE: f32 = 3.0;
 const WISHED_CHARACTER: f32 = 0.01;
+/// The share of its worth that is left to a text which the instructions let go, a later call replaced, or an edit changed.
+const UNWANTED: f32 = 0.05;
+const SUPERSEDED: f32 = 0.5;
+const STALE: f32 = 0.9;
 
 /// Why a line is worth keeping, apart from the names in it.
 #[derive(Clone, Copy, Default)]
@@ -72,8 +76,6 @@ impl Appraisal {
         let wishes = instructions.map(|instructions| steer::wishes(instructions, index));
         let wish = |line: &u32| wishes.as_ref().map_or(0.0, |wishes| wishes[*line as usize]);
         let mut texts = Vec::new();
-        let (k_edit, k_char, k_sup, k_stale) =
-            (knob("EDIT", EDIT), knob("CH", 1.0) * CHARACTER, knob("SUP", 0.5), knob("STALE", 0.9));
         for call in survey.sources.chunk_by(|one, next| one.step == next.step) {
             let targets = call.iter().filter(|source| matches!(source.kind, Kind::Path | Kind::Command));
             let target_wish = targets.flat_map(|source| source.lines.first()).map(wish).sum::<f32>();
@@ -92,18 +94,18 @@ impl Appraisal {
                     let is_verdict = kind == Kind::Output && at + verdict::TAIL_LINES >= source.lines.len();
                     Worth {
                         line: *line,
-                        edit: if is_at_risk { k_edit * edit } else { 0.0 },
+                        edit: if is_at_risk { EDIT * edit } else { 0.0 },
                         wish: WISHED_LINE * wish(line).max(0.0)
                             + WISHED_CHARACTER * target_wish.max(0.0) * bare.len() as f32,
-                        recency: recency * (k_char * bare.len() as f32 + if is_verdict { VERDICT } else { 0.0 }),
+                        recency: recency * (CHARACTER * bare.len() as f32 + if is_verdict { VERDICT } else { 0.0 }),
                     }
                 };
                 let lines = source.lines.iter().zip(&features).enumerate().map(worth).collect();
                 let trust = match kind {
-                    _ if target_wish < 0.0 => 0.05,
-                    Kind::Read | Kind::Written | Kind::Replaced if story.is_superseded(step) => k_sup,
-                    Kind::Replaced => k_sup,
-                    Kind::Read if story.is_stale(step) => k_stale,
+                    _ if target_wish < 0.0 => UNWANTED,
+                    Kind::Read | Kind::Written if story.is_superseded(step) => SUPERSEDED,
+                    Kind::Replaced => SUPERSEDED,
+                    Kind::Read if story.is_stale(step) => STALE,
                     _ => 1.0,
                 };
                 texts.push(Appraised {

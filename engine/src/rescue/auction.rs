@@ -7,7 +7,6 @@ use std::collections::BinaryHeap;
 use std::ops::Range;
 
 use super::appraisal::{Appraisal, Appraised};
-use super::knob;
 use super::purse::Purse;
 use crate::draft::Draft;
 
@@ -15,6 +14,8 @@ use crate::draft::Draft;
 const ISLAND_CHARS: f32 = 30.0;
 /// The share of a stub's price that the first passage of a call has to earn. Later ones share the stub.
 const STUB_SHARE: f32 = 0.6;
+/// An edit takes several lines, so a passage that stands apart serves it as if it were this much shorter.
+const EDIT_MARGIN_LINES: f32 = 0.5;
 /// How far Jev's scores tilt the ranking: worth grows with this power of a score.
 const JEV_POWER: f32 = 0.7;
 /// A bid that has lost no more than this share since it was made still wins.
@@ -49,7 +50,6 @@ struct Auction<'p, 'd, 'a> {
     valuation: u32,
     /// The bits of a positive float are ordered as the float is. Of equal bids, the newest wins.
     bids: BinaryHeap<(u32, Lot)>,
-    k: (f32, f32, f32),
 }
 
 pub(super) fn run(appraisal: &Appraisal, purse: &mut Purse) {
@@ -64,7 +64,6 @@ pub(super) fn run(appraisal: &Appraisal, purse: &mut Purse) {
         counted: vec![0; appraisal.chances.len()],
         valuation: 0,
         bids: BinaryHeap::new(),
-        k: (knob("ISL", ISLAND_CHARS), knob("STUB", STUB_SHARE), knob("EL", 1.0)),
         texts_of,
         appraisal,
         purse,
@@ -82,10 +81,7 @@ fn tilts(drafts: &[Draft]) -> Vec<f32> {
     let level = |draft: &Draft| draft.score.map(|score| (0.05 + score.keep_result + score.keep_call / 2.0).ln() as f32);
     let levels = || drafts.iter().filter_map(level);
     let mean = levels().sum::<f32>() / levels().count().max(1) as f32;
-    drafts
-        .iter()
-        .map(|draft| level(draft).map_or(1.0, |level| (knob("JEV", JEV_POWER) * (level - mean)).exp()))
-        .collect()
+    drafts.iter().map(|draft| level(draft).map_or(1.0, |level| (JEV_POWER * (level - mean)).exp())).collect()
 }
 
 impl Gain {
@@ -156,13 +152,13 @@ impl<'p> Auction<'p, '_, '_> {
         let is_gap = |line: usize| own.get(line).is_some_and(|line| !line.kept);
         let edges = usize::from(is_gap(lines.start.wrapping_sub(1))) + usize::from(is_gap(lines.end));
         let stub = if is_present || lines.len() == own.len() { 0 } else { self.purse.price(text.draft, 0, 0..0) };
-        let felt = price as f32 - (1.0 - self.k.1) * stub.min(price) as f32 + self.k.0 * (edges as f32 - 1.0).max(0.0);
+        let felt =
+            price as f32 - (1.0 - STUB_SHARE) * stub.min(price) as f32 + ISLAND_CHARS * (edges as f32 - 1.0).max(0.0);
 
         let mut gain = Gain::default();
         self.valuation += 1;
         lines.clone().for_each(|line| self.add(&mut gain, text, line));
-        // An edit takes several lines, so a few by themselves serve it less.
-        gain.edit *= if edges == 2 { lines.len() as f32 / (lines.len() as f32 + self.k.2) } else { 1.0 };
+        gain.edit *= if edges == 2 { lines.len() as f32 / (lines.len() as f32 + EDIT_MARGIN_LINES) } else { 1.0 };
         if !is_present {
             for other in &self.appraisal.texts[self.texts_of[text.draft].clone()] {
                 let in_stub =

@@ -75,12 +75,7 @@ impl<'s, 'a> Edits<'s, 'a> {
             topic_asked: topic(line),
             ..Record::default()
         });
-        let mut edits = Self {
-            survey,
-            records: records.collect(),
-            folders: HashMap::new(),
-            cited: HashMap::new(),
-        };
+        let mut edits = Self { survey, records: records.collect(), folders: HashMap::new(), cited: HashMap::new() };
         survey.sources.iter().for_each(|source| edits.note(source));
         for (at, step) in story.steps.iter().enumerate().filter(|(_, step)| step.changes_a_file()) {
             let path = step.tool_use.path().unwrap_or_default();

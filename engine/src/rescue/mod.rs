@@ -30,13 +30,6 @@ use crate::compaction::Setting;
 use crate::conversation::Conversation;
 use crate::draft::Draft;
 
-pub(crate) fn knob(name: &str, default: f32) -> f32 {
-    static K: std::sync::LazyLock<Vec<(String, f32)>> = std::sync::LazyLock::new(|| {
-        std::env::vars().filter_map(|(k, v)| Some((k.strip_prefix("K_")?.to_owned(), v.parse().ok()?))).collect()
-    });
-    K.iter().find(|k| k.0 == name).map_or(default, |k| k.1)
-}
-
 /// The ranking, as far as it can be made without Jev's scores.
 pub(crate) struct Rescue {
     claims: Vec<Claim>,
@@ -73,12 +66,8 @@ impl Rescue {
     pub fn fill(&self, drafts: &mut [Draft], budget: usize) {
         self.stale.iter().for_each(|draft| drafts[*draft].mark_stale());
         let mut purse = Purse::new(drafts, budget);
-        if knob("NOCLAIM", 0.0) == 0.0 {
-            self.claims.iter().for_each(|claim| purse.grant(claim));
-        }
-        if knob("NOSTUB", 0.0) == 0.0 {
-            purse.provide_for(&self.witnesses, budget);
-        }
+        self.claims.iter().for_each(|claim| purse.grant(claim));
+        purse.provide_for(&self.witnesses, budget);
         auction::run(&self.appraisal, &mut purse);
         purse.spend_reserves();
         for draft in &self.superseded {

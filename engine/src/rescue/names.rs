@@ -69,8 +69,7 @@ impl<'s, 'a> Names<'s, 'a> {
                 _ => {}
             }
             tally.in_import = tally.in_import.max(features.is_import);
-            tally.in_declaration =
-                tally.in_declaration.max(features.is_declaration);
+            tally.in_declaration = tally.in_declaration.max(features.is_declaration);
             tally.in_changed_file =
                 tally.in_changed_file.max(flag(story.file(source.step).is_some_and(|file| file.changes > 0)));
             tally.near = tally.near.merged(Heat { planned, sought, ..Heat::default() }, 1.0);

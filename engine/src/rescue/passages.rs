@@ -5,6 +5,9 @@ use std::ops::Range;
 use super::words::split_gutter;
 use crate::draft::Text;
 
+const LONG_CHARS: usize = 700;
+const SHORT_CHARS: usize = 200;
+
 /// The text in long passages, and again in short ones. Each list is in order and covers all of it.
 pub(super) fn split(text: &Text) -> [Vec<Range<usize>>; 2] {
     let (mut starts, mut seams, mut after_blank) = (vec![0], Vec::with_capacity(text.lines.len()), false);
@@ -18,8 +21,8 @@ pub(super) fn split(text: &Text) -> [Vec<Range<usize>>; 2] {
         after_blank = bare.is_empty();
     }
 
-    let long = halved(&[0..text.lines.len()], &starts, &seams, super::knob("PC", 700.0) as usize);
-    let short = halved(&long, &starts, &seams, super::knob("PO", 160.0) as usize);
+    let long = halved(std::slice::from_ref(&(0..text.lines.len())), &starts, &seams, LONG_CHARS);
+    let short = halved(&long, &starts, &seams, SHORT_CHARS);
     [long, short]
 }
 

@@ -7,6 +7,8 @@ use super::survey::Heat;
 
 /// Words are alike if they start with the same this many letters.
 const STEM_BYTES: usize = 5;
+/// A stem that stands on this many lines counts half.
+const COMMON_LINES: f32 = 20.0;
 
 /// Rare stems count for more.
 #[derive(Clone, Copy, Default)]
@@ -34,7 +36,7 @@ pub(super) fn of_words(index: &Index, heat: &[Heat]) -> Vec<Topic> {
     let mut topics = vec![Topic::default(); index.words.len()];
     for (word, number) in parts {
         let (topic, lines) = stems[number];
-        let rarity = 1.0 / (1.0 + lines as f32 / super::knob("RAR", 20.0));
+        let rarity = 1.0 / (1.0 + lines as f32 / COMMON_LINES);
         topics[word].said += topic.said * rarity;
         topics[word].asked += topic.asked * rarity;
     }
