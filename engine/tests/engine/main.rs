@@ -1,0 +1,10 @@
+//! The engine through its public interface.
+
+mod formats;
+mod interview;
+mod masking;
+mod outcomes;
+mod properties;
+mod repeats;
+mod rescue;
+mod support;

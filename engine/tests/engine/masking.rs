@@ -1,0 +1,98 @@
+//! Masking, both ways. Keys are put together here so that no scanner takes this file for a leak.
+
+use fjcd_engine::mask::{MASK, mask, mask_value};
+use serde_json::json;
+
+const RANDOM: &str = "aB3dE5gH7jK9mN1pQ2sT4vW6yZ8cF0iL3oR5uX7w";
+const HEX: &str = "3f2a9c1e7b4d80a65c1f9e2d7a4b8c6031d5e7f9";
+
+fn assert_masked(text: &str, secret: &str) {
+    let masked = mask(text);
+    assert!(masked.contains(MASK) && !masked.contains(secret), "{text} became {masked}");
+}
+
+#[test]
+fn keys_of_common_formats_are_caught() {
+    let prefixes = "sk- sk-ant-api03- sk-proj- sk-or-v1- sk_live_ rk_test_ whsec_ ghp_ gho_ ghs_ github_pat_ glpat- xoxb- \
+        xapp-1- AIza ya29. GOCSPX- npm_ pypi-Ag hf_ dckr_pat_ hvs. lin_api_ xai- gsk_ 123456789:AA";
+    let keys = prefixes.split(' ').map(|prefix| format!("{prefix}{RANDOM}")).chain([
+        format!("AKIA{}", RANDOM[..16].to_uppercase()),
+        format!("dop_v1_{HEX}"),
+        format!("shpat_{HEX}"),
+        format!("SG.{RANDOM}.{RANDOM}"),
+        format!("eyJ{RANDOM}.eyJ{RANDOM}.{RANDOM}"),
+    ]);
+    for key in keys {
+        assert_eq!(mask(&format!("use {key} here")), format!("use {MASK} here"));
+    }
+}
+
+#[test]
+fn credentials_in_urls_headers_commands_and_assignments_are_caught() {
+    for template in [
+        "postgres://admin:@@@db.example.com/app",
+        "redis://:@@@localhost:6379",
+        "https://example.com/file?sig=@@&v=2",
+        "https://hooks.slack.com/services/T01/B02/@@",
+        "curl -H 'Authorization: Bearer @@' https://example.com",
+        "Authorization: Basic @@",
+        "curl -H \"X-Api-Key: @@\" https://example.com",
+        "Cookie: session=@@; theme=dark",
+        "curl -u ann:@@ https://example.com",
+        "mysql -u root -p@@ app",
+        "sshpass -p '@@' ssh host",
+        "deploy --password @@",
+        "deploy --token=@@",
+        "export DB_PASSWORD=@@",
+        "AWS_SECRET_ACCESS_KEY=\"@@\" aws s3 ls",
+        "password: @@",
+        "api_key = '@@'",
+        "const clientSecret = \"@@\";",
+        "{\"accessToken\": \"@@\"}",
+        "echo \"{\\\"password\\\": \\\"@@\\\"}\"",
+        "Server=db;User Id=sa;Password=@@;",
+        "CREATE USER ann IDENTIFIED BY '@@';",
+        "the password is @@",
+    ] {
+        assert_masked(&template.replacen("@@", "s3cr3tValue9x7Q", 1), "s3cr3tValue9x7Q");
+    }
+}
+
+#[test]
+fn a_private_key_is_caught_whole_or_cut_off() {
+    for kind in ["RSA ", "OPENSSH ", "EC ", ""] {
+        let start = format!("-----BEGIN {kind}PRIVATE KEY-----\n{RANDOM}\n");
+        assert_eq!(mask(&format!("a\n{start}-----END {kind}PRIVATE KEY-----\nb")), format!("a\n{MASK}\nb"));
+        assert_masked(&start, RANDOM);
+    }
+}
+
+#[test]
+fn values_under_a_telling_key_are_caught_at_any_depth() {
+    let input = |secret: &str| json!({"a": [{"db": {"password": secret}}], "env": [{"name": "API_TOKEN", "value": secret}], "argv": ["--api-key", secret], "n": 3});
+    assert_eq!(mask_value(&input("plain words")), input(MASK));
+}
+
+#[test]
+fn ordinary_code_hashes_and_paths_are_left_readable() {
+    let commit = format!("git show {HEX}");
+    for text in [
+        &commit,
+        "550e8400-e29b-41d4-a716-446655440000",
+        "/home/ann/work/task-management-service-frontend/src/auth/token.ts",
+        "https://github.com/ann/app/pull/12 and git@github.com:ann/app.git",
+        "http://localhost:3000/@vite/client",
+        "let token = lexer.next_token();",
+        "const apiKey = process.env.API_KEY;",
+        "password: string;",
+        "fn login(password: &str, token: Option<Token>)",
+        "export API_KEY=$API_KEY TOKEN=${TOKEN}",
+        "Authorization: Bearer ${token}",
+        "max_tokens = 4096; token_count=12",
+        "if (token === undefined) return;",
+        "mkdir -p build && ssh -p 2222 host",
+        "The token is refreshed when the password changes.",
+    ] {
+        assert_eq!(mask(text), text);
+    }
+}
