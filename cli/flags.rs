@@ -105,11 +105,7 @@ fn on_jev_failure() -> impl TypedValueParser<Value = OnJevFailure> {
 
 /// `TYPESAFE_API_KEY` from the environment, else from the `env` block of the user's Claude Code settings.
 pub fn api_key() -> Option<String> {
-    let from_settings = || {
-        let text = crate::input::read(&crate::input::claude_config().ok()?.join("settings.json")).ok()?;
-        let settings: serde_json::Value = serde_json::from_str(&text).ok()?;
-        settings["env"]["TYPESAFE_API_KEY"].as_str().map(str::to_owned)
-    };
+    let from_settings = || crate::input::claude_settings()["env"]["TYPESAFE_API_KEY"].as_str().map(str::to_owned);
     let is_set = |key: &String| !key.trim().is_empty();
     std::env::var("TYPESAFE_API_KEY").ok().filter(is_set).or_else(|| from_settings().filter(is_set))
 }

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use flate2::bufread::MultiGzDecoder;
+use serde_json::Value;
 
 use crate::output::hinted;
 
@@ -50,6 +51,16 @@ pub fn name(path: &Path) -> String {
 pub fn claude_config() -> Result<PathBuf> {
     let variable = |name: &str| env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
     variable("CLAUDE_CONFIG_DIR").or_else(|| Some(variable("HOME")?.join(".claude"))).context("HOME is not set")
+}
+
+/// The user's Claude Code settings.
+pub fn claude_settings() -> Value {
+    claude_config().map(|config| json_or_null(&config.join("settings.json"))).unwrap_or_default()
+}
+
+/// For a file that need not be there.
+pub fn json_or_null(path: &Path) -> Value {
+    read(path).ok().and_then(|text| serde_json::from_str(&text).ok()).unwrap_or_default()
 }
 
 /// The newest transcript of the project that the current folder lies in.

@@ -6,6 +6,7 @@ mod figures;
 mod flags;
 mod input;
 mod output;
+mod setup;
 mod transcripts;
 
 use std::process::ExitCode;
@@ -30,6 +31,8 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    Install(commands::install::Args),
+    Doctor(commands::doctor::Args),
     Status(commands::status::Args),
     Show(commands::show::Args),
     Compact(commands::compact::Args),
@@ -39,6 +42,7 @@ enum Command {
     Purge(commands::purge::Args),
     Serve(commands::serve::Args),
     Stop(commands::stop::Args),
+    Uninstall(commands::uninstall::Args),
     Completions(commands::generate::Completions),
     Man(commands::generate::Man),
     Schema(commands::generate::Schema),
@@ -52,6 +56,9 @@ fn main() -> ExitCode {
 
 fn run(command: Command) -> Result<ExitCode> {
     match command {
+        Command::Install(args) => commands::install::run(args),
+        Command::Uninstall(args) => commands::uninstall::run(args),
+        Command::Doctor(args) => commands::doctor::run(args),
         Command::Compact(args) => commands::compact::run(args),
         Command::Status(args) => commands::status::run(args),
         Command::Show(args) => commands::show::run(args),

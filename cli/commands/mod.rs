@@ -1,9 +1,11 @@
 //! One module for each command.
 
 pub mod compact;
+pub mod doctor;
 pub mod eval;
 pub mod fit;
 pub mod generate;
+pub mod install;
 pub mod purge;
 pub mod recall;
 pub mod search;
@@ -11,6 +13,7 @@ pub mod serve;
 pub mod show;
 pub mod status;
 pub mod stop;
+pub mod uninstall;
 
 use anyhow::Result;
 use fjcd_client::{Client, Error};

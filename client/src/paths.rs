@@ -4,7 +4,7 @@ use std::env;
 use std::fs::{self, DirBuilder, Permissions};
 use std::io;
 use std::os::unix::fs::{DirBuilderExt, PermissionsExt};
-use std::path::{self, PathBuf};
+use std::path::{self, Path, PathBuf};
 
 use crate::Error;
 
@@ -24,8 +24,12 @@ impl Paths {
     pub fn from_env() -> Result<Self, Error> {
         let variable = |name: &str| env::var_os(name).and_then(|value| path::absolute(value).ok());
         let home = variable("HOME");
-        let state = variable("FJCD_HOME").or_else(|| Some(home.as_ref()?.join(".local/state/fjcd")));
+        let state = variable("FJCD_HOME").or_else(|| home.as_deref().map(Self::default_state));
         Ok(Self { state: state.ok_or(Error::NoHome)?, home })
+    }
+
+    pub fn default_state(home: &Path) -> PathBuf {
+        home.join(".local/state/fjcd")
     }
 
     /// The socket, unless its path is too long for one.
@@ -52,6 +56,12 @@ impl Paths {
     /// The compressed text.
     pub fn archive(&self) -> PathBuf {
         self.state.join("archive")
+    }
+
+    /// Everything that the daemon stores, with an index that was set aside and the log before this one.
+    pub fn stored(&self) -> [PathBuf; 5] {
+        let (index, log) = (self.index(), self.log());
+        [self.archive(), index.with_extension("damaged"), index, log.with_extension("log.1"), log]
     }
 
     /// Where `fjcd install` records the binaries for the plugin: a JSON object whose `hook` is the path of `fjc-hook`.

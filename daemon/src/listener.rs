@@ -23,7 +23,7 @@ pub(crate) fn inherited() -> io::Result<Option<net::UnixListener>> {
 }
 
 impl Socket {
-    /// Only the holder of the lock may call this: it replaces whatever is at `path`.
+    /// Only the holder of the lock may call this: it replaces whatever is at `path` and does not listen.
     pub fn open(inherited: Option<net::UnixListener>, path: &Path) -> io::Result<Self> {
         let is_own = inherited.is_none();
         let listener = inherited.map_or_else(|| bind(path), Ok)?;
@@ -34,6 +34,9 @@ impl Socket {
 }
 
 fn bind(path: &Path) -> io::Result<net::UnixListener> {
+    if net::UnixStream::connect(path).is_ok() {
+        return Err(io::Error::other("systemd holds it; `systemctl --user stop fjcd.socket` frees it"));
+    }
     fs::remove_file(path).or_else(|error| if error.kind() == ErrorKind::NotFound { Ok(()) } else { Err(error) })?;
     let listener = net::UnixListener::bind(path)?;
     fs::set_permissions(path, Permissions::from_mode(0o600))?;

@@ -1,0 +1,58 @@
+//! The two units in `systemd/`, with this machine's paths filled in.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+
+use super::plan::{Step, words};
+use super::{Site, as_text};
+
+const SOCKET: &str = include_str!("../../systemd/fjcd.socket");
+const SERVICE: &str = include_str!("../../systemd/fjcd.service");
+
+/// Not under `XDG_CONFIG_HOME`: a shell's variables do not reach the manager.
+pub(super) fn files(site: &Site) -> [PathBuf; 2] {
+    ["fjcd.socket", "fjcd.service"].map(|name| site.home.join(".config/systemd/user").join(name))
+}
+
+pub(super) fn install(site: &Site) -> Result<Vec<Step>> {
+    let (daemon, state) = (as_text(&site.daemon)?, as_text(&site.paths().state)?);
+    // systemd refuses a program whose own path has one of these, and takes them in an argument.
+    let program = match daemon.contains(['"', '\'', '\\']) {
+        true => format!("/usr/bin/env {}", quoted(daemon).replace('$', "$$")),
+        false => quoted(daemon),
+    };
+    let socket = with(SOCKET, "ListenStream", &as_text(&site.paths().socket()?)?.replace('%', "%%"));
+    let service = with(SERVICE, "ExecStart", &format!("{program} serve --managed"));
+    let service = with(&service, "Environment", &quoted(&format!("FJCD_HOME={state}")));
+    let [socket_file, service_file] = files(site);
+    Ok(vec![
+        Step::Write(socket_file, socket),
+        Step::Write(service_file, service),
+        Step::Run(words("systemctl --user daemon-reload")),
+        Step::Run(words("systemctl --user enable fjcd.socket fjcd.service")),
+        Step::StopDaemon,
+        Step::Try(words("systemctl --user reset-failed fjcd.socket fjcd.service")),
+        Step::Run(words("systemctl --user restart fjcd.socket fjcd.service")),
+    ])
+}
+
+pub(super) fn disable() -> Step {
+    Step::Try(words("systemctl --user disable --now fjcd.socket fjcd.service"))
+}
+
+pub(super) fn forget() -> Step {
+    Step::Try(words("systemctl --user daemon-reload"))
+}
+
+fn with(unit: &str, key: &str, value: &str) -> String {
+    let line = |line: &str| match line.split_once('=') {
+        Some((own, _)) if own == key => format!("{key}={value}\n"),
+        _ => format!("{line}\n"),
+    };
+    unit.lines().map(line).collect()
+}
+
+fn quoted(word: &str) -> String {
+    format!("\"{}\"", word.replace('\\', "\\\\").replace('"', "\\\"").replace('%', "%%"))
+}
