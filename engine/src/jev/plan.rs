@@ -75,7 +75,12 @@ impl<'a> Interview<'a> {
         let is_open = |entry: &Entry| entry.asked.as_ref().is_some_and(|id| !answered.contains_key(id));
         let task = self.task.within(limits.state / 5);
         let whole = self.on_one_state(&task, &limits, is_open);
-        whole.or_else(|| self.in_windows(&task, &limits, is_open)).ok_or(Unfittable)
+        // A state that barely fits leaves so little room for questions that windows reach more calls within the cap.
+        let asked = |requests: &Vec<Request>| requests.iter().map(|request| request.calls.len()).sum::<usize>();
+        let open = self.entries.iter().filter(|entry| is_open(entry)).count();
+        let is_enough = whole.as_ref().is_some_and(|requests| asked(requests) == open);
+        let windows = (!is_enough).then(|| self.in_windows(&task, &limits, is_open)).flatten();
+        windows.into_iter().chain(whole).max_by_key(asked).ok_or(Unfittable)
     }
 
     fn on_one_state(&self, task: &Json, limits: &Limits, is_open: impl Fn(&Entry) -> bool) -> Option<Vec<Request>> {
