@@ -3,8 +3,8 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use fjcd_engine::eval::{self, Tally};
-use fjcd_engine::{Compaction, Options, Row, Scores, Setting};
+use fjcd_engine::eval::{self, Cut, Tally};
+use fjcd_engine::{Compaction, Options, Row, Scores, Setting, Weights};
 
 use super::eval::table::table;
 use crate::output::{self, hinted};
@@ -13,7 +13,8 @@ use crate::transcripts;
 const EXAMPLES: &str = "\
 Examples:
   fjcd fit transcripts/ > engine/src/rescue/weights.json
-  fjcd fit transcripts/ --hold-out";
+  fjcd fit transcripts/ --hold-out
+  fjcd fit transcripts/ --stub-scores";
 
 /// For work on fjcd itself: fit rescue's weights to transcripts, and print them
 #[derive(clap::Args)]
@@ -25,6 +26,9 @@ pub struct Args {
     /// Instead, measure each folder with weights that were fitted to all the others
     #[arg(long)]
     hold_out: bool,
+    /// Instead, measure the checked-in weights under made-up scores of several qualities
+    #[arg(long, conflicts_with = "hold_out")]
+    stub_scores: bool,
 }
 
 type Projects = BTreeMap<PathBuf, Vec<Vec<Row>>>;
@@ -45,28 +49,46 @@ pub fn run(args: Args) -> Result<ExitCode> {
             return Err(hinted("there is only one folder", "put each project's transcripts in a folder of its own"));
         }
         (_, true) => output::print(&hold_out(&projects)?)?,
+        _ if args.stub_scores => output::print(&stub_scores(&projects)?)?,
         (_, false) => output::print(&(serde_json::to_string_pretty(&fit(&projects, None))? + "\n"))?,
     }
     Ok(ExitCode::SUCCESS)
 }
 
-fn fit(projects: &Projects, without: Option<&PathBuf>) -> fjcd_engine::Weights {
+fn fit(projects: &Projects, without: Option<&PathBuf>) -> Weights {
     let others = projects.iter().filter(|(folder, _)| Some(*folder) != without);
     eval::fit(&others.flat_map(|(_, histories)| histories).map(Vec::as_slice).collect::<Vec<_>>())
 }
 
 fn hold_out(projects: &Projects) -> Result<String> {
-    let options = Options { min_reduction_ratio: 0.0, ..Options::default() };
     let (mut rows, mut all) = (Vec::new(), Tally::default());
     for (folder, histories) in projects {
-        let (weights, mut tally) = (fit(projects, Some(folder)), Tally::default());
-        for cut in histories.iter().flat_map(|rows| eval::cuts(rows)) {
-            let setting = Setting { weights: Some(&weights), ..Setting::default() };
-            let pruned = Compaction::new(cut.rows, &options, setting)?.prune(&Scores::new());
-            tally += cut.measure(&pruned.rows(cut.rows), &pruned.decisions);
-        }
+        let tally = measure(histories.iter(), &fit(projects, Some(folder)), |_| Scores::new())?;
         all += tally;
         rows.push((folder.file_name().and_then(|name| name.to_str()).unwrap_or("."), tally, false));
     }
     Ok(table(rows.into_iter().chain([("all", all, true)])))
+}
+
+fn stub_scores(projects: &Projects) -> Result<String> {
+    let qualities = [("no scores", None), ("noise", Some(0.5)), ("AUC 0.72", Some(0.72)), ("AUC 0.9", Some(0.9))];
+    let row = |(name, auc): (&'static str, Option<f64>)| {
+        let scores = |cut: &Cut| auc.map(|auc| cut.stub_scores(auc)).unwrap_or_default();
+        Ok((name, measure(projects.values().flatten(), &Weights::default(), scores)?, false))
+    };
+    Ok(table(qualities.into_iter().map(row).collect::<Result<Vec<_>>>()?.into_iter()))
+}
+
+fn measure<'a>(
+    histories: impl Iterator<Item = &'a Vec<Row>>,
+    weights: &Weights,
+    scores: impl Fn(&Cut) -> Scores,
+) -> Result<Tally> {
+    let options = Options { min_reduction_ratio: 0.0, ..Options::default() };
+    let (setting, mut tally) = (Setting { weights: Some(weights), ..Setting::default() }, Tally::default());
+    for cut in histories.flat_map(|rows| eval::cuts(rows)) {
+        let pruned = Compaction::new(cut.rows, &options, setting)?.prune(&scores(&cut));
+        tally += cut.measure(&pruned.rows(cut.rows), &pruned.decisions);
+    }
+    Ok(tally)
 }

@@ -33,12 +33,6 @@ const HINT_WITHIN_MS = 85;
 const MARK_CHARS = 200;
 
 const scopes = new Map<string, Promise<Scope>>();
-/** Terms whose lines have been attached since the last compaction, which the rows do not show. */
-const attached = new Set<string>();
-
-export function forgetAttached(): void {
-  attached.clear();
-}
 
 /** Marks only matter until a session's own first compaction, so they are read once. */
 export async function scopeOf(host: Host): Promise<Scope> {
@@ -69,21 +63,16 @@ export async function answerTool(host: Host, call: Record<string, unknown>): Pro
 /** Archived lines that a prompt names, if they can be had at once. */
 export async function hintFor(host: Host, prompt: string): Promise<string | undefined> {
   const late = host.clock.sleep(HINT_WITHIN_MS).then(() => undefined);
-  const hint = await Promise.race([lookUp(host, prompt), late]).catch(() => undefined);
-  for (const term of hint?.text ? hint.terms : []) attached.add(term);
-  return hint?.text;
+  return Promise.race([lookUp(host, prompt), late]).catch(() => undefined);
 }
 
-async function lookUp(host: Host, prompt: string): Promise<{ text?: string; terms: string[] }> {
-  const request = { ...(await scopeOf(host)), prompt, visible: [...attached] };
-  const hint = await ask(host, "hint", request);
-  if (!hint.text) return hint;
-  const texts = (await host.session.rows()).flatMap((row) => [
-    row.text,
-    ...row.toolUses.map(({ input }) => JSON.stringify(input)),
-    ...(row.toolResults ?? []).map(({ text }) => text),
-  ]);
-  const visible = hint.terms.filter((term) => texts.some((text) => text.includes(term)));
-  if (visible.length === hint.terms.length) return { terms: [] };
-  return visible.length === 0 ? hint : ask(host, "hint", { ...request, visible: [...attached, ...visible] });
+async function lookUp(host: Host, prompt: string): Promise<string | undefined> {
+  const request = { ...(await scopeOf(host)), prompt };
+  const { text, terms } = await ask(host, "hint", request);
+  if (!text) return undefined;
+  // Not the rows: those can still show what was cut, and never show what was attached.
+  const shown = JSON.stringify(await host.session.view(undefined));
+  const visible = terms.filter((term) => shown.includes(JSON.stringify(term).slice(1, -1)));
+  if (visible.length === terms.length) return undefined;
+  return visible.length === 0 ? text : (await ask(host, "hint", { ...request, visible })).text;
 }

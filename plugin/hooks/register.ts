@@ -5,7 +5,7 @@ import { compact } from "./compact.ts";
 import { ask, reasonOf } from "./daemon.ts";
 import { contextOf, optionsOf, sessionOf } from "./gather.ts";
 import type { Host } from "./host.ts";
-import { answerTool, forgetAttached, hintFor, scopeOf, TOOL } from "./recall.ts";
+import { answerTool, hintFor, scopeOf, TOOL } from "./recall.ts";
 import { VERSION } from "./wire.ts";
 
 export const register: Register = (on, options) => {
@@ -30,7 +30,6 @@ export const register: Register = (on, options) => {
       return await compact(hostOf($), event, (rest) => next(rest), options);
     } finally {
       compacting -= isMain;
-      if (isMain) forgetAttached();
     }
   });
 

@@ -92,7 +92,7 @@ hostTest("a prompt that names something archived brings its lines back, once", a
     name = `before line ${line} of`;
     sent = await scene.turn(`What came after \`${name}\`?`);
   }
-  assert.ok(sent.newest.includes(`${name} plain filler text`));
+  assert.ok(sent.newest.includes(`${name} plain filler text`), sent.newest);
   assert.match(sent.newest, /<fjcd-archive>\nOld tool output.*\nref \w{12}: Bash/);
   assert.doesNotMatch((await scene.turn(`Again: \`${name}\`?`)).newest, /fjcd-archive/);
 });

@@ -94,7 +94,7 @@ class Scene {
   assertSummarised(after) {
     assert.equal(this.model.all("summary").length, 1);
     assert.match(after.prose, /THE-BUILT-IN-SUMMARY/);
-    assert.doesNotMatch(after.text, /file1 line/);
+    assert.deepEqual(after.calls, []);
   }
 }
 

@@ -2,19 +2,22 @@
 
 import assert from "node:assert/strict";
 import { jevStub } from "../support/jev.mjs";
-import { reply, SUBTASK, think, use } from "../support/model.mjs";
+import { failure, reply, SUBTASK, think, use } from "../support/model.mjs";
 import { Terminal } from "../support/terminal.mjs";
 import { until } from "../support/wait.mjs";
 import { hostTest } from "./scene.mjs";
 
-/** Its window is 200,000 tokens, and the host compacts at 167,000. */
+/** With this, the host compacts the default model's context at 367,000 tokens. */
+const env = { CLAUDE_CODE_AUTO_COMPACT_WINDOW: "400000" };
+const FULL = 380_000;
+/** Its window is 200,000 tokens, and the host compacts it only once a request is refused as too long. */
 const args = ["--model", "claude-sonnet-4-5"];
 
 hostTest("the host's own compaction in mid-turn prunes, and leaves the newest reply as it is", async (scene) => {
   const jev = await jevStub(scene.t);
   const newest = scene.read();
-  scene.start({ args, options: jev.options });
-  const full = { ...reply(think("still working"), newest), tokens: 170_000 };
+  scene.start({ env, options: jev.options });
+  const full = { ...reply(think("still working"), newest), tokens: FULL };
   const after = await scene.turn("PROMPT-WORK", ...scene.reads(20), full, reply("REPLY-WORK"));
 
   scene.assertPruned(scene.model.all().at(-2), after);
@@ -25,10 +28,18 @@ hostTest("the host's own compaction in mid-turn prunes, and leaves the newest re
   );
 });
 
-hostTest("a prune that would leave no room gives way to the summary, and the turn goes on", async (scene) => {
+hostTest("a request that is refused as too long is pruned and sent again", async (scene) => {
   scene.start({ args });
+  const tooLong = failure(400, "prompt is too long: 201000 tokens > 200000 maximum");
+  const after = await scene.turn("PROMPT-WORK", ...scene.reads(20), tooLong, reply("REPLY-WORK"));
+  scene.assertPruned(scene.model.all().at(-2), after);
+  assert.equal(scene.claude.events.at(-1).result, "REPLY-WORK");
+});
+
+hostTest("a prune that would leave no room gives way to the summary, and the turn goes on", async (scene) => {
+  scene.start({ env });
   await scene.turn(`A long brief. ${"Every word of it stays. ".repeat(1_200)}`, reply("Noted."));
-  await scene.turn("PROMPT-WORK", ...scene.reads(8), { ...reply(scene.read()), tokens: 190_000 }, reply("REPLY-WORK"));
+  await scene.turn("PROMPT-WORK", ...scene.reads(8), { ...reply(scene.read()), tokens: 900_000 }, reply("REPLY-WORK"));
 
   assert.equal(scene.claude.events.at(-1).result, "REPLY-WORK");
   assert.equal(scene.model.all("summary").length, 1);
@@ -37,8 +48,8 @@ hostTest("a prune that would leave no room gives way to the summary, and the tur
 
 hostTest("a subagent's conversation is pruned, and the main one is left alone", async (scene) => {
   const own = scene.read();
-  scene.model.subScript.push(...scene.reads(20), { ...reply(scene.read()), tokens: 170_000 }, reply("SUB-REPORT"));
-  scene.start({ args });
+  scene.model.subScript.push(...scene.reads(20), { ...reply(scene.read()), tokens: FULL }, reply("SUB-REPORT"));
+  scene.start({ env });
   const task = { description: "Read", prompt: `${SUBTASK} PROMPT-SUB`, run_in_background: false };
   const main = await scene.turn("Delegate.", reply(own), reply(use("Agent", task)), reply("Done."));
 
@@ -87,6 +98,8 @@ hostTest("a headless run is left to the host's threshold", async (scene) => {
   await scene.work();
   await scene.turn("Go on.", { ...reply("PRINTED"), tokens: 130_000 });
   assert.equal(scene.claude.events.at(-1).result, "PRINTED");
-  const { sessions, compactions } = (await scene.box.hook("status")).json;
-  assert.deepEqual([sessions[0].trigger, sessions[0].tokens >= 130_000, compactions], [120_000, true, []]);
+  const isReported = ({ tokens, trigger }) => tokens >= 130_000 && trigger === 120_000;
+  await until("the turn's report", async () => (await scene.box.hook("status")).json.sessions.some(isReported));
+  await scene.turn("And on.");
+  assert.deepEqual(await scene.compactions(), []);
 });

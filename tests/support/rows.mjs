@@ -25,3 +25,13 @@ export function conversation({ calls = 12, lines = 100, id = "toolu_" } = {}) {
 export const callsOf = (rows) => rows.flatMap((row) => row.toolUses ?? []);
 export const resultsOf = (rows) => rows.flatMap((row) => row.toolResults ?? []);
 export const proseOf = (rows) => rows.map((row) => row.text).filter(Boolean);
+
+/** The rows as the lines of a Claude Code transcript. */
+export function transcriptOf(rows) {
+  const blocks = ({ text, toolUses, toolResults = [] }) => [
+    ...(text ? [{ type: "text", text }] : []),
+    ...toolUses.map(({ tool_use_id, tool, input }) => ({ type: "tool_use", id: tool_use_id, name: tool, input })),
+    ...toolResults.map(({ tool_use_id, text }) => ({ type: "tool_result", tool_use_id, content: text })),
+  ];
+  return rows.map((row) => `${JSON.stringify({ type: row.role, message: { content: blocks(row) } })}\n`).join("");
+}

@@ -7,6 +7,7 @@ mod cuts;
 mod fit;
 mod measure;
 mod regression;
+mod stub;
 
 pub use baselines::{head_and_tail, newest_whole};
 pub use cuts::{Cut, FIRST_CUT_CHARS, cuts};

@@ -17,6 +17,8 @@ const EDIT: f32 = 18.0;
 const CHARACTER: f32 = 2e-6;
 /// The last lines of a recent command's output.
 const VERDICT: f32 = 0.01;
+/// One of the first errors in it.
+const ERROR: f32 = 0.6;
 /// A line that has a word of the instructions, and each character of a call whose path or command has one.
 const WISHED_LINE: f32 = 3.0;
 const WISHED_CHARACTER: f32 = 0.01;
@@ -30,6 +32,7 @@ const STALE: f32 = 0.9;
 pub(super) struct Worth {
     pub line: u32,
     pub edit: f32,
+    pub error: f32,
     pub wish: f32,
     pub recency: f32,
 }
@@ -85,6 +88,8 @@ impl Appraisal {
                 let text_odds = general.dot(&weights.text);
                 let text_chance = probability(text_odds);
                 edits.of_lines(source, &drafts[draft].texts[text], &mut features);
+                let errors = (kind == Kind::Output).then(|| verdict::error_lines(&drafts[draft].texts[text]));
+                let errors: Vec<usize> = errors.into_iter().flatten().collect();
                 let worth = |(at, (line, features)): (usize, (&u32, &LineFeatures))| {
                     let bare = index.lines[*line as usize].text;
                     let is_at_risk = bare.len() >= LEAST_LINE_BYTES && !survey.visible_lines[*line as usize];
@@ -95,6 +100,7 @@ impl Appraisal {
                     Worth {
                         line: *line,
                         edit: if is_at_risk { EDIT * edit } else { 0.0 },
+                        error: if errors.contains(&at) { ERROR * recency } else { 0.0 },
                         wish: WISHED_LINE * wish(line).max(0.0)
                             + WISHED_CHARACTER * target_wish.max(0.0) * bare.len() as f32,
                         recency: recency * (CHARACTER * bare.len() as f32 + if is_verdict { VERDICT } else { 0.0 }),

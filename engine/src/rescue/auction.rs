@@ -33,6 +33,7 @@ struct Lot {
 struct Gain {
     names: f32,
     edit: f32,
+    error: f32,
     wish: f32,
     recency: f32,
 }
@@ -90,6 +91,7 @@ impl Gain {
             (self.recency, "recent"),
             (self.names, "names likely to be used"),
             (self.edit, "likely to be edited"),
+            (self.error, "it shows an error"),
             (self.wish, "named in the instructions"),
         ];
         reasons.into_iter().max_by(|one, other| one.0.total_cmp(&other.0)).map_or("", |(_, why)| why)
@@ -166,7 +168,8 @@ impl<'p> Auction<'p, '_, '_> {
                 in_stub.then(|| self.add_names(&mut gain, other.lines[0].line));
             }
         }
-        let worth = (gain.names + gain.edit + gain.wish + gain.recency) * text.trust * self.tilts[text.draft];
+        let worth =
+            (gain.names + gain.edit + gain.error + gain.wish + gain.recency) * text.trust * self.tilts[text.draft];
         // A gap that is no longer than its marker closes for nothing.
         let rate = if price == 0 && is_present { f32::MAX } else { worth / felt.max(1.0) };
         (rate > 0.0).then_some((rate, gain))
@@ -178,8 +181,10 @@ impl<'p> Auction<'p, '_, '_> {
             // A line that stands elsewhere too still makes this passage whole.
             gain.recency += worth.recency / 8.0;
         } else {
-            (gain.edit, gain.wish, gain.recency) =
-                (gain.edit + worth.edit, gain.wish + worth.wish, gain.recency + worth.recency);
+            gain.edit += worth.edit;
+            gain.error += worth.error;
+            gain.wish += worth.wish;
+            gain.recency += worth.recency;
             self.add_names(gain, worth.line);
         }
     }

@@ -1,6 +1,9 @@
 //! Finds the lines of a command's output that say how it went.
 
 use std::ops::Range;
+use std::sync::LazyLock;
+
+use regex::Regex;
 
 use crate::draft::Text;
 
@@ -9,7 +12,10 @@ pub(super) const TAIL_LINES: usize = 3;
 const MOST_ERROR_LINES: usize = 4;
 /// A longer line is data that happens to have the word.
 const MOST_LINE_CHARS: usize = 400;
-const MARKS: [&str; 9] = ["error:", "error[", "Error:", "ERROR", "FAIL", "fatal:", "panicked", "Exception", ": error "];
+
+static MARK: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"error[:\[]|Error:|ERROR|FAIL|fatal:|panicked|Exception|: error ").expect("the pattern is valid")
+});
 
 /// Whether the output ends in a failure, which a pipe to `tail` hides from the exit code.
 pub(super) fn ends_in_failure(output: &str) -> bool {
@@ -30,11 +36,15 @@ fn counts_failures(line: &str) -> bool {
         .any(|(count, what)| is_failure(what) && count.parse::<u32>().is_ok_and(|count| count > 0))
 }
 
+/// The first few lines that report an error.
+pub(super) fn error_lines(text: &Text) -> impl Iterator<Item = usize> {
+    (0..text.lines.len()).filter(|at| MARK.is_match(text.lines[*at].text)).take(MOST_ERROR_LINES)
+}
+
 /// The verdict, the first line, and the first errors with the line after each.
 pub(super) fn telling_lines(text: &Text) -> impl Iterator<Item = Range<usize>> {
     let count = text.lines.len();
-    let is_error = |at: &usize| MARKS.iter().any(|mark| text.lines[*at].text.contains(mark));
-    let errors = (0..count).filter(is_error).take(MOST_ERROR_LINES).flat_map(|at| [at, at + 1]);
+    let errors = error_lines(text).flat_map(|at| [at, at + 1]);
     let lines = (count.saturating_sub(TAIL_LINES)..count).rev().chain([0]).chain(errors);
     lines.filter(move |at| *at < count && text.lines[*at].cost <= MOST_LINE_CHARS).map(|at| at..at + 1)
 }
