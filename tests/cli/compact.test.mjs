@@ -73,7 +73,7 @@ test("bad input gets an error that names the cause, and a hint", async (t) => {
     [[box.write("notes", "Dear diary\n")], /not a Claude Code transcript/],
     [[huge], /limit of 512 MiB/],
     [[box.write("bomb.gz", Buffer.concat(Array(100).fill(zeros)))], /limit of 512 MiB/],
-    [["-", "--keep-threshold", "1.01"], /keep-threshold.* must be from 0 to 1/],
+    [["-", "--keep-threshold", "1.01"], /keepThreshold must be from 0 to 1.*\n.*--keep-threshold/],
   ]) {
     const { code, stdout, stderr } = await box.fjcd(["compact", ...args]);
     assert.match(stderr, cause);
@@ -117,7 +117,7 @@ test("fit gives weights of the checked-in shape, and validates on folders left o
   const shape = (weights) => Object.entries(weights).map(([model, features]) => [model, Object.keys(features)]);
   const { json } = await box.fjcd(["fit", "."]);
   assert.deepEqual(shape(json), shape(JSON.parse(readFileSync(join(REPOSITORY, "engine/src/rescue/weights.json")))));
-  assert.ok(json.name.age < 0, "only recent names are used in these sessions");
+  assert.ok(json.text.is_read > 0 && json.text.age < 0, "these sessions edit what they read lately");
   assert.match((await box.fjcd(["fit", ".", "--hold-out"])).stdout, /\nbank +\d.*\nshop +\d.*\nall +\d/);
   assert.match((await box.fjcd(["fit", ".", "--stub-scores"])).stdout, /\nnoise +\d/);
 });

@@ -62,7 +62,8 @@ for (const home of [ODD_HOME, `o'brien "\\ $x`]) {
       ["daemon-reload", "enable fjcd.socket fjcd.service", "restart fjcd.socket fjcd.service"].map((rest) => `systemctl --user ${rest}`),
     ]);
     const dump = await verified(box, unit(box, "socket"), unit(box, "service"));
-    for (const line of [`ListenStream: ${box.socket}\n`, `Environment: FJCD_HOME=${box.state}\n`, "Type: notify\n"]) {
+    const printed = box.socket.replace(/['"\\]/g, "\\$&");
+    for (const line of [`ListenStream: ${printed}\n`, `Environment: FJCD_HOME=${box.state}\n`, "Type: notify\n"]) {
       assert.ok(dump.includes(line), line);
     }
 

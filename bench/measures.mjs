@@ -1,0 +1,172 @@
+// One function for each row of the table. Each gets a sandbox of its own, and returns what it found.
+
+import { randomBytes } from "node:crypto";
+import { once } from "node:events";
+import { writeFileSync } from "node:fs";
+import { Agent, request as post } from "node:http";
+import { setTimeout as sleep } from "node:timers/promises";
+import { Worker } from "node:worker_threads";
+import { jevStub } from "../tests/support/jev.mjs";
+import { conversation, resultsOf } from "../tests/support/rows.mjs";
+import { baseline, fresh, request } from "./material.mjs";
+import { memory, processes, prune, quantile, repeat, timed } from "./timing.mjs";
+
+/** @typedef {(box: import("./timing.mjs").Sandbox, material: {large: Buffer, usual: any[][]}) => Promise<string>} Measure */
+
+const ms = (value) => `${value.toPrecision(3)} ms`;
+const times = (ratio) => `${ratio.toPrecision(3)} times`;
+const sum = (values) => values.reduce((total, value) => total + value);
+const stub = (box, settings) => jevStub({ after: (cleanup) => box.defer(cleanup) }, settings);
+const nearTrigger = (box, options) => box.post("/v1/turn", { sessionId: "bench", context: { tokens: 55, window: 100 }, options });
+
+/** The median time of a compaction whose text is new to the archive. */
+async function compaction(box, rows, runs, more) {
+  const one = () => {
+    const body = request(fresh(rows), more);
+    return timed(() => prune(box, body));
+  };
+  return quantile(await repeat(runs, one));
+}
+
+/** @type {Measure} */
+export async function command(box, { large }) {
+  const file = box.write("large.jsonl", large);
+  const [own, rival] = processes(box, [`fjcd compact --judge local --json ${file}`, `${box.tools}/trimwire preview ${file} --json`]);
+  return `${times(rival / own)} faster than trimwire on ${(large.length / 1e6).toFixed(1)} MB: ${ms(own)} against ${ms(rival)}`;
+}
+
+/** @type {Measure} */
+export async function socket(box, { usual }) {
+  await box.serve();
+  const own = await repeat(usual.length, (at) => compaction(box, usual[at], 21));
+  const serde = usual.map((rows) => baseline("serde", request(rows)));
+  return `${times(sum(own) / sum(serde))} serde_json: ${ms(sum(own) / own.length)} against ${ms(sum(serde) / own.length)}`;
+}
+
+/** @type {Measure} */
+export async function jev(box, { usual }) {
+  // The stub's own count of tokens would take a core from the daemon.
+  const answer = ([key]) => [key, { noul: key.startsWith("call_") ? 0.3 : 0.15 }];
+  const fault = ({ body }) => ({ status: 200, body: { answers: Object.fromEntries(Object.entries(body?.questions ?? {}).map(answer)) } });
+  const { options, url, requests } = await stub(box, { delay: 300, fault });
+  await box.serve();
+  await nearTrigger(box, options);
+  const [own, batches] = [[], []];
+  for (const rows of usual) {
+    const count = (await prune(box, request(fresh(rows), { options }))).stats.jevRequests;
+    if (count > 4) continue;
+    batches.push(count);
+    own.push(await compaction(box, rows, 5, { options }));
+  }
+  const bare = () => timed(async () => (await fetch(`${url}/v1/systemone`, { method: "POST", body: requests[0].text })).text());
+  const trip = quantile(await repeat(5, bare));
+  const [median, most] = [quantile(own), Math.max(...own)].map((value) => (value / trip).toFixed(2));
+  return `${median} round trips of ${ms(trip)}, at most ${most}, with ${Math.min(...batches)} to ${Math.max(...batches)} batches`;
+}
+
+/** @type {Measure} */
+export async function warm(box, { usual: [rows] }) {
+  const jev = await stub(box, { tls: true, connectDelay: 500 });
+  box.config(`extra_ca = "${jev.caFile}"`);
+  const one = async () => {
+    const before = jev.connections;
+    const time = await compaction(box, rows, 1, { options: jev.options });
+    return `${ms(time)} and ${jev.connections - before} new connections`;
+  };
+  await box.serve();
+  const cold = await one();
+  await box.fjcd(["stop"]);
+  await box.serve();
+  await nearTrigger(box, jev.options);
+  await sleep(3_000);
+  const warmed = await one();
+  await sleep(180_000);
+  return `cold ${cold}; warmed ${warmed}; after three idle minutes ${await one()}`;
+}
+
+/** @type {Measure} */
+export async function scale(box, { usual }) {
+  const cost = async (rows) => {
+    const { pid } = await box.serve();
+    await prune(box, request(conversation({ calls: 2 })));
+    writeFileSync(`/proc/${pid}/clear_refs`, "5");
+    const idle = memory(pid, "VmRSS");
+    await compaction(box, rows, 1);
+    const grown = memory(pid, "VmHWM") - idle;
+    const time = await compaction(box, rows, 11);
+    await box.fjcd(["stop"]);
+    return { time, grown };
+  };
+  const [parts, whole] = [await repeat(10, (at) => cost(usual[at])), await cost(usual.flatMap(fresh))];
+  const ratio = (key) => times((10 * whole[key]) / sum(parts.map((part) => part[key])));
+  return `${ratio("time")} the time (${ms(whole.time)}) and ${ratio("grown")} the memory (${whole.grown.toFixed(0)} MB)`;
+}
+
+/** @type {Measure} */
+export async function turn(box, { usual }) {
+  await box.serve();
+  const route = { socketPath: box.socket, path: "/v1/turn", method: "POST", agent: new Agent({ keepAlive: true }) };
+  const body = JSON.stringify({ sessionId: "other", context: { tokens: 1, window: 100 } });
+  const report = () => new Promise((resolve) => post(route, (response) => response.resume().on("end", resolve)).end(body));
+  const p99 = async () => quantile(await repeat(2_000, () => sleep(2).then(() => timed(report))), 0.99);
+  const idle = await p99();
+  const bodies = Array.from({ length: 16 }, (_, at) => request(fresh(usual[at % 10]), { sessionId: `s${at}` }));
+  const load = new Worker(new URL("load.mjs", import.meta.url), { workerData: { socketPath: box.socket, bodies } });
+  await once(load, "message");
+  const busy = await p99();
+  await load.terminate();
+  route.agent.destroy();
+  return `p99 ${ms(busy)} while 16 sessions compact, against ${ms(idle)} idle`;
+}
+
+/** @type {Measure} */
+export async function hook(box) {
+  await box.serve();
+  const body = box.write("turn.json", JSON.stringify({ sessionId: "s", context: { tokens: 1, window: 100 } }));
+  const curl = `curl -sf --unix-socket ${box.socket} --data-binary @- http://fjcd/v1/turn`;
+  const [own, rival] = processes(box, ["fjc-hook turn", curl], body);
+  return `${times(rival / own)} faster than curl: ${ms(own)} against ${ms(rival)}`;
+}
+
+/** @type {Measure} */
+export async function idle(box, { usual }) {
+  const { pid } = await box.serve();
+  const sizes = [];
+  for (const count of [0, 250, 250, 500, 1_000]) {
+    await repeat(count, (at) => prune(box, request(fresh(usual[at % 10]), { sessionId: `s${at % 50}` })));
+    await sleep(12_000);
+    sizes.push(memory(pid, "VmRSS").toFixed(0));
+  }
+  return `${sizes.join(", ")} MB after 0, 250, 500, 1,000 and 2,000 compactions`;
+}
+
+/** @type {Measure} */
+export async function archive(box, { usual }) {
+  const { pid } = await box.serve();
+  const store = async () => (await box.get("/v1/status")).json.store;
+  // Noise beside the real text fills the archive in minutes instead of hours.
+  const ballast = (rows) => {
+    for (const result of resultsOf(rows).slice(0, 8)) result.text += `\n${randomBytes(40_000).toString("base64")}`;
+    return rows;
+  };
+  for (let serial = 0, last = -1; ; serial++) {
+    await prune(box, request(ballast(fresh(usual[serial % 10])), { sessionId: `old${serial >> 3}`, options: { keepBudget: 0 } }));
+    const { archiveBytes } = await store();
+    if (archiveBytes < last) break;
+    last = archiveBytes;
+  }
+  const answers = await repeat(20, (at) => prune(box, request(fresh(usual[at % 10]), { sessionId: "a-long-session" })));
+  const refs = answers.flatMap(({ decisions }) => decisions.map(({ ref }) => ref).filter(Boolean));
+  const found = (route, body) =>
+    timed(async () => {
+      const { json } = await box.post(route, body);
+      if (json.error || json.total === 0) throw new Error(`${route} found nothing`);
+    });
+  const recalls = await repeat(500, (at) => found("/v1/recall", { ref: refs[(at * 37) % refs.length] }));
+  const queries = ["error", "test failed", "import type from", "function that returns the config"];
+  const searches = await repeat(100, (at) => found("/v1/search", { sessionId: "a-long-session", query: queries[at % 4] }));
+  await sleep(12_000);
+  const [recall, search] = [recalls, searches].map((values) => `${ms(quantile(values))} (p99 ${ms(quantile(values, 0.99))})`);
+  const size = ((await store()).archiveBytes / 2 ** 20).toFixed(0);
+  return `at ${size} MiB, recall ${recall}, a search of 20 compactions ${search}, idle ${memory(pid, "VmRSS").toFixed(0)} MB`;
+}

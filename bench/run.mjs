@@ -1,0 +1,26 @@
+// Prints the figures of docs/speed.md. scripts/bench builds what this needs and runs it.
+
+import { join } from "node:path";
+import { parseArgs } from "node:util";
+import { REPOSITORY, Sandbox } from "../tests/support/sandbox.mjs";
+import { material } from "./material.mjs";
+import * as measures from "./measures.mjs";
+
+const ORDER = ["command", "socket", "jev", "warm", "scale", "turn", "hook", "idle", "archive"];
+
+const { values, positionals } = parseArgs({ allowPositionals: true, options: { only: { type: "string" } } });
+const chosen = values.only?.split(",") ?? ORDER;
+if (positionals.length === 0 || !chosen.every((name) => ORDER.includes(name))) {
+  console.error(`usage: scripts/bench [--only ${ORDER}] TRANSCRIPT...`);
+  process.exit(2);
+}
+
+const given = material(positionals);
+for (const name of chosen) {
+  const box = Object.assign(new Sandbox(), { tools: join(REPOSITORY, "target/tools/bin") });
+  try {
+    console.log(name.padEnd(8), await measures[name](box, given));
+  } finally {
+    await box.close();
+  }
+}
