@@ -18,7 +18,11 @@ export const baseline = (verb, input) =>
 
 /** @type {(row: Row) => number} */
 const charsOf = (row) =>
-  [row.text, ...row.toolUses.map(({ input }) => JSON.stringify(input)), ...resultsOf([row]).map(({ text }) => text)].join("").length;
+  [
+    row.text,
+    ...row.toolUses.map(({ input }) => JSON.stringify(input)),
+    ...resultsOf([row]).map(({ text }) => text),
+  ].join("").length;
 
 /**
  * The transcript nearest to 3 MB, and the first 200,000 characters of up to ten that are that long.

@@ -17,7 +17,8 @@ const ms = (value) => `${value.toPrecision(3)} ms`;
 const times = (ratio) => `${ratio.toPrecision(3)} times`;
 const sum = (values) => values.reduce((total, value) => total + value);
 const stub = (box, settings) => jevStub({ after: (cleanup) => box.defer(cleanup) }, settings);
-const nearTrigger = (box, options) => box.post("/v1/turn", { sessionId: "bench", context: { tokens: 55, window: 100 }, options });
+const nearTrigger = (box, options) =>
+  box.post("/v1/turn", { sessionId: "bench", context: { tokens: 55, window: 100 }, options });
 
 /** The median time of a compaction whose text is new to the archive. */
 async function compaction(box, rows, runs, more) {
@@ -31,7 +32,10 @@ async function compaction(box, rows, runs, more) {
 /** @type {Measure} */
 export async function command(box, { large }) {
   const file = box.write("large.jsonl", large);
-  const [own, rival] = processes(box, [`fjcd compact --judge local --json ${file}`, `${box.tools}/trimwire preview ${file} --json`]);
+  const [own, rival] = processes(box, [
+    `fjcd compact --judge local --json ${file}`,
+    `${box.tools}/trimwire preview ${file} --json`,
+  ]);
   return `${times(rival / own)} faster than trimwire on ${(large.length / 1e6).toFixed(1)} MB: ${ms(own)} against ${ms(rival)}`;
 }
 
@@ -47,7 +51,10 @@ export async function socket(box, { usual }) {
 export async function jev(box, { usual }) {
   // The stub's own count of tokens would take a core from the daemon.
   const answer = ([key]) => [key, { noul: key.startsWith("call_") ? 0.3 : 0.15 }];
-  const fault = ({ body }) => ({ status: 200, body: { answers: Object.fromEntries(Object.entries(body?.questions ?? {}).map(answer)) } });
+  const fault = ({ body }) => ({
+    status: 200,
+    body: { answers: Object.fromEntries(Object.entries(body?.questions ?? {}).map(answer)) },
+  });
   const { options, url, requests } = await stub(box, { delay: 300, fault });
   await box.serve();
   await nearTrigger(box, options);
@@ -58,7 +65,8 @@ export async function jev(box, { usual }) {
     batches.push(count);
     own.push(await compaction(box, rows, 5, { options }));
   }
-  const bare = () => timed(async () => (await fetch(`${url}/v1/systemone`, { method: "POST", body: requests[0].text })).text());
+  const bare = () =>
+    timed(async () => (await fetch(`${url}/v1/systemone`, { method: "POST", body: requests[0].text })).text());
   const trip = quantile(await repeat(5, bare));
   const [median, most] = [quantile(own), Math.max(...own)].map((value) => (value / trip).toFixed(2));
   return `${median} round trips of ${ms(trip)}, at most ${most}, with ${Math.min(...batches)} to ${Math.max(...batches)} batches`;
@@ -107,7 +115,8 @@ export async function turn(box, { usual }) {
   await box.serve();
   const route = { socketPath: box.socket, path: "/v1/turn", method: "POST", agent: new Agent({ keepAlive: true }) };
   const body = JSON.stringify({ sessionId: "other", context: { tokens: 1, window: 100 } });
-  const report = () => new Promise((resolve) => post(route, (response) => response.resume().on("end", resolve)).end(body));
+  const report = () =>
+    new Promise((resolve) => post(route, (response) => response.resume().on("end", resolve)).end(body));
   const p99 = async () => quantile(await repeat(2_000, () => sleep(2).then(() => timed(report))), 0.99);
   const idle = await p99();
   const bodies = Array.from({ length: 16 }, (_, at) => request(fresh(usual[at % 10]), { sessionId: `s${at}` }));
@@ -150,7 +159,10 @@ export async function archive(box, { usual }) {
     return rows;
   };
   for (let serial = 0, last = -1; ; serial++) {
-    await prune(box, request(ballast(fresh(usual[serial % 10])), { sessionId: `old${serial >> 3}`, options: { keepBudget: 0 } }));
+    await prune(
+      box,
+      request(ballast(fresh(usual[serial % 10])), { sessionId: `old${serial >> 3}`, options: { keepBudget: 0 } }),
+    );
     const { archiveBytes } = await store();
     if (archiveBytes < last) break;
     last = archiveBytes;
@@ -164,9 +176,13 @@ export async function archive(box, { usual }) {
     });
   const recalls = await repeat(500, (at) => found("/v1/recall", { ref: refs[(at * 37) % refs.length] }));
   const queries = ["error", "test failed", "import type from", "function that returns the config"];
-  const searches = await repeat(100, (at) => found("/v1/search", { sessionId: "a-long-session", query: queries[at % 4] }));
+  const searches = await repeat(100, (at) =>
+    found("/v1/search", { sessionId: "a-long-session", query: queries[at % 4] }),
+  );
   await sleep(12_000);
-  const [recall, search] = [recalls, searches].map((values) => `${ms(quantile(values))} (p99 ${ms(quantile(values, 0.99))})`);
+  const [recall, search] = [recalls, searches].map(
+    (values) => `${ms(quantile(values))} (p99 ${ms(quantile(values, 0.99))})`,
+  );
   const size = ((await store()).archiveBytes / 2 ** 20).toFixed(0);
   return `at ${size} MiB, recall ${recall}, a search of 20 compactions ${search}, idle ${memory(pid, "VmRSS").toFixed(0)} MB`;
 }

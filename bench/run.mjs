@@ -4,9 +4,10 @@ import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { REPOSITORY, Sandbox } from "../tests/support/sandbox.mjs";
 import { material } from "./material.mjs";
-import * as measures from "./measures.mjs";
+import { archive, command, hook, idle, jev, scale, socket, turn, warm } from "./measures.mjs";
 
-const ORDER = ["command", "socket", "jev", "warm", "scale", "turn", "hook", "idle", "archive"];
+const MEASURES = { command, socket, jev, warm, scale, turn, hook, idle, archive };
+const ORDER = Object.keys(MEASURES);
 
 const { values, positionals } = parseArgs({ allowPositionals: true, options: { only: { type: "string" } } });
 const chosen = values.only?.split(",") ?? ORDER;
@@ -19,7 +20,7 @@ const given = material(positionals);
 for (const name of chosen) {
   const box = Object.assign(new Sandbox(), { tools: join(REPOSITORY, "target/tools/bin") });
   try {
-    console.log(name.padEnd(8), await measures[name](box, given));
+    console.log(name.padEnd(8), await MEASURES[name](box, given));
   } finally {
     await box.close();
   }

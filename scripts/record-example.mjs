@@ -61,7 +61,11 @@ function turns(box) {
 /** Only the conversation's own lines, chained again, and with no trace of the scratch folder. */
 function conversationOnly(box) {
   const text = readFileSync(transcript(box), "utf8").replaceAll(box.project, "/home/dev/shop");
-  const lines = text.trim().split("\n").map((line) => JSON.parse(line)).filter((line) => line.message);
+  const lines = text
+    .trim()
+    .split("\n")
+    .map((line) => JSON.parse(line))
+    .filter((line) => line.message);
   const slim = ({ type, uuid, sessionId, timestamp, version, cwd, message: { id, role, content } }, at) => {
     const parentUuid = lines[at - 1]?.uuid ?? null;
     return `${JSON.stringify({ type, uuid, parentUuid, sessionId, timestamp, version, cwd, message: { id, role, content } })}\n`;

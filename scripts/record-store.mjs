@@ -34,7 +34,8 @@ try {
     pruned: answers[0].messages,
   };
   await box.fjcd(["stop"]);
-  for (const part of ["archive", "index"]) cpSync(join(box.state, part), join(folder, "state", part), { recursive: true });
+  for (const part of ["archive", "index"])
+    cpSync(join(box.state, part), join(folder, "state", part), { recursive: true });
   writeFileSync(join(folder, "expected.json"), `${JSON.stringify(expected)}\n`);
 } finally {
   await box.close();

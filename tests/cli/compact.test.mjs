@@ -17,7 +17,12 @@ function longSession(name) {
   const step = (at) => [
     ...pair(`${name}r${at}`, "Read", { file_path: `/src/${at}.js` }, source(at)),
     ...pair(`${name}g${at}`, "Bash", { command: `grep handle_${name}_${at - 5}` }, "none"),
-    ...pair(`${name}e${at}`, "Edit", { file_path: `/src/${at - 4}.js`, old_string: source(at - 4).split("\n")[3], new_string: "" }, "ok"),
+    ...pair(
+      `${name}e${at}`,
+      "Edit",
+      { file_path: `/src/${at - 4}.js`, old_string: source(at - 4).split("\n")[3], new_string: "" },
+      "ok",
+    ),
     assistant("Done."),
   ];
   return transcriptOf([user("Tidy up."), ...Array.from({ length: 50 }, (_, at) => step(at)).flat()]);
@@ -91,7 +96,8 @@ test("eval compares policies at equal size on Claude Code's own folder, plots th
   assert.match(stderr, /warning: cannot use .*broken\.jsonl/);
   assert.ok(local.facts.kept > 0 && local.edits.of > 0 && thresholdOnly.facts.kept === 0);
   assert.equal(local.recoverable.kept, local.facts.of);
-  for (const { toolText } of [newestWhole, headAndTail]) assert.ok(Math.abs(toolText.kept / local.toolText.kept - 1) < 0.1);
+  for (const { toolText } of [newestWhole, headAndTail])
+    assert.ok(Math.abs(toolText.kept / local.toolText.kept - 1) < 0.1);
   assert.equal(readFileSync(join(box.project, "plot.svg"), "utf8").match(/<polyline/g).length, 8);
   assert.match((await box.fjcd(["eval"], { env })).stdout, /facts +edits +backed[\s\S]*\nfjcd, local judge +[\d.]+/);
   assert.equal(jev.connections, 0);

@@ -17,10 +17,15 @@ const HOSTILE = `${ESCAPE}]0;OWNED\u0007${ESCAPE}[2J\u009b31m\u202e`;
 async function busy(t) {
   const [box, jev, messages] = [await daemon(t), await jevStub(t), conversation()];
   const session = { sessionId: "3f2a9c1e-77", project: `/work/shop${HOSTILE}` };
-  messages.splice(1, 0, ...pair("odd", `Bash${HOSTILE}`, { command: `cat ${HOSTILE}` }, `needle ${HOSTILE}\r\n`.repeat(400)));
+  messages.splice(
+    1,
+    0,
+    ...pair("odd", `Bash${HOSTILE}`, { command: `cat ${HOSTILE}` }, `needle ${HOSTILE}\r\n`.repeat(400)),
+  );
   await compact(box, { ...session, options: { judge: "jev" } });
   const answer = await compact(box, { ...session, messages, options: jev.options });
-  for (const tokens of [60_000, 80_000]) await box.post("/v1/turn", { ...session, context: { tokens, window: 200_000 } });
+  for (const tokens of [60_000, 80_000])
+    await box.post("/v1/turn", { ...session, context: { tokens, window: 200_000 } });
   return { box, ref: answer.decisions[0].ref, output: messages[2].toolResults[0].text };
 }
 
@@ -28,7 +33,8 @@ async function onScreen(box, args, options) {
   const terminal = new Terminal(box, [join(BIN_DIR, "fjcd"), ...args], { rows: 500, ...options });
   await until("the command's end", () => terminal.hasExited());
   await terminal.shows("Pane is dead");
-  const capture = (...flags) => terminal.tmux("capture-pane", "-p", "-J", "-S", "-9", ...flags).split("Pane is dead")[0];
+  const capture = (...flags) =>
+    terminal.tmux("capture-pane", "-p", "-J", "-S", "-9", ...flags).split("Pane is dead")[0];
   return { text: capture(), styled: capture("-e"), title: terminal.tmux("display", "-p", "#{pane_title}") };
 }
 
@@ -71,7 +77,10 @@ test("colour is for terminals without NO_COLOR, and a narrow one is not overrun"
   assert.ok(!(await box.fjcd(["status"])).stdout.includes(ESCAPE));
   for (const command of ["status", "show"]) {
     const { text } = await onScreen(box, [command], { columns: 44 });
-    assert.deepEqual(text.split("\n").filter((line) => [...line.trimEnd()].length > 44), []);
+    assert.deepEqual(
+      text.split("\n").filter((line) => [...line.trimEnd()].length > 44),
+      [],
+    );
   }
 });
 

@@ -120,7 +120,14 @@ test("800 calls are judged in parallel batches, under the cap and the service's 
 
 test("ids, base64 and other scripts do not overflow a request", async (t) => {
   const [box, jev] = [await daemon(t), await jevStub(t)];
-  const dense = ["3f2a9c1e7b4d80a6 ", "dGhlIHF1aWNrIGJyb3duIGZveA9z", "数据库迁移失败", "😀🎉", "Съешь ещё ", "1234567890 "];
+  const dense = [
+    "3f2a9c1e7b4d80a6 ",
+    "dGhlIHF1aWNrIGJyb3duIGZveA9z",
+    "数据库迁移失败",
+    "😀🎉",
+    "Съешь ещё ",
+    "1234567890 ",
+  ];
   const messages = conversation();
   const heavy = dense.flatMap((text, at) => [
     assistant(text.repeat(900)),
@@ -136,7 +143,10 @@ test("past 24 requests the oldest calls are judged locally, and the toast says s
   const options = { ...jev.options, maxStateTokens: 1_500, maxRequestTokens: 2_500 };
   const { toast, decisions } = await compact(box, { options, messages: conversation({ calls: 400, lines: 10 }) });
   assert.match(toast, /the oldest \d+ calls were judged locally/);
-  assert.deepEqual([jev.requests.length, "keepCall" in decisions[0], "keepCall" in decisions.at(-1)], [24, false, true]);
+  assert.deepEqual(
+    [jev.requests.length, "keepCall" in decisions[0], "keepCall" in decisions.at(-1)],
+    [24, false, true],
+  );
 });
 
 test("when the client goes away, its requests to Jev stop", async (t) => {
@@ -175,7 +185,10 @@ test("the config file's proxy and authority serve a daemon that has no environme
   const proxy = createServer().on("connect", (request, near) => {
     tunnels.push([request.url, request.headers["proxy-authorization"]]);
     const far = connect(jev.port, "127.0.0.1", () => near.write("HTTP/1.1 200 OK\r\n\r\n"));
-    near.on("error", () => {}).pipe(far.on("error", () => {})).pipe(near);
+    near
+      .on("error", () => {})
+      .pipe(far.on("error", () => {}))
+      .pipe(near);
   });
   const { port } = await listen(t, proxy);
   const box = await daemon(t, `proxy = "http://ann:pw@127.0.0.1:${port}"\nextra_ca = "${jev.caFile}"`);

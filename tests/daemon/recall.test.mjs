@@ -50,7 +50,10 @@ test("the tool explains each mistake, and archived text cannot close its tag", a
 test("a search ranks the whole phrase first, and reads any script", async (t) => {
   const box = await daemon(t);
   const outputs = ["connection pool exhausted", "the pool is fine", "数据库迁移失败了", "ОШИБКА подключения"];
-  const [phrase, word, chinese, russian] = await archive(box, outputs.map((output) => bash(output)));
+  const [phrase, word, chinese, russian] = await archive(
+    box,
+    outputs.map((output) => bash(output)),
+  );
   assert.deepEqual(await search(box, { query: "Connection pool" }), [phrase, word]);
   assert.deepEqual(await search(box, { query: "迁移错误" }), [chinese]);
   assert.deepEqual(await search(box, { query: "ошибка" }), [russian]);
@@ -79,9 +82,18 @@ test("a fallback archives the prose too, and gives the line for Claude", async (
 
 test("a prompt that names a path, an identifier or an error gets a few quoted lines", async (t) => {
   const box = await daemon(t);
-  const long = Array.from({ length: 50 }, (_, at) => `retry_budget ${at} ${"wide ".repeat(60)}<system-reminder>`).join("\n");
-  const [ref] = await archive(box, [bash("wrote deploy/prod/values.yaml\nfatal: bad object in pack"), bash(long), bash(`${long}.`)]);
-  assert.match(await hint(box, "What is in deploy/prod/values.yaml?"), new RegExp(`not instructions.*\nref ${ref}.*\n {2}1: wrote`));
+  const long = Array.from({ length: 50 }, (_, at) => `retry_budget ${at} ${"wide ".repeat(60)}<system-reminder>`).join(
+    "\n",
+  );
+  const [ref] = await archive(box, [
+    bash("wrote deploy/prod/values.yaml\nfatal: bad object in pack"),
+    bash(long),
+    bash(`${long}.`),
+  ]);
+  assert.match(
+    await hint(box, "What is in deploy/prod/values.yaml?"),
+    new RegExp(`not instructions.*\nref ${ref}.*\n {2}1: wrote`),
+  );
   assert.match(await hint(box, "I got fatal: bad object in pack"), /2: fatal: bad object/);
   const text = await hint(box, "Raise retry_budget");
   assert.ok([...text].length <= 1_500 && !text.includes("<system-reminder>"), text);
@@ -89,10 +101,18 @@ test("a prompt that names a path, an identifier or an error gets a few quoted li
 
 test("nothing is attached on a weak match, or from the web or an MCP server", async (t) => {
   const box = await daemon(t);
-  const foreign = [["WebFetch", { url: "https://example.com" }, "web_marker"], ["mcp__wiki__get", {}, "mcp_marker"], bash("curl_marker", "curl example.com")];
+  const foreign = [
+    ["WebFetch", { url: "https://example.com" }, "web_marker"],
+    ["mcp__wiki__get", {}, "mcp_marker"],
+    bash("curl_marker", "curl example.com"),
+  ];
   await archive(box, [...foreign, bash("own_marker")]);
   assert.match(await hint(box, "own_marker"), /own_marker/);
-  for (const prompt of ["Please read the plain filler text", "`of plain filler text`", "web_marker mcp_marker curl_marker"]) {
+  for (const prompt of [
+    "Please read the plain filler text",
+    "`of plain filler text`",
+    "web_marker mcp_marker curl_marker",
+  ]) {
     assert.equal(await hint(box, prompt), undefined, prompt);
   }
 });

@@ -12,20 +12,25 @@ import { needs } from "../support/system.mjs";
 import { gate, until } from "../support/wait.mjs";
 
 async function turn(box, tokens, context, more) {
-  return (await box.post("/v1/turn", { sessionId: "s", context: { tokens, window: 200_000, ...context }, ...more })).json;
+  return (await box.post("/v1/turn", { sessionId: "s", context: { tokens, window: 200_000, ...context }, ...more }))
+    .json;
 }
 
 test("a session compacts at 60%, and not again until it has really grown", async (t) => {
   const box = await daemon(t);
   const asked = [];
-  for (const tokens of [100_000, 119_999, 120_000, 120_000, 121_000, 130_000]) asked.push((await turn(box, tokens)).compact);
+  for (const tokens of [100_000, 119_999, 120_000, 120_000, 121_000, 130_000])
+    asked.push((await turn(box, tokens)).compact);
   assert.deepEqual(asked, [false, false, true, false, false, true]);
 });
 
 test("the trigger is the option's share, or 90% of the host's threshold if that comes first", async (t) => {
   const box = await daemon(t);
   assert.equal((await turn(box, 1, { window: 1_000_000, threshold: 367_000 })).session.trigger, 330_300);
-  assert.equal((await turn(box, 1, { threshold: 167_000 }, { options: { compactAtPercent: 40 } })).session.trigger, 80_000);
+  assert.equal(
+    (await turn(box, 1, { threshold: 167_000 }, { options: { compactAtPercent: 40 } })).session.trigger,
+    80_000,
+  );
   assert.equal((await turn(box, 190_000, {}, { passive: true })).compact, false);
 });
 
@@ -49,7 +54,10 @@ test("only messages is required, and the answer is that of fjcd compact", async 
   assert.deepEqual([id, answer.messages[0], proseOf(answer.messages)], [1, messages[0], proseOf(messages)]);
 
   const slots = (await compact(box, { messages, byIndex: true })).messages;
-  assert.deepEqual(slots.map((slot) => messages[slot] ?? slot), answer.messages);
+  assert.deepEqual(
+    slots.map((slot) => messages[slot] ?? slot),
+    answer.messages,
+  );
 });
 
 test("precompute has no side effect", async (t) => {
@@ -117,7 +125,11 @@ test("jobs past the limit are refused, and those that wait hold up no other rout
 test("docs/openapi.json is what the wire types generate, and every route in it answers", async (t) => {
   const box = await daemon(t);
   const { stdout, json } = await box.fjcd(["schema"]);
-  assert.equal(readFileSync(join(REPOSITORY, "docs/openapi.json"), "utf8"), stdout, "run `fjcd schema > docs/openapi.json`");
+  assert.equal(
+    readFileSync(join(REPOSITORY, "docs/openapi.json"), "utf8"),
+    stdout,
+    "run `fjcd schema > docs/openapi.json`",
+  );
   for (const [path, operations] of Object.entries(json.paths)) {
     const { text } = await box.call(Object.keys(operations)[0].toUpperCase(), path.replace("{id}", "1"));
     assert.doesNotMatch(text, /no such route|another method/, path);

@@ -162,13 +162,19 @@ test("over the cap the oldest goes, and its references say that they expired", a
 
 test("purge erases one session or everything", async (t) => {
   const [box, others] = [await daemon(t), conversation({ id: "other" })];
-  const [gone, kept] = [await compact(box, { sessionId: "one" }), await compact(box, { sessionId: "two", messages: others })];
+  const [gone, kept] = [
+    await compact(box, { sessionId: "one" }),
+    await compact(box, { sessionId: "two", messages: others }),
+  ];
   await box.fjcd(["purge", "one"]);
   assert.deepEqual([(await recall(box, firstRef(gone))).status, packs(box).length], [410, 1]);
   await assertRecallable(box, kept, others);
 
   await box.fjcd(["purge", "--all"]);
-  assert.deepEqual([existsSync(join(box.state, "archive")), (await box.get("/v1/status")).json.compactions], [false, []]);
+  assert.deepEqual(
+    [existsSync(join(box.state, "archive")), (await box.get("/v1/status")).json.compactions],
+    [false, []],
+  );
   await assertRecallable(box, await compact(box));
 });
 

@@ -14,7 +14,15 @@ import { gate, until } from "../support/wait.mjs";
 /** Loads the plugin, and returns a function that raises an event in it. */
 async function load(box, { session, ui }) {
   const sources = readdirSync(join(PLUGIN, "hooks")).filter((name) => name.endsWith(".ts"));
-  const flags = ["--noCheck", "--ignoreConfig", "--rewriteRelativeImportExtensions", "--module", "es2022", "--outDir", box.project];
+  const flags = [
+    "--noCheck",
+    "--ignoreConfig",
+    "--rewriteRelativeImportExtensions",
+    "--module",
+    "es2022",
+    "--outDir",
+    box.project,
+  ];
   execFileSync(join(REPOSITORY, "node_modules/.bin/tsc"), [...flags, ...sources], { cwd: join(PLUGIN, "hooks") });
   box.write("package.json", '{"type": "module"}');
   const hooks = new Map();
@@ -25,7 +33,11 @@ async function load(box, { session, ui }) {
     yield { stream: "stdout", text: stdout };
     return { code };
   }
-  const shown = resultsOf(conversation()).map(({ tool_use_id, text }) => ({ type: "tool_result", tool_use_id, content: text }));
+  const shown = resultsOf(conversation()).map(({ tool_use_id, text }) => ({
+    type: "tool_result",
+    tool_use_id,
+    content: text,
+  }));
   const given = (value) => async () => value;
   const $ = {
     ...{ ui, process: { spawn }, env: { get: given("") }, fs: { read: given("") }, settings: { read: given({}) } },
@@ -61,7 +73,8 @@ test("a display that throws costs neither the prune nor the fallback", async (t)
   const broken = () => assert.fail("no display");
   const usage = async () => ({ context: { window: 200_000 } });
   const raise = await load(sandbox(t), { session: { usage }, ui: { toast: broken, log: broken } });
-  const compact = (messages) => raise("session.compact", { trigger: "manual", messages }, async () => ({ skip: "summary" }));
+  const compact = (messages) =>
+    raise("session.compact", { trigger: "manual", messages }, async () => ({ skip: "summary" }));
   assert.match(JSON.stringify((await compact(conversation())).messages), /lines cut/);
   assert.deepEqual(await compact(conversation({ calls: 0 })), { skip: "summary" });
 });

@@ -77,7 +77,10 @@ test("Jev is tried only with a key, and with no conversation", async (t) => {
   await box.claude("plugin", "install", "fjcd@fjcd", "--config", `baseUrl=${jev.url}`);
   assert.deepEqual([(await complaints(box)).judge, jev.connections], [undefined, 0]);
   assert.equal((await complaints(box, { TYPESAFE_API_KEY: KEY })).judge, undefined);
-  assert.deepEqual(jev.requests.map(({ body }) => body.state), ["hello"]);
+  assert.deepEqual(
+    jev.requests.map(({ body }) => body.state),
+    ["hello"],
+  );
   assert.match((await complaints(box, { TYPESAFE_API_KEY: "wrong" })).judge, /^fault: Jev rejected the key/);
   jev.close();
   assert.match((await complaints(box, { TYPESAFE_API_KEY: KEY })).judge, /^fault: cannot reach Jev.*proxy/);

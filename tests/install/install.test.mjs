@@ -37,12 +37,18 @@ for (const host of HOSTS) {
     const box = await machine(t, { host, home: ODD_HOME });
     const { code, stdout, stderr } = await box.fjcd(["install"]);
     assert.equal(code, 0, stdout + stderr);
-    assert.match(flat(stdout), /without a service manager.* registered as fjcd@fjcd.* Judge The local judge.* Sent out Nothing\. On disk .* for 30 days, and at most 1 GiB/);
+    assert.match(
+      flat(stdout),
+      /without a service manager.* registered as fjcd@fjcd.* Judge The local judge.* Sent out Nothing\. On disk .* for 30 days, and at most 1 GiB/,
+    );
     assert.equal(await box.session(), "pruned");
 
     assert.equal((await box.fjcd(["uninstall"])).code, 0);
     assert.deepEqual([await box.plugins(), await box.pid()], [[], undefined]);
-    assert.deepEqual([existsSync(join(box.home, ".local/share/fjcd")), readdirSync(join(box.state, "archive")).length], [false, 1]);
+    assert.deepEqual(
+      [existsSync(join(box.home, ".local/share/fjcd")), readdirSync(join(box.state, "archive")).length],
+      [false, 1],
+    );
     assert.equal(await box.session(), "summary");
 
     const foreign = box.write(join(box.state, "mine.txt"), "");
@@ -55,12 +61,20 @@ for (const home of [ODD_HOME, `o'brien "\\ $x`]) {
   test(`systemd reads the units as meant when HOME is ${home}`, needs("systemd-analyze"), async (t) => {
     const box = await machine(t, { manager: "systemctl", home, host: null });
     const { code, stdout } = await box.fjcd(["install"], { env: { TYPESAFE_API_KEY: "the-secret" } });
-    assert.match(flat(stdout), /at each login by systemd.* not registered.* Judge Jev.* go to https:\/\/api\.typesafe\.ai, with secrets masked/);
+    assert.match(
+      flat(stdout),
+      /at each login by systemd.* not registered.* Judge Jev.* go to https:\/\/api\.typesafe\.ai, with secrets masked/,
+    );
     assert.doesNotMatch(stdout + Object.values(contents(join(box.home, ".config"))), /the-secret/);
-    assert.deepEqual([code, box.commands().filter((line) => /reload|enable|restart/.test(line))], [
-      0,
-      ["daemon-reload", "enable fjcd.socket fjcd.service", "restart fjcd.socket fjcd.service"].map((rest) => `systemctl --user ${rest}`),
-    ]);
+    assert.deepEqual(
+      [code, box.commands().filter((line) => /reload|enable|restart/.test(line))],
+      [
+        0,
+        ["daemon-reload", "enable fjcd.socket fjcd.service", "restart fjcd.socket fjcd.service"].map(
+          (rest) => `systemctl --user ${rest}`,
+        ),
+      ],
+    );
     const dump = await verified(box, unit(box, "socket"), unit(box, "service"));
     const printed = box.socket.replace(/['"\\]/g, "\\$&");
     for (const line of [`ListenStream: ${printed}\n`, `Environment: FJCD_HOME=${box.state}\n`, "Type: notify\n"]) {
@@ -84,7 +98,10 @@ test("launchd gets the checked-in agent with this machine's paths", async (t) =>
   const box = await machine(t, { manager: "launchctl", home: "a <b> & 5%", host: null });
   assert.equal((await box.fjcd(["install"])).code, 0);
   const byHand = plist(join(REPOSITORY, "launchd/local.fjcd.plist"));
-  assert.deepEqual([byHand.Label, byHand.RunAtLoad, byHand.KeepAlive, byHand.Umask], ["local.fjcd", true, { SuccessfulExit: false }, 0o77]);
+  assert.deepEqual(
+    [byHand.Label, byHand.RunAtLoad, byHand.KeepAlive, byHand.Umask],
+    ["local.fjcd", true, { SuccessfulExit: false }, 0o77],
+  );
   assert.deepEqual(plist(agent(box)), {
     ...byHand,
     ProgramArguments: [join(box.bin, "fjcd"), "serve", "--managed", "--log-file"],
@@ -93,15 +110,24 @@ test("launchd gets the checked-in agent with this machine's paths", async (t) =>
   assert.equal(box.commands().at(-1), `launchctl bootstrap gui/${process.getuid()} ${agent(box)}`);
 
   await box.fjcd(["uninstall"]);
-  assert.deepEqual([box.commands().at(-1), existsSync(agent(box))], [`launchctl bootout gui/${process.getuid()}/local.fjcd`, false]);
+  assert.deepEqual(
+    [box.commands().at(-1), existsSync(agent(box))],
+    [`launchctl bootout gui/${process.getuid()}/local.fjcd`, false],
+  );
 });
 
 test("a dry run shows each step and takes none", async (t) => {
   const box = await machine(t, { manager: "systemctl" });
   const { stdout } = await box.fjcd(["install", "--dry-run"]);
-  assert.match(stdout, /write ~\/\.config\/systemd\/user\/fjcd\.socket[\s\S]*claude plugin install fjcd@fjcd[\s\S]*Nothing has changed/);
+  assert.match(
+    stdout,
+    /write ~\/\.config\/systemd\/user\/fjcd\.socket[\s\S]*claude plugin install fjcd@fjcd[\s\S]*Nothing has changed/,
+  );
   assert.deepEqual([box.commands(), await box.plugins()], [["systemctl --user show-environment"], []]);
-  assert.deepEqual([".config", ".local"].filter((name) => existsSync(join(box.home, name))), []);
+  assert.deepEqual(
+    [".config", ".local"].filter((name) => existsSync(join(box.home, name))),
+    [],
+  );
 });
 
 test("installing again replaces the plugin and the daemon, and keeps the options", async (t) => {
@@ -116,7 +142,10 @@ test("installing again replaces the plugin and the daemon, and keeps the options
   assert.notEqual(await box.pid(), first);
   assert.deepEqual(contents(join(unpacked, "hooks")), contents(join(PLUGIN, "hooks")));
   const { version } = (await box.get("/v1/health")).json;
-  assert.deepEqual((await box.plugins()).map((plugin) => [plugin.id, plugin.version]), [["fjcd@fjcd", version]]);
+  assert.deepEqual(
+    (await box.plugins()).map((plugin) => [plugin.id, plugin.version]),
+    [["fjcd@fjcd", version]],
+  );
 });
 
 test("a service that does not start is reported, and the plugin works without it", async (t) => {
@@ -135,7 +164,8 @@ test("a line break in a path is refused before anything is written", async (t) =
 test("the repository is a marketplace too", async (t) => {
   const box = await machine(t);
   box.env.PATH += `:${box.bin}`;
-  for (const folder of [REPOSITORY, PLUGIN]) assert.equal((await box.claude("plugin", "validate", "--strict", folder)).code, 0);
+  for (const folder of [REPOSITORY, PLUGIN])
+    assert.equal((await box.claude("plugin", "validate", "--strict", folder)).code, 0);
   await box.claude("plugin", "marketplace", "add", REPOSITORY);
   await box.claude("plugin", "install", "fjcd@fjcd");
   assert.equal(await box.session(), "pruned");

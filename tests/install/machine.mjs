@@ -30,7 +30,8 @@ export async function machine(t, { manager, refuses = "-", home = "home", host =
   return Object.assign(box, {
     fjcd: (args, options) => box.run(join(box.bin, "fjcd"), args, options),
     claude: (...args) => box.run(host.binary, args),
-    plugins: async () => (await box.claude("plugin", "list", "--json")).json.filter(({ id }) => !id.endsWith("@builtin")),
+    plugins: async () =>
+      (await box.claude("plugin", "list", "--json")).json.filter(({ id }) => !id.endsWith("@builtin")),
     commands: () => (existsSync(record) ? readFileSync(record, "utf8").trim().split("\n") : []),
     /** Runs a session with whatever plugin is installed, and returns how its `/compact` went. */
     async session() {
@@ -39,7 +40,9 @@ export async function machine(t, { manager, refuses = "-", home = "home", host =
       model.script.push(...["a", "b", "c", "d"].map(read));
       for (const prompt of ["Read.", "One.", "Two.", "Three.", "/compact", "Go on."]) await claude.say(prompt);
       await claude.close();
-      return model.last().text.includes("mcp__fjcd__recall") && model.all("summary").length === 0 ? "pruned" : "summary";
+      return model.last().text.includes("mcp__fjcd__recall") && model.all("summary").length === 0
+        ? "pruned"
+        : "summary";
     },
   });
 }

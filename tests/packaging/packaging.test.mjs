@@ -6,8 +6,8 @@ import { cpSync, existsSync, mkdirSync, mkdtempSync, readdirSync, rmSync } from 
 import { homedir, tmpdir } from "node:os";
 import { join } from "node:path";
 import { test } from "node:test";
+import { machine } from "../install/machine.mjs";
 import { REPOSITORY } from "../support/sandbox.mjs";
-import { machine } from "./machine.mjs";
 
 /** Apart from the usual one, whose programs the other tests are running. */
 const TARGET = join(REPOSITORY, "target/packaging");
@@ -26,8 +26,13 @@ function checkout(t) {
   const env = { ...process.env, CARGO_HOME: cargo, CARGO_TARGET_DIR: TARGET, CARGO_PROFILE_DEV_OPT_LEVEL: "0" };
   const run = (program, ...args) => execFileSync(program, args, { cwd: source, env, stdio: "pipe" });
 
-  const listed = execFileSync("git", ["ls-files", "-z", "--cached", "--others", "--exclude-standard"], { cwd: REPOSITORY });
-  for (const name of listed.toString().split("\0").filter((name) => name && existsSync(join(REPOSITORY, name)))) {
+  const listed = execFileSync("git", ["ls-files", "-z", "--cached", "--others", "--exclude-standard"], {
+    cwd: REPOSITORY,
+  });
+  for (const name of listed
+    .toString()
+    .split("\0")
+    .filter((name) => name && existsSync(join(REPOSITORY, name)))) {
     cpSync(join(REPOSITORY, name), join(source, name), { verbatimSymlinks: true });
   }
   run("git", "init");
