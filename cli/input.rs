@@ -1,5 +1,6 @@
 //! Finds and reads the files that people give to a command.
 
+use std::borrow::Cow;
 use std::env;
 use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader, Read};
@@ -15,8 +16,17 @@ use crate::output::hinted;
 const MAX_BYTES: u64 = 512 << 20;
 const GZIP_MAGIC: [u8; 2] = [0x1f, 0x8b];
 
-/// The text of a file, which may be gzipped; `-` is standard input.
-pub fn read(path: &Path) -> Result<String> {
+/// What a file holds. Its text is borrowed from it, since a copy of a transcript takes as long as reading it.
+pub struct Contents(Vec<u8>);
+
+impl Contents {
+    pub fn text(&self) -> Cow<'_, str> {
+        encoding_rs::UTF_8.decode(&self.0).0
+    }
+}
+
+/// Reads a file, which may be gzipped; `-` is standard input.
+pub fn read(path: &Path) -> Result<Contents> {
     let too_large = || {
         let problem = format!("{} holds more than the limit of {} MiB", name(path), MAX_BYTES >> 20);
         hinted(problem, "keep only the lines from its last compact_boundary on")
@@ -39,7 +49,7 @@ pub fn read(path: &Path) -> Result<String> {
     if source.take(MAX_BYTES + 1).read_to_end(&mut bytes).with_context(unreadable)? as u64 > MAX_BYTES {
         return Err(too_large());
     }
-    Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
+    Ok(Contents(bytes))
 }
 
 /// What a file is called in a message.
@@ -60,7 +70,7 @@ pub fn claude_settings() -> Value {
 
 /// For a file that need not be there.
 pub fn json_or_null(path: &Path) -> Value {
-    read(path).ok().and_then(|text| serde_json::from_str(&text).ok()).unwrap_or_default()
+    read(path).ok().and_then(|file| serde_json::from_str(&file.text()).ok()).unwrap_or_default()
 }
 
 /// The newest transcript of the project that the current folder lies in.

@@ -14,6 +14,10 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::{CommandFactory, Parser, Subcommand};
 
+/// It takes memory from the system in huge pages. With the system's allocator, page faults are a third of a prune.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 const EXAMPLES: &str = "\
 Examples:
   fjcd install             Start at login and add the plugin to Claude Code

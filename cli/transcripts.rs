@@ -85,5 +85,6 @@ pub fn too_short(files: &[PathBuf]) -> anyhow::Error {
 }
 
 fn histories(file: &Path) -> Result<Vec<Vec<Row>>> {
-    transcript::histories(&input::read(file)?).map_err(|error| anyhow!("cannot use {}: {error}", input::name(file)))
+    transcript::histories(&input::read(file)?.text())
+        .map_err(|error| anyhow!("cannot use {}: {error}", input::name(file)))
 }

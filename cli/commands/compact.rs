@@ -52,7 +52,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     options.archive &= config.archive;
     let file = args.file.map_or_else(input::newest_transcript, Ok)?;
     let name = input::name(&file);
-    let mut conversation = formats::read(&input::read(&file)?)
+    let mut conversation = formats::read(&input::read(&file)?.text())
         .map_err(|error| hinted(format!("cannot use {name}: {error}"), "`fjcd compact --help` lists what it reads"))?;
     if let Some(first) = conversation.skipped_lines.first() {
         let lines = some(conversation.skipped_lines.len(), "line");

@@ -98,18 +98,10 @@ async fn tidy(daemon: &Arc<Daemon>, paths: &Paths, lock: &File) {
         }
         daemon.sessions.forget_idle(Instant::now());
         if daemon.health().jobs == 0 {
-            release_memory();
+            // The allocator keeps what a long conversation took until it is asked to give it back.
+            mimalloc::collect(true);
         }
         sleep(TIDY_EVERY).await;
     }
     warn!("the lock file is gone");
-}
-
-/// glibc keeps what a long conversation took until it is asked to give it back.
-fn release_memory() {
-    #[cfg(all(target_os = "linux", target_env = "gnu"))]
-    #[expect(unsafe_code, reason = "malloc_trim has no safe wrapper, and no precondition")]
-    unsafe {
-        libc::malloc_trim(0);
-    }
 }

@@ -8,7 +8,7 @@ use crate::conversation::{Call, Reply};
 use crate::decide::Score;
 use crate::note::{self, Marker};
 use crate::reference::Reference;
-use crate::text::{chars, escaped_chars, head, json_chars, map_strings, strings};
+use crate::text::{chars, escaped_chars, head, json_chars, lines, map_strings, strings};
 
 /// A one-line input up to this long, such as a path or a short command, is part of every stub.
 const SHORT_INPUT_CHARS: usize = 120;
@@ -27,7 +27,7 @@ pub(crate) struct Text<'a> {
     /// The input's key; `None` for the result.
     pub key: Option<&'a str>,
     pub lines: Vec<Line<'a>>,
-    source: &'a str,
+    pub source: &'a str,
     /// At least what a marker in this text costs.
     gap_cost: usize,
     gaps: usize,
@@ -77,7 +77,7 @@ impl<'a> Text<'a> {
             earlier_gap: if cut_earlier { Marker::read(text).map(|marker| marker.lines) } else { None },
             kept: false,
         };
-        let lines: Vec<Line> = source.split_terminator('\n').map(line).collect();
+        let lines: Vec<Line> = lines(source).map(line).collect();
         let most = lines.iter().map(|line| line.earlier_gap.unwrap_or(1)).sum::<usize>().max(2);
         let marker = chars(&Marker { lines: most, in_input: key.is_some(), ..Marker::default() }.write());
         let gaps = usize::from(!lines.is_empty());

@@ -25,14 +25,25 @@ pub fn one_line(text: &str, count: usize) -> String {
     if start.len() < text.len() { line + "…" } else { line }
 }
 
+/// Like `split_terminator('\n')`, and several times as fast.
+pub(crate) fn lines(text: &str) -> impl Iterator<Item = &str> {
+    let unended = (!text.is_empty() && !text.ends_with('\n')).then_some(text.len());
+    let mut next = 0;
+    let line = move |end: usize| &text[std::mem::replace(&mut next, end + 1)..end];
+    memchr::memchr_iter(b'\n', text.as_bytes()).chain(unended).map(line)
+}
+
 /// The characters that a string takes inside JSON, less its quotes.
 pub(crate) fn escaped_chars(text: &str) -> usize {
-    let escapes = text.bytes().map(|byte| match byte {
-        b'"' | b'\\' | b'\n' | b'\r' | b'\t' | 0x08 | 0x0c => 1,
-        0..0x20 => 5,
-        _ => 0,
-    });
-    chars(text) + escapes.sum::<usize>()
+    // With no branch, and sums that fit a byte, this compiles to vector instructions.
+    let width = |&byte: &u8| {
+        let has_short_escape = (byte == b'"') | (byte == b'\\') | ((byte.wrapping_sub(0x08) < 6) & (byte != 0x0b));
+        let starts_a_character = byte & 0xc0 != 0x80;
+        u8::from(starts_a_character) + u8::from(has_short_escape) + 5 * u8::from((byte < 0x20) & !has_short_escape)
+    };
+    let sum = |bytes: &[u8]| usize::from(bytes.iter().map(width).fold(0, u8::wrapping_add));
+    let (blocks, rest) = text.as_bytes().as_chunks::<32>();
+    blocks.iter().map(|block| sum(block)).sum::<usize>() + sum(rest)
 }
 
 /// The characters of a value as compact JSON.

@@ -82,7 +82,7 @@ fn compacts(plugin: &Plugin) -> bool {
     let hooks_compaction = |entry: DirEntry| {
         let is_code =
             entry.path().extension().is_some_and(|kind| ["ts", "tsx", "js", "mjs"].iter().any(|own| kind == *own));
-        is_code && input::read(entry.path()).is_ok_and(|code| code.contains("session.compact"))
+        is_code && input::read(entry.path()).is_ok_and(|code| code.text().contains("session.compact"))
     };
     let is_mod =
         |folder: &&std::path::PathBuf| input::json_or_null(&folder.join("hooks/hooks.json"))["modules"].is_array();

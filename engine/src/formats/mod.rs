@@ -2,6 +2,7 @@
 
 pub mod anthropic;
 pub mod json;
+mod lines;
 pub mod transcript;
 
 use serde::Deserialize;

@@ -6,25 +6,9 @@ use serde_json::Value;
 use serde_json::value::RawValue;
 
 use super::anthropic::row_of;
+use super::lines::{self, Line};
 use super::{Input, MAX_MESSAGES, ReadError, json};
 use crate::row::{Role, Row};
-
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct Line<'a> {
-    #[serde(rename = "type")]
-    kind: &'a str,
-    subtype: Option<&'a str>,
-    uuid: Option<&'a str>,
-    parent_uuid: Option<&'a str>,
-    is_sidechain: Option<bool>,
-    is_meta: Option<bool>,
-    compact_metadata: Option<Value>,
-    #[serde(borrow)]
-    message: Option<&'a RawValue>,
-    #[serde(skip)]
-    number: usize,
-}
 
 #[derive(Deserialize)]
 struct Message {
@@ -39,23 +23,9 @@ struct Entry<'a> {
     rows: Vec<Row>,
 }
 
-impl Line<'_> {
-    fn is_boundary(&self) -> bool {
-        self.subtype == Some("compact_boundary")
-    }
-
-    fn role(&self) -> Option<Role> {
-        match self.kind {
-            "user" => Some(Role::User),
-            "assistant" => Some(Role::Assistant),
-            _ => None,
-        }
-    }
-}
-
 /// The history that the session would go on from: what follows the last compaction, less what a rewind abandoned.
 pub(super) fn live(text: &str) -> Result<Input, ReadError> {
-    let (lines, mut skipped_lines) = lines(text)?;
+    let (lines, mut skipped_lines) = lines::read(text, lines::live_start(text))?;
     let start = lines.iter().rposition(Line::is_boundary).unwrap_or(0);
     let rows = stretch(&lines[..start], &lines[start..], &mut skipped_lines)?;
     skipped_lines.sort_unstable();
@@ -65,42 +35,13 @@ pub(super) fn live(text: &str) -> Result<Input, ReadError> {
 /// Every history that the session had, one for each stretch between compactions.
 pub fn histories(text: &str) -> Result<Vec<Vec<Row>>, ReadError> {
     let text = json::mend(text);
-    let (lines, mut skipped) = lines(&text)?;
+    let (lines, mut skipped) = lines::read(&text, 0)?;
     let mut start = 0;
     let read = |part: &[Line]| {
         start += part.len();
         stretch(&lines[..start - part.len()], part, &mut skipped)
     };
     lines.chunk_by(|_, next| !next.is_boundary()).map(read).collect()
-}
-
-fn lines(text: &str) -> Result<(Vec<Line<'_>>, Vec<usize>), ReadError> {
-    let (mut lines, mut skipped, mut first_problem) = (Vec::new(), Vec::new(), None);
-    let mut seen = HashSet::default();
-    for (number, source) in (1..).zip(text.split('\n')).filter(|(_, source)| !source.trim().is_empty()) {
-        match serde_json::from_str::<Line>(source) {
-            Ok(line) if line.uuid.is_some_and(|uuid| !seen.insert(uuid)) => {}
-            Ok(line) => lines.push(Line { number, ..line }),
-            Err(problem) => {
-                skipped.push(number);
-                first_problem.get_or_insert(problem);
-            }
-        }
-        // Prose or a log of many lines is refused without reading it all.
-        if lines.is_empty() && skipped.len() > 1_000 {
-            break;
-        }
-    }
-    if let Some(problem) = first_problem.filter(|_| lines.is_empty()) {
-        let problem = crate::text::one_line(&problem.to_string(), 200).replace(" at line 1 column", " at column");
-        let shapes = "a Claude Code transcript, an array of rows or messages, or a session.compact event";
-        return Err(ReadError::Malformed(format!("this is not {shapes} (line {}: {problem})", skipped[0])));
-    }
-    // A subagent's own file has nothing but its sidechain.
-    if lines.iter().any(|line| line.role().is_some() && line.is_sidechain != Some(true)) {
-        lines.retain(|line| line.is_sidechain != Some(true));
-    }
-    Ok((lines, skipped))
 }
 
 fn stretch(above: &[Line], lines: &[Line], skipped: &mut Vec<usize>) -> Result<Vec<Row>, ReadError> {

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::LazyLock;
 
-use regex::Regex;
+use memchr::memmem::Finder;
 
 use crate::draft::Text;
 
@@ -13,8 +13,8 @@ const MOST_ERROR_LINES: usize = 4;
 /// A longer line is data that happens to have the word.
 const MOST_LINE_CHARS: usize = 400;
 
-static MARK: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"error[:\[]|Error:|ERROR|FAIL|fatal:|panicked|Exception|: error ").expect("the pattern is valid")
+static MARKS: LazyLock<[Finder; 9]> = LazyLock::new(|| {
+    ["error:", "error[", "Error:", "ERROR", "FAIL", "fatal:", "panicked", "Exception", ": error "].map(Finder::new)
 });
 
 /// Whether the output ends in a failure, which a pipe to `tail` hides from the exit code.
@@ -38,7 +38,10 @@ fn counts_failures(line: &str) -> bool {
 
 /// The first few lines that report an error.
 pub(super) fn error_lines(text: &Text) -> impl Iterator<Item = usize> {
-    (0..text.lines.len()).filter(|at| MARK.is_match(text.lines[*at].text)).take(MOST_ERROR_LINES)
+    // Most output has no mark, which is quicker to tell from the whole than from each line.
+    let marks: Vec<&Finder> = MARKS.iter().filter(|mark| mark.find(text.source.as_bytes()).is_some()).collect();
+    let is_marked = move |at: &usize| marks.iter().any(|mark| mark.find(text.lines[*at].text.as_bytes()).is_some());
+    (0..text.lines.len()).filter(is_marked).take(MOST_ERROR_LINES)
 }
 
 /// The verdict, the first line, and the first errors with the line after each.
