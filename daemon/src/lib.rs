@@ -7,6 +7,7 @@ mod jobs;
 mod listener;
 mod logging;
 mod pipeline;
+mod resources;
 mod routes;
 mod serve;
 mod sessions;

@@ -14,9 +14,11 @@ use tracing::{info, warn};
 
 use crate::listener::{self, Socket};
 use crate::routes::{self, Daemon};
-use crate::{Config, logging};
+use crate::{Config, logging, resources};
 
 const TIDY_EVERY: Duration = Duration::from_secs(5);
+/// A job's memory can be given back only once its thread has ended.
+const THREADS_LINGER: Duration = Duration::from_secs(2);
 const EXPIRE_EVERY: Duration = Duration::from_secs(60 * 60);
 /// What a stopping daemon allows its compactions beyond their wait for Jev.
 const GRACE: Duration = Duration::from_secs(8);
@@ -38,6 +40,7 @@ pub struct AlreadyRunning;
 
 /// Serves until SIGTERM, SIGINT or `POST /v1/stop`.
 pub fn serve(paths: &Paths, mode: Mode) -> Result<()> {
+    resources::use_small_pages();
     let inherited = listener::inherited().context("cannot use the socket that systemd passed")?;
     if mode.detached {
         // This fails only for a process that leads its own group, and so is apart already.
@@ -52,7 +55,11 @@ pub fn serve(paths: &Paths, mode: Mode) -> Result<()> {
     logging::start(config.log_level, (mode.detached || mode.log_to_file).then(|| paths.log()).as_deref());
 
     let daemon = Arc::new(Daemon::new(paths, config, mode.managed || inherited.is_some()));
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    let runtime = tokio::runtime::Builder::new_current_thread()
+        .on_thread_start(resources::run_in_the_background)
+        .thread_keep_alive(THREADS_LINGER)
+        .enable_all()
+        .build()?;
     let outcome = runtime.block_on(run(&daemon, paths, inherited, &lock));
     runtime.shutdown_timeout(Duration::from_secs(1));
     daemon.store.close();
@@ -98,8 +105,7 @@ async fn tidy(daemon: &Arc<Daemon>, paths: &Paths, lock: &File) {
         }
         daemon.sessions.forget_idle(Instant::now());
         if daemon.health().jobs == 0 {
-            // The allocator keeps what a long conversation took until it is asked to give it back.
-            mimalloc::collect(true);
+            resources::release_memory();
         }
         sleep(TIDY_EVERY).await;
     }

@@ -2,23 +2,21 @@
 //!
 //! sled never gives back what was written to it, so no text of a conversation goes in: a purge could not erase it.
 
-use std::collections::HashSet;
 use std::io::{self, ErrorKind};
 use std::path::Path;
 
 use fjcd_client::wire::{DOLLARS_PER_JEV_TOKEN, Heard, Outcome, Report, Summary, Totals};
-use parking_lot::Mutex;
+use parking_lot::{Mutex, RwLock};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-use sled::Batch;
+use sled::{Batch, IVec};
 
-use super::pack::{Digest, Header, Origin, digest};
+use super::links::{self, Link, Links};
+use super::pack::{Header, Origin};
 
 const VERSION: u32 = 1;
 /// The newest compactions that the log keeps.
 const LOGGED: u64 = 500;
-/// A smaller text is stored again rather than looked up.
-pub(super) const SHARED_FROM_BYTES: usize = 512;
 
 // Each key starts with one of these. The lower-case ones end in a compaction's id.
 const FORMAT: &[u8] = b"V";
@@ -26,29 +24,8 @@ const LEDGER: &[u8] = b"L";
 const GREETING: &[u8] = b"G";
 const SUMMARY: u8 = b'c';
 const REPORT: u8 = b'd';
+const LINKS: u8 = b'l';
 const PACK: u8 = b'p';
-
-/// A way to find packs.
-#[derive(Clone, Copy)]
-pub(super) enum Link<'a> {
-    Reference(&'a str),
-    Session(&'a str),
-    Mark(Digest),
-    Holds(Digest),
-    Borrows(Digest),
-}
-
-impl Link<'_> {
-    fn prefix(self) -> Vec<u8> {
-        match self {
-            Self::Reference(reference) => [b"r", reference.as_bytes()].concat(),
-            Self::Session(id) => [&b"s"[..], &digest(id).to_be_bytes()].concat(),
-            Self::Mark(mark) => [&b"m"[..], &mark.to_be_bytes()].concat(),
-            Self::Holds(text) => [&b"h"[..], &text.to_be_bytes()].concat(),
-            Self::Borrows(text) => [&b"b"[..], &text.to_be_bytes()].concat(),
-        }
-    }
-}
 
 /// What is known of a pack without opening it.
 #[derive(Clone, Serialize, Deserialize)]
@@ -68,12 +45,16 @@ pub(super) struct Ledger {
 pub(super) struct Index {
     db: sled::Db,
     ledger: Mutex<Ledger>,
+    links: RwLock<Links>,
 }
 
 /// Writes that take effect together or not at all.
 pub(super) struct Change<'a> {
     index: &'a Index,
     batch: Batch,
+    /// Packs by id, with the records of their links.
+    linked: Vec<(u64, IVec)>,
+    unlinked: Vec<(u64, IVec)>,
     pub ledger: Ledger,
 }
 
@@ -84,23 +65,34 @@ impl Index {
         // sled panics on some kinds of damage.
         let opened = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| config.open()));
         let db = opened.map_err(|_| invalid("sled gave up on it"))?.map_err(plain)?;
-        let mut index = Self { db, ledger: Mutex::default() };
+        let mut index = Self { db, ledger: Mutex::default(), links: RwLock::default() };
         match index.get::<u32>(FORMAT)? {
             None => index.put(FORMAT, &VERSION)?,
             Some(VERSION) => {}
             Some(other) => return Err(invalid(format!("it has format {other}"))),
         }
         index.ledger = Mutex::new(index.get(LEDGER)?.unwrap_or_default());
+        let records = index.db.scan_prefix([LINKS]).map(|found| found.map(|(key, record)| (id_of(&key), record)));
+        index.links = RwLock::new(Links::new(&records.collect::<Result<Vec<_>, _>>().map_err(plain)?));
         Ok(index)
     }
 
     pub fn change(&self, edit: impl FnOnce(&mut Change) -> io::Result<()>) -> io::Result<()> {
         let mut ledger = self.ledger.lock();
-        let mut change = Change { index: self, batch: Batch::default(), ledger: ledger.clone() };
+        let mut change = Change {
+            index: self,
+            batch: Batch::default(),
+            linked: Vec::new(),
+            unlinked: Vec::new(),
+            ledger: ledger.clone(),
+        };
         edit(&mut change)?;
         change.batch.insert(LEDGER, serde_json::to_vec(&change.ledger)?);
         self.db.apply_batch(change.batch).map_err(plain)?;
         *ledger = change.ledger;
+        let mut links = self.links.write();
+        change.unlinked.iter().for_each(|(id, record)| links.remove(*id, record));
+        change.linked.iter().for_each(|(id, record)| links.add(*id, record));
         Ok(())
     }
 
@@ -119,12 +111,12 @@ impl Index {
     }
 
     /// The packs that have this link, newest first.
-    pub fn find(&self, link: Link) -> io::Result<Vec<u64>> {
-        self.db.scan_prefix(link.prefix()).keys().rev().map(|key| Ok(id_of(&key.map_err(plain)?))).collect()
+    pub fn find(&self, link: Link) -> Vec<u64> {
+        self.links.read().find(link)
     }
 
     pub fn listing(&self, id: u64) -> io::Result<Option<Listing>> {
-        self.get(&key(&[PACK], id))
+        self.get(&key(PACK, id))
     }
 
     /// Every pack, oldest first.
@@ -138,7 +130,7 @@ impl Index {
     }
 
     pub fn report(&self, id: u64) -> io::Result<Option<Report>> {
-        let packed = self.db.get(key(&[REPORT], id)).map_err(plain)?;
+        let packed = self.db.get(key(REPORT, id)).map_err(plain)?;
         packed.map(|packed| serde_json::from_slice(&zstd::decode_all(&*packed)?).map_err(invalid)).transpose()
     }
 
@@ -168,39 +160,31 @@ impl Index {
 
 impl Change<'_> {
     pub fn list(&mut self, id: u64, header: &Header, bytes: u64) -> io::Result<()> {
-        links(id, header).for_each(|key| self.batch.insert(key, &[][..]));
+        let record = IVec::from(links::record(header));
+        self.batch.insert(key(LINKS, id), record.clone());
+        self.linked.push((id, record));
         let listing = Listing { origin: header.origin.clone(), bytes };
-        self.batch.insert(key(&[PACK], id), serde_json::to_vec(&listing)?);
+        self.batch.insert(key(PACK, id), serde_json::to_vec(&listing)?);
         self.ledger.archive_bytes += bytes;
         self.ledger.last_id = self.ledger.last_id.max(id);
         Ok(())
     }
 
-    pub fn unlist(&mut self, id: u64, header: &Header) -> io::Result<()> {
-        links(id, header).for_each(|key| self.batch.remove(key));
-        self.batch.remove(key(&[PACK], id));
+    pub fn unlist(&mut self, id: u64) -> io::Result<()> {
+        self.unlinked.extend(self.index.db.get(key(LINKS, id)).map_err(plain)?.map(|record| (id, record)));
+        self.batch.remove(key(LINKS, id));
+        self.batch.remove(key(PACK, id));
         let bytes = self.index.listing(id)?.map_or(0, |listing| listing.bytes);
         self.ledger.archive_bytes = self.ledger.archive_bytes.saturating_sub(bytes);
         Ok(())
     }
 
-    /// For packs whose headers are lost, so that only a pass over all keys finds their links.
-    pub fn unlist_lost(&mut self, ids: &HashSet<u64>) -> io::Result<()> {
-        for key in self.index.db.range("a"..).keys().take_while(|_| !ids.is_empty()) {
-            let key = key.map_err(plain)?;
-            if ![SUMMARY, REPORT].contains(&key[0]) && ids.contains(&id_of(&key)) {
-                self.batch.remove(key);
-            }
-        }
-        ids.iter().try_for_each(|id| self.unlist(*id, &Header::default()))
-    }
-
     pub fn log(&mut self, mut report: Report) -> io::Result<()> {
         report.decisions.iter_mut().for_each(|decision| decision.target = None);
         let Summary { id, outcome, stats, .. } = &report.summary;
-        self.batch.insert(key(&[SUMMARY], *id), serde_json::to_vec(&report.summary)?);
-        self.batch.insert(key(&[REPORT], *id), zstd::bulk::compress(&serde_json::to_vec(&report)?, 1)?);
-        for old in self.index.db.range(key(&[SUMMARY], 0)..=key(&[SUMMARY], id.saturating_sub(LOGGED))).keys() {
+        self.batch.insert(key(SUMMARY, *id), serde_json::to_vec(&report.summary)?);
+        self.batch.insert(key(REPORT, *id), zstd::bulk::compress(&serde_json::to_vec(&report)?, 1)?);
+        for old in self.index.db.range(key(SUMMARY, 0)..=key(SUMMARY, id.saturating_sub(LOGGED))).keys() {
             self.unlog(id_of(&old.map_err(plain)?));
         }
 
@@ -217,25 +201,13 @@ impl Change<'_> {
     }
 
     pub fn unlog(&mut self, id: u64) {
-        self.batch.remove(key(&[SUMMARY], id));
-        self.batch.remove(key(&[REPORT], id));
+        self.batch.remove(key(SUMMARY, id));
+        self.batch.remove(key(REPORT, id));
     }
 }
 
-fn links(id: u64, header: &Header) -> impl Iterator<Item = Vec<u8>> {
-    let held: HashSet<Digest> = header.held().map(|(text, _)| text).collect();
-    let shared = header.held().filter(|(_, bytes)| *bytes >= SHARED_FROM_BYTES).map(|(text, _)| Link::Holds(text));
-    let borrowed = header.named().filter(move |text| !held.contains(text)).map(Link::Borrows);
-    (header.entries.iter().map(|entry| Link::Reference(&entry.reference)))
-        .chain(header.origin.session_id.as_deref().map(Link::Session))
-        .chain(header.marks.iter().copied().map(Link::Mark))
-        .chain(shared)
-        .chain(borrowed)
-        .map(move |link| key(&link.prefix(), id))
-}
-
-fn key(prefix: &[u8], id: u64) -> Vec<u8> {
-    [prefix, &id.to_be_bytes()].concat()
+fn key(kind: u8, id: u64) -> Vec<u8> {
+    [&[kind][..], &id.to_be_bytes()].concat()
 }
 
 fn id_of(key: &[u8]) -> u64 {

@@ -6,7 +6,8 @@ use std::io;
 use fjcd_client::wire::Scope;
 
 use super::Store;
-use super::index::{Index, Link};
+use super::index::Index;
+use super::links::Link;
 use super::pack::{Digest, digest};
 
 impl Store {
@@ -18,7 +19,7 @@ impl Store {
                 listed = index.listings().collect::<io::Result<_>>()?;
             }
             for session in scope.session_id.iter().chain(&ancestors(index, scope)?) {
-                for id in index.find(Link::Session(session))? {
+                for id in index.find(Link::Session(session)) {
                     listed.extend(index.listing(id)?.map(|listing| (id, listing)));
                 }
             }
@@ -39,7 +40,7 @@ pub(super) fn ancestors(index: &Index, scope: &Scope) -> io::Result<Vec<String>>
     let mut sessions = BTreeSet::new();
     for link in own.into_iter().chain(marks) {
         // Forks inherit marks too, so the oldest pack is the one that leads to an ancestor and not to a sibling.
-        let packs = index.find(link)?;
+        let packs = index.find(link);
         let telling = if matches!(link, Link::Mark(_)) { packs.last() } else { packs.first() };
         if let Some(listing) = telling.map(|id| index.listing(*id)).transpose()?.flatten() {
             sessions.extend(listing.origin.ancestors.into_iter().chain(listing.origin.session_id));

@@ -2,6 +2,7 @@
 
 mod index;
 mod lineage;
+mod links;
 pub mod pack;
 mod reader;
 mod recovery;
@@ -20,7 +21,8 @@ use parking_lot::{RwLock, RwLockWriteGuard};
 use tracing::warn;
 
 use crate::Config;
-use index::{Index, SHARED_FROM_BYTES};
+use index::Index;
+use links::SHARED_FROM_BYTES;
 use pack::{Digest, Entry, Header, Origin, digest};
 pub(crate) use reader::{Archived, Reader};
 use shelf::Shelf;
@@ -107,7 +109,7 @@ impl Store {
             let input = item.input.as_deref().map(|json| (digest(json), json));
             let result = (digest(&item.result), &*item.result);
             for (name, text) in input.into_iter().chain([result]).filter(|(name, _)| seen.insert(*name)) {
-                if text.len() < SHARED_FROM_BYTES || reader.shared_text(index, name)?.as_deref() != Some(text) {
+                if text.len() < SHARED_FROM_BYTES || reader.shared_text(index, name).as_deref() != Some(text) {
                     texts.push((name, text));
                 }
             }

@@ -8,7 +8,8 @@ use std::io::{self, ErrorKind};
 use serde_json::Value;
 
 use super::Store;
-use super::index::{Index, Link};
+use super::index::Index;
+use super::links::Link;
 use super::pack::{Digest, Entry, Header, Origin, Pack};
 
 const OPEN_PACKS: usize = 8;
@@ -48,7 +49,7 @@ impl<'a> Reader<'a> {
     /// What a reference leads to, unless it has expired. If the newest copy is damaged, an older one serves.
     pub fn recall(&mut self, reference: &str) -> io::Result<Option<Archived>> {
         let mut found = Ok(None);
-        for id in self.store.shared(|index| index.find(Link::Reference(reference)))? {
+        for id in self.store.shared(|index| Ok(index.find(Link::Reference(reference))))? {
             let entry = self.header(id).map(|header| header.entries.iter().find(|e| e.reference == reference).cloned());
             match entry.and_then(|entry| entry.map(|entry| self.load(id, entry)).transpose()) {
                 Ok(Some(archived)) => return Ok(Some(archived)),
@@ -63,8 +64,8 @@ impl<'a> Reader<'a> {
     }
 
     /// The text, if some pack holds it and can still be read.
-    pub(super) fn shared_text(&mut self, index: &Index, digest: Digest) -> io::Result<Option<String>> {
-        Ok(index.find(Link::Holds(digest))?.into_iter().find_map(|id| self.pack(id).ok()?.text(digest).ok()?))
+    pub(super) fn shared_text(&mut self, index: &Index, digest: Digest) -> Option<String> {
+        index.find(Link::Holds(digest)).into_iter().find_map(|id| self.pack(id).ok()?.text(digest).ok()?)
     }
 
     fn text(&mut self, id: u64, digest: Digest) -> io::Result<String> {
@@ -72,7 +73,9 @@ impl<'a> Reader<'a> {
             return Ok(text);
         }
         let store = self.store;
-        store.shared(|index| self.shared_text(index, digest))?.ok_or_else(|| io::Error::other("a shared text is gone"))
+        store
+            .shared(|index| Ok(self.shared_text(index, digest)))?
+            .ok_or_else(|| io::Error::other("a shared text is gone"))
     }
 
     fn pack(&mut self, id: u64) -> io::Result<&mut Pack<File>> {

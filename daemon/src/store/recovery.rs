@@ -51,7 +51,7 @@ fn reconcile(index: &Index, shelf: &Shelf) -> io::Result<()> {
         return Ok(());
     }
     info!(added = unlisted.len(), gone = missing.len(), "bringing the index up to date");
-    index.change(|change| change.unlist_lost(&missing))?;
+    index.change(|change| missing.iter().try_for_each(|id| change.unlist(*id)))?;
     for id in unlisted {
         let file = fs::metadata(shelf.path(id))?;
         let (header, report) = match shelf.open(id) {

@@ -6,7 +6,8 @@ use std::io;
 use fjcd_client::wire::Purged;
 use tracing::{info, warn};
 
-use super::index::{Index, Link, Listing};
+use super::index::{Index, Listing};
+use super::links::Link;
 use super::pack::{self, Digest};
 use super::shelf::unless_gone;
 use super::{Store, recovery};
@@ -53,7 +54,7 @@ impl Store {
 
     pub fn purge_session(&self, session_id: &str) -> io::Result<Purged> {
         self.exclusive(|index| {
-            let packs = index.find(Link::Session(session_id))?;
+            let packs = index.find(Link::Session(session_id));
             let mut compactions: HashSet<u64> = packs.iter().copied().collect();
             for summary in index.summaries() {
                 let summary = summary?;
@@ -84,23 +85,17 @@ impl Store {
     fn remove(&self, index: &Index, ids: &[u64]) -> io::Result<u64> {
         let doomed: HashSet<u64> = ids.iter().copied().collect();
         let before = index.ledger().archive_bytes;
-        let mut lost = HashSet::new();
-        for &id in ids {
-            let Ok(mut pack) = self.shelf.open(id) else {
-                lost.insert(id);
-                continue;
-            };
+        for mut pack in ids.iter().filter_map(|id| self.shelf.open(*id).ok()) {
             let mut bequests: BTreeMap<u64, Vec<(Digest, String)>> = BTreeMap::new();
             for (digest, _) in pack.header.clone().held() {
-                let heir = index.find(Link::Borrows(digest))?.into_iter().find(|heir| !doomed.contains(heir));
+                let heir = index.find(Link::Borrows(digest)).into_iter().find(|heir| !doomed.contains(heir));
                 if let Some((heir, text)) = heir.and_then(|heir| Some((heir, pack.text(digest).ok()??))) {
                     bequests.entry(heir).or_default().push((digest, text));
                 }
             }
             bequests.into_iter().try_for_each(|(heir, texts)| self.bequeath(index, heir, texts))?;
-            index.change(|change| change.unlist(id, &pack.header))?;
         }
-        index.change(|change| change.unlist_lost(&lost))?;
+        index.change(|change| ids.iter().try_for_each(|id| change.unlist(*id)))?;
         // In the other order, a crash could leave an index that does not know where the moved texts went.
         index.flush()?;
         ids.iter().try_for_each(|id| self.shelf.remove(*id))?;
@@ -114,13 +109,13 @@ impl Store {
             }
             Ok((pack.report()?, pack.header))
         });
-        let Ok((report, old)) = contents.inspect_err(|error| warn!(pack = heir, "cannot be read: {error}")) else {
+        let Ok((report, mut header)) = contents.inspect_err(|error| warn!(pack = heir, "cannot be read: {error}"))
+        else {
             return Ok(());
         };
         let texts: Vec<(Digest, &str)> = texts.iter().map(|(digest, text)| (*digest, text.as_str())).collect();
-        let mut header = old.clone();
         let bytes = pack::write(&mut header, &report, &texts)?;
         self.shelf.put(heir, &bytes)?;
-        index.change(|change| change.unlist(heir, &old).and_then(|()| change.list(heir, &header, bytes.len() as u64)))
+        index.change(|change| change.unlist(heir).and_then(|()| change.list(heir, &header, bytes.len() as u64)))
     }
 }
