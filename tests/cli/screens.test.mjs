@@ -32,7 +32,6 @@ async function busy(t) {
 async function onScreen(box, args, options) {
   const terminal = new Terminal(box, [join(BIN_DIR, "fjcd"), ...args], { rows: 500, ...options });
   await until("the command's end", () => terminal.hasExited());
-  await terminal.shows("Pane is dead");
   const capture = (...flags) =>
     terminal.tmux("capture-pane", "-p", "-J", "-S", "-9", ...flags).split("Pane is dead")[0];
   return { text: capture(), styled: capture("-e"), title: terminal.tmux("display", "-p", "#{pane_title}") };

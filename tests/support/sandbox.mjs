@@ -1,7 +1,8 @@
 // A scratch HOME, state folder and project, and the real binaries run inside them.
 
 import { spawn } from "node:child_process";
-import { existsSync, mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, mkdtempSync, realpathSync, writeFileSync } from "node:fs";
+import { rm } from "node:fs/promises";
 import { request } from "node:http";
 import { dirname, join, resolve } from "node:path";
 import { buffer } from "node:stream/consumers";
@@ -137,7 +138,8 @@ export class Sandbox {
     for (const cleanup of this.#cleanups.splice(0).reverse()) await cleanup();
     // `fjcd stop` finds the daemon by this sandbox's lock, so it cannot reach another.
     if (existsSync(join(this.state, "fjcd.lock"))) await this.fjcd(["stop"], { cwd: "/" });
-    rmSync(this.root, { recursive: true, force: true, maxRetries: 5 });
+    // A killed program's children may write for a moment longer.
+    await rm(this.root, { recursive: true, force: true, maxRetries: 5 });
   }
 }
 
