@@ -52,7 +52,7 @@ fn terms(instructions: &str) -> impl Iterator<Item = (&str, bool)> {
         if negations > 0
             || ["keep", "focus", "preserve", "remember"].iter().any(|verb| clause.to_lowercase().contains(verb))
         {
-            wanted = negations % 2 == 0;
+            wanted = negations.is_multiple_of(2);
         }
         let words = clause.split_whitespace().map(|word| word.trim_matches(|letter: char| !letter.is_alphanumeric()));
         let is_telling = |word: &&str| {

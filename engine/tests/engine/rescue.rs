@@ -130,7 +130,7 @@ fn the_markers_keep_line_numbers_true() {
     let line = |at: usize| {
         format!(
             "    let value = compute({}, input);",
-            if at % 90 == 0 { format!("wanted{at}") } else { at.to_string() }
+            if at.is_multiple_of(90) { format!("wanted{at}") } else { at.to_string() }
         )
     };
     let source: Vec<String> = (0..600).map(line).collect();
