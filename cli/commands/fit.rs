@@ -10,6 +10,9 @@ use super::eval::table::table;
 use crate::output::{self, hinted};
 use crate::transcripts;
 
+/// One draw of made-up scores moves the share of edits by a point or two.
+const STUB_DRAWS: u32 = 10;
+
 const EXAMPLES: &str = "\
 Examples:
   fjcd fit transcripts/ > engine/src/rescue/weights.json
@@ -73,8 +76,12 @@ fn hold_out(projects: &Projects) -> Result<String> {
 fn stub_scores(projects: &Projects) -> Result<String> {
     let qualities = [("no scores", None), ("noise", Some(0.5)), ("AUC 0.72", Some(0.72)), ("AUC 0.9", Some(0.9))];
     let row = |(name, auc): (&'static str, Option<f64>)| {
-        let scores = |cut: &Cut| auc.map(|auc| cut.stub_scores(auc)).unwrap_or_default();
-        Ok((name, measure(projects.values().flatten(), &Weights::default(), scores)?, false))
+        let mut all = Tally::default();
+        for seed in 0..STUB_DRAWS {
+            let scores = |cut: &Cut| auc.map(|auc| cut.stub_scores(auc, seed)).unwrap_or_default();
+            all += measure(projects.values().flatten(), &Weights::default(), scores)?;
+        }
+        Ok((name, all, false))
     };
     Ok(table(qualities.into_iter().map(row).collect::<Result<Vec<_>>>()?.into_iter()))
 }

@@ -12,7 +12,8 @@ use crate::row::Row;
 
 /// Nearly all lines and names are never needed, so one in this many of those stands for the rest.
 const MISS_STRIDE: usize = 8;
-const LINE_RIDGE: f64 = 1.0;
+/// Chosen with `fjcd fit --hold-out`.
+const LINE_RIDGE: f64 = 4.0;
 /// Which names get used differs more between projects, so that model is held back harder.
 const NAME_RIDGE: f64 = 60.0;
 
