@@ -44,6 +44,8 @@ const RULES: &[Rule] = &[
     )),
     always(r"(?:hooks\.slack\.com/services|discord(?:app)?\.com/api/webhooks)/([\w/-]{16,})"),
     unless_placeholder(r#"://[^\s/:@"']*:([^\s/"']+)@"#),
+    // A password with a slash. One that starts with a digit cannot be told from a port and a path.
+    unless_placeholder(r#"://[\w.-]*:([^\s/"'\d][^\s"'@]*)@"#),
     unless_placeholder(r#"://([\w-]{20,})@"#),
     unless_placeholder(r#"(?i)[?&](?:sig|signature|key|x-amz-signature|x-goog-signature)=([^\s&"']{12,})"#),
     Rule {
@@ -70,6 +72,14 @@ const RULES: &[Rule] = &[
     Rule {
         pattern: r#"(?:NAME)\\?["']?\]?(?:: ?&?\w+ =|[ \t]*(?::=|=>|[:=]))[ \t]*(?:\\"([^"\n]+?)\\"|"((?:[^"\\\n]|\\.)+)"|'([^'\n]+)'|([^\s"'`=\\][^\s"'`]*))"#,
         confirm: is_assigned_secret,
+    },
+    // A name with a suffix, or one that only stands near its value, says less. So the value has to look the part.
+    Rule {
+        pattern: concat!(
+            r#"(?:NAME|(?i:\bpwd|_pw))(?:_[A-Z0-9]+)*\\?["']?"#,
+            r#"(?:,?\s*["']?value["']?: *|: *[|>]-?\s+|:-|[,=:>] *| +)\\?["']?([^\s"'`<;,)}\\$][^\s"'`<;,)}\\]{7,})"#,
+        ),
+        confirm: |_, value| looks_generated(value),
     },
 ];
 
@@ -215,6 +225,12 @@ fn is_mixed(text: &str) -> bool {
         && has(u8::is_ascii_lowercase)
         && has(u8::is_ascii_digit)
         && text.matches('/').count() < 6
+}
+
+/// Letters and digits all mixed up, as no name, path or number has them.
+fn looks_generated(value: &str) -> bool {
+    let turns = value.as_bytes().windows(2).filter(|pair| pair[0].is_ascii_digit() && pair[1].is_ascii_alphabetic());
+    turns.count() >= 2 && !value.starts_with(['/', '.', '~']) && !value.contains("://")
 }
 
 /// Unlike a name made of words, a key has digits or runs on unbroken.

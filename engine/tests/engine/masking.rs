@@ -53,6 +53,20 @@ fn credentials_in_urls_headers_commands_and_assignments_are_caught() {
         "Server=db;User Id=sa;Password=@@;",
         "CREATE USER ann IDENTIFIED BY '@@';",
         "the password is @@",
+        "postgres://app:ab/@@@db/app",
+        "export DB_PASSWORD_PROD=@@",
+        "API_KEY_2=@@",
+        "DB_PASSWORD='[@@'",
+        "DB_PASSWORD=${DB_PASSWORD:-@@}",
+        "os.getenv(\"DB_PASSWORD\", \"@@\")",
+        "define('DB_PASSWORD', '@@');",
+        "- name: DB_PASSWORD\n  value: @@",
+        "{\"name\": \"DB_PASSWORD\", \"value\": \"@@\"}",
+        "password: |\n  @@",
+        "ENV API_KEY @@",
+        "aws configure set aws_secret_access_key @@",
+        "<password>@@</password>",
+        "Server=db;Pwd=@@;",
     ] {
         assert_masked(&template.replacen("@@", "s3cr3tValue9x7Q", 1), "s3cr3tValue9x7Q");
     }
@@ -90,6 +104,8 @@ fn ordinary_code_hashes_and_paths_are_left_readable() {
         "Authorization: Bearer ${token}",
         "max_tokens = 4096; token_count=12",
         "if (token === undefined) return;",
+        "TOKEN_FILE=/run/k8s/a1b2c3/token PWD=/home/ann/i18n2x",
+        "refresh(token, oauth2Client); TOKEN_TTL_MS=86400000",
         "mkdir -p build && ssh -p 2222 host",
         "The token is refreshed when the password changes.",
     ] {
