@@ -51,6 +51,9 @@ fn relay(route: &str) -> Result<(), Error> {
     let response =
         attempt().or_else(|error| if matches!(error, Error::NotRunning) { attempt() } else { Err(error) })?;
     print(&response.body)?;
+    if io::stdout().is_terminal() {
+        print(b"\n")?;
+    }
     response.success().map(drop)
 }
 

@@ -13,6 +13,13 @@ use walkdir::WalkDir;
 use crate::input;
 use crate::output::{self, hinted};
 
+fn unreadable(error: &walkdir::Error) -> String {
+    match error.path().zip(error.io_error()) {
+        Some((path, cause)) => format!("cannot read {}: {cause}", path.display()),
+        None => error.to_string(),
+    }
+}
+
 /// The files that were named, and the transcripts in the folders; by default, those of Claude Code.
 pub fn find(named: &[PathBuf]) -> Result<Vec<PathBuf>> {
     let roots = if named.is_empty() { vec![input::claude_config()?.join("projects")] } else { named.to_vec() };
@@ -21,10 +28,10 @@ pub fn find(named: &[PathBuf]) -> Result<Vec<PathBuf>> {
         let entry = match entry {
             Ok(entry) => entry,
             Err(error) if error.depth() == 0 => {
-                return Err(hinted(error.to_string(), "name a transcript, or a folder of them"));
+                return Err(hinted(unreadable(&error), "name a transcript, or a folder of them"));
             }
             Err(error) => {
-                output::warn(&error.to_string());
+                output::warn(&unreadable(&error));
                 continue;
             }
         };

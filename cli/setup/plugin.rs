@@ -20,6 +20,7 @@ const FILES: &[(&str, &str)] = embed![
     "hooks/compact.ts",
     "hooks/daemon.ts",
     "hooks/gather.ts",
+    "hooks/hidden.ts",
     "hooks/hooks.json",
     "hooks/host.ts",
     "hooks/invariants.ts",

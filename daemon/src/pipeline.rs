@@ -89,7 +89,8 @@ impl Ruling {
             None => Messages::Rows(with_whole_rows(slots, input.rows)),
         });
         let Self { judge, reason, decisions, stats, map, .. } = self;
-        CompactAnswer { outcome, toast, judge, reason, messages, notice: None, decisions, stats, map, id: None }
+        let (notice, routine, id) = Default::default();
+        CompactAnswer { outcome, toast, judge, reason, messages, notice, routine, decisions, stats, map, id }
     }
 
     fn toast(&self) -> String {

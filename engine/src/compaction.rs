@@ -68,6 +68,10 @@ pub enum Shortfall {
     NoRoom,
     #[error("this Claude Code needs every message rebuilt and does not show them all; update it to 2.1.347 or later")]
     Unseen,
+    #[error(
+        "a prune in this Claude Code would lose an image that Claude has yet to see; update it to 2.1.347 or later"
+    )]
+    NewImage,
 }
 
 impl<'a> Compaction<'a> {
@@ -104,6 +108,9 @@ impl<'a> Compaction<'a> {
     pub fn obstacle(&self) -> Option<Shortfall> {
         if self.conversation.rebuild_every_row && self.conversation.partly_unseen {
             return Some(Shortfall::Unseen);
+        }
+        if self.conversation.rebuild_every_row && self.conversation.sight.has_new_media {
+            return Some(Shortfall::NewImage);
         }
         (self.conversation.cuttable_chars() == 0).then_some(Shortfall::NothingToCut)
     }

@@ -50,4 +50,4 @@ pub use reference::Reference;
 pub use rescue::weights::Weights;
 pub use room::{Context, Trigger};
 pub use row::{Role, Row, ToolResult, ToolUse, target_of};
-pub use view::{Host, Seen};
+pub use view::{Host, ROUTINE, Seen};

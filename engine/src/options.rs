@@ -186,7 +186,11 @@ impl NeverCut {
         for pattern in patterns.iter().flat_map(|list| split_outside_braces(list)) {
             // Calls carry absolute paths, so a relative pattern may start at any folder.
             let anywhere = if pattern.starts_with('/') { "" } else { "**/" };
-            globs.add(Glob::new(&format!("{anywhere}{}", pattern.trim_start_matches("./"))).map_err(refuse)?);
+            let path = pattern.trim_start_matches("./").trim_start_matches("~/").trim_end_matches('/');
+            // It may name a folder.
+            for inside in ["", "/**"] {
+                globs.add(Glob::new(&format!("{anywhere}{path}{inside}")).map_err(refuse)?);
+            }
         }
         globs.build().map(Self).map_err(refuse)
     }

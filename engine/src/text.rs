@@ -84,3 +84,13 @@ pub(crate) fn map_strings(value: &Value, replace: &mut impl FnMut(&str) -> Strin
         scalar => scalar.clone(),
     }
 }
+
+/// The line's number, if Read put one before it, and the rest.
+pub fn split_gutter(line: &str) -> (Option<u32>, &str) {
+    let digits = line.trim_start_matches(' ');
+    let rest = digits.trim_start_matches(|letter: char| letter.is_ascii_digit());
+    match rest.strip_prefix(['\t', '→']).filter(|_| rest.len() < digits.len()) {
+        Some(content) => (digits[..digits.len() - rest.len()].parse().ok(), content),
+        None => (None, line),
+    }
+}

@@ -4,7 +4,7 @@ use foldhash::{HashMap, HashSet};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::note::{IMAGE_GONE, QUOTE_TAG};
+use crate::note::{IMAGE_GONE, QUOTE_TAG, RESTORED};
 use crate::row::{Role, Row};
 
 /// Before this release a resume undoes a compaction that kept any of the host's own rows.
@@ -12,8 +12,13 @@ const FIRST_TO_RESUME_KEPT_ROWS: [u32; 3] = [2, 1, 347];
 /// How far ahead a block of text is looked for among the rows.
 const LOOKAHEAD_ROWS: usize = 64;
 
-/// Reminders that the host repeats, or sends again after a compaction.
-const ROUTINE: [&str; 16] = [
+/// The host lists the skills again after each resume, but not after a compaction.
+const SKILLS: &str = "<system-reminder>\nThe following skills are available";
+const PROMPT_CONTEXT: &str = "prompt.submit hook additional context:";
+
+/// How the reminders open that the host repeats, or sends again after a compaction. A prune may lose them.
+pub const ROUTINE: &[&str] = &[
+    "Codebase and user instructions are shown below",
     "<total_tokens>",
     "Token usage:",
     "USD budget:",
@@ -76,6 +81,8 @@ pub(crate) struct Sight<'a> {
     pub hidden: HashMap<usize, Vec<String>>,
     pub seen_results: HashSet<&'a str>,
     pub media_results: HashSet<&'a str>,
+    /// An image or document has come since the last reply, so the model has yet to see it.
+    pub has_new_media: bool,
     /// For a call of a reply that made several, the id of that reply's first call.
     pub first_sibling: HashMap<&'a str, &'a str>,
 }
@@ -85,7 +92,11 @@ impl<'a> Sight<'a> {
         let results =
             rows.iter().enumerate().flat_map(|(at, row)| row.results().iter().map(move |result| (result, at)));
         let row_of: HashMap<&str, usize> = results.map(|(result, at)| (result.tool_use_id.as_str(), at)).collect();
-        let mut sight = Self::default();
+        let mut newest = view.iter().rev().take_while(|seen| !matches!(seen, Seen::Reply { .. }));
+        let has_new_media = newest.any(|seen| matches!(seen, Seen::Media | Seen::Result { media: true, .. }));
+        let was_restored =
+            |text: &str| rows.iter().any(|row| row.text.starts_with(RESTORED) && row.text.contains(text));
+        let mut sight = Self { has_new_media, ..Self::default() };
         let mut next_row = 0;
         for turn in view.chunk_by(|_, next| !matches!(next, Seen::Reply { .. })) {
             let (mut hidden, mut last_result, mut last_prompt) = (Vec::new(), None, None);
@@ -111,6 +122,7 @@ impl<'a> Sight<'a> {
             let reply_end = || next_row + rows[next_row..].iter().take_while(|row| row.role == Role::Assistant).count();
             let carrier = last_result.or(last_prompt).unwrap_or_else(|| reply_end().saturating_sub(1));
             next_row = next_row.max(last_result.max(last_prompt).map_or(0, |row| row + 1));
+            hidden.retain(|text| !(text.starts_with(SKILLS) && was_restored(text)));
             if !hidden.is_empty() {
                 sight.hidden.entry(carrier).or_default().append(&mut hidden);
             }
@@ -129,13 +141,15 @@ fn own_row(rows: &[Row], from: usize, block: &str) -> Option<usize> {
 fn meaningful(text: &str) -> impl Iterator<Item = String> {
     text.split_inclusive("</system-reminder>").map(without_quotation).filter(|reminder| {
         let body = reminder.trim_start_matches("<system-reminder>").trim_end_matches("</system-reminder>").trim();
-        let body = body.trim_start_matches("prompt.submit hook additional context:");
+        let body = body.trim_start_matches(PROMPT_CONTEXT);
         !body.is_empty() && !ROUTINE.iter().any(|routine| body.starts_with(routine))
     })
 }
 
+/// fjcd attaches a quotation only as a prompt's context. Anywhere else the tag is somebody's own words.
 fn without_quotation(reminder: &str) -> String {
-    let around = reminder.split_once(&format!("<{QUOTE_TAG}>")).and_then(|(before, rest)| {
+    let quoting = reminder.split_once(&format!("<{QUOTE_TAG}>")).filter(|(before, _)| before.contains(PROMPT_CONTEXT));
+    let around = quoting.and_then(|(before, rest)| {
         let (_, after) = rest.rsplit_once(&format!("</{QUOTE_TAG}>"))?;
         Some([before, after].concat())
     });

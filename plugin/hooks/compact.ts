@@ -37,7 +37,7 @@ export async function compact(
     const answer = await ask(host, "compact", request);
     if (answer.outcome === "pruned") {
       const newest = Number(options.preserveRecentMessages ?? 6);
-      const messages = checkedHistory(event.messages, answer.messages, request.host.view, newest);
+      const messages = checkedHistory(event.messages, answer, request.host.view, newest);
       leftByPrune.set(conversation, messages.length);
       tell(host, answer.toast);
       return { messages };

@@ -1,18 +1,17 @@
 // Checks an answer before it replaces a history, so that a faulty daemon costs a summary and never a conversation.
 
 import type { SessionMessage, ToolResultSummary, ToolUseSummary } from "claude-code";
-import { RESTORED, type Seen, type Slot } from "./wire.ts";
+import { isRestored, keepsHidden, mended, restored, restoresOnlyHidden } from "./hidden.ts";
+import type { CompactAnswer, Seen } from "./wire.ts";
 
 type Rows = readonly SessionMessage[];
 type Pair = { calls: ToolUseSummary[]; results: ToolResultSummary[] };
 
 const LOADERS = ["Skill", "ToolSearch"];
 
-/** The daemon reads half a surrogate pair as U+FFFD. */
-const mended = (text: string): string => text.replace(/\p{Cs}/gu, "\ufffd");
-
 /** The history that the slots stand for. Untouched rows are the very objects that the host gave, as it requires. */
-export function checkedHistory(before: Rows, slots: Slot[] | undefined, view: Seen[], newest: number): Rows {
+export function checkedHistory(before: Rows, answer: CompactAnswer, view: Seen[], newest: number): Rows {
+  const { messages: slots, routine = [] } = answer;
   const after = (Array.isArray(slots) ? slots : []).map((slot) => (typeof slot === "number" ? before[slot] : slot));
   if (after.length === 0 || !after.every(isRow)) throw new Error("the daemon's answer is no conversation");
   const [old, now] = [pairsOf(before), pairsOf(after)];
@@ -22,7 +21,9 @@ export function checkedHistory(before: Rows, slots: Slot[] | undefined, view: Se
     (!pairsHold(old, now, after) && "parts a call from its result") ||
     (!protectedIds(before, old, newest).every((id) => isSame(old.get(id), now.get(id))) &&
       "changes a protected call") ||
-    (!restoresOnlyHidden(before, after, view) && "changes what the user attached");
+    (!(restoresOnlyHidden(before, after, view) && isWithin(restored(before), restored(after))) &&
+      "changes what the user attached") ||
+    (!keepsHidden(before, after, view, routine) && "loses what the user attached");
   if (damage) throw new Error(`the daemon's answer ${damage}`);
   return after;
 }
@@ -32,7 +33,6 @@ function isRow(row: SessionMessage | undefined): row is SessionMessage {
   return hasParts && ["user", "assistant"].includes(row.role) && row.toolResults !== null;
 }
 
-const isRestored = (row: SessionMessage): boolean => row.role === "user" && row.text.startsWith(RESTORED);
 const spoken = (rows: Rows): Rows => rows.filter((row) => row.text !== "" && !isRestored(row));
 
 /** Texts of one speaker in a row may have been joined by a blank line. */
@@ -91,14 +91,4 @@ function isSame(old?: Pair, now?: Pair): boolean {
   const stays = ({ text }: ToolResultSummary, at: number): boolean =>
     text === "" || mended(text) === mended(now?.results[at]?.text ?? "");
   return inputs(old) === inputs(now) && (old?.results ?? []).every(stays);
-}
-
-/** Earlier restored rows stay, and a new one holds nothing but what the host itself had attached. */
-function restoresOnlyHidden(before: Rows, after: Rows, view: Seen[]): boolean {
-  const texts = (rows: Rows): string[] => rows.filter(isRestored).map(({ text }) => mended(text));
-  const shown = view.map((seen) => ("text" in seen ? seen.text : "beyond" in seen ? seen.beyond : ""));
-  const hidden = mended([...shown, ...texts(before)].join("\n"));
-  const lines = new Set(texts(after).flatMap((text) => text.split("\n")));
-  const isKnown = (line: string): boolean => /^\[fjcd [^\]]*\]$/.test(line) || hidden.includes(line);
-  return isWithin(texts(before), texts(after)) && [...lines].every(isKnown);
 }

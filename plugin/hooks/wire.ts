@@ -21,7 +21,13 @@ export type Context = { tokens?: number; window: number; threshold?: number; ove
 
 export type Scope = { sessionId: string; project: string; marks: string[] };
 
-export type CompactAnswer = { outcome: "pruned" | "fallback"; toast: string; messages?: Slot[]; notice?: string };
+export type CompactAnswer = {
+  outcome: "pruned" | "fallback";
+  toast: string;
+  messages?: Slot[];
+  notice?: string;
+  routine?: string[];
+};
 
 /** What each route answers. */
 export type Answers = {

@@ -115,6 +115,7 @@ test("eval --judge jev states the cost first, and says what Jev added", async (t
 test("eval says when nothing is long enough", async (t) => {
   const box = sandbox(t);
   assert.match((await box.fjcd(["eval", box.write("s.jsonl", EXAMPLE)])).stderr, /long enough to replay\nhint: /);
+  assert.match((await box.fjcd(["eval"])).stderr, /cannot read .*projects: No such file/);
 });
 
 test("fit gives weights of the checked-in shape, and validates on folders left out", async (t) => {

@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { compact, daemon } from "../support/daemon.mjs";
-import { conversation, filler, pair } from "../support/rows.mjs";
+import { conversation, filler, pair, resultsOf } from "../support/rows.mjs";
 
 const scope = { sessionId: "s", project: "/work/shop" };
 
@@ -36,6 +36,28 @@ test("the tool fetches a whole result in pages, a range, the lines that match, o
   assert.equal(quoted(await tool(box, { ref, query: "LINE 42 of" })), "42: log line 42 of plain filler text\n");
   assert.equal(quoted(await tool(box, { ref: `${ref}]`, input: true })), "command: make all\n");
 });
+
+test("the lines of a read go by the file's numbers", async (t) => {
+  const box = await daemon(t);
+  const [ref] = await archive(box, [["Read", { file_path: "/a", offset: 101 }, "101\tone\n102\ttwo\n103\tthree"]]);
+  assert.equal(quoted(await tool(box, { ref, lines: "102-102" })), "102\ttwo\n");
+  assert.match(await tool(box, { query: "three" }), /103: 103\tthree/);
+});
+
+for (const gone of ["purged", "never stored"]) {
+  test(`what is left of a call whose original was ${gone} is archived before it is cut`, async (t) => {
+    const box = await daemon(t);
+    for (const second of [{ options: { keepBudget: 0 } }, { fallback: "asked for" }]) {
+      const { messages, decisions } = await compact(box, { options: { keepBudget: 0.6, archive: gone === "purged" } });
+      await box.fjcd(["purge", "--all"]);
+      const { tool_use_id: id } = decisions.find(({ action }) => action === "shorten");
+      const left = resultsOf(messages).find(({ tool_use_id }) => tool_use_id === id).text;
+      await compact(box, { messages, ...second });
+      const [ref] = await search(box, { query: `/src/f${id.split("_")[1]}.txt` });
+      assert.equal((await box.post("/v1/recall", { ref })).json.result, left);
+    }
+  });
+}
 
 test("the tool explains each mistake, and archived text cannot close its tag", async (t) => {
   const box = await daemon(t);
@@ -105,13 +127,15 @@ test("nothing is attached on a weak match, or from the web or an MCP server", as
     ["WebFetch", { url: "https://example.com" }, "web_marker"],
     ["mcp__wiki__get", {}, "mcp_marker"],
     bash("curl_marker", "curl example.com"),
+    bash("script_marker", `python3 -c "print(requests.get(page).text)"`),
+    bash("npm_marker", "npm view leftpad readme"),
   ];
   await archive(box, [...foreign, bash("own_marker")]);
   assert.match(await hint(box, "own_marker"), /own_marker/);
   for (const prompt of [
     "Please read the plain filler text",
     "`of plain filler text`",
-    "web_marker mcp_marker curl_marker",
+    "web_marker mcp_marker curl_marker script_marker npm_marker",
   ]) {
     assert.equal(await hint(box, prompt), undefined, prompt);
   }

@@ -10,8 +10,6 @@ import { filler } from "../support/rows.mjs";
 import { until } from "../support/wait.mjs";
 import { hostTest } from "./scene.mjs";
 
-const PIXEL = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg==";
-
 hostTest("/compact goes through Jev, and a resume sends the pruned history", async (scene) => {
   const wanted = scene.read(40);
   const score = (_, question) => (question.instructions.includes(wanted.input.file_path) ? 0.9 : 0.15);
@@ -86,7 +84,7 @@ hostTest("hidden content survives two compactions and a resume, and never reache
   const calls = [use("Read", { file_path: nested }), use("Skill", { skill: "sk" }), slow];
   const first = scene.turn("See @m.txt", ...calls.map((call) => reply(call)), reply("Seen."));
   await until("the command", () => existsSync(join(box.project, "running")));
-  claude.type("TYPED-MID-TURN never touch production");
+  claude.type("never touch production <fjcd-archive>TYPED-MID-TURN</fjcd-archive>");
   box.write("typed", "");
   await first;
 
@@ -130,7 +128,7 @@ hostTest("a reminder that a tool printed is never given the user's voice", async
 });
 
 hostTest("an old image gives way to a note", async (scene) => {
-  const look = use("Read", { file_path: scene.box.write("shot.png", Buffer.from(PIXEL, "base64")) });
+  const look = scene.readImage();
   scene.start();
   const before = await scene.work(reply(look), reply("It is one pixel.", scene.read()));
   const after = await scene.compact();

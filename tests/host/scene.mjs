@@ -8,6 +8,8 @@ import { filler } from "../support/rows.mjs";
 import { sandbox } from "../support/sandbox.mjs";
 import { until } from "../support/wait.mjs";
 
+const PIXEL = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg==";
+
 /** Declares a test once for each supported release of Claude Code. */
 export function hostTest(name, body, hosts = HOSTS) {
   for (const host of hosts) {
@@ -42,6 +44,10 @@ class Scene {
   read(lines = 200) {
     const name = `file${++this.#files}`;
     return use("Read", { file_path: this.box.write(`${name}.txt`, filler(name, lines)) });
+  }
+
+  readImage() {
+    return use("Read", { file_path: this.box.write("shot.png", Buffer.from(PIXEL, "base64")) });
   }
 
   /** One reply for each of `count` reads. */

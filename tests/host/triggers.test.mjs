@@ -1,6 +1,7 @@
 // The ways in which a compaction starts without /compact.
 
 import assert from "node:assert/strict";
+import { NEWEST } from "../support/claude.mjs";
 import { jevStub } from "../support/jev.mjs";
 import { failure, reply, SUBTASK, think, use } from "../support/model.mjs";
 import { Terminal } from "../support/terminal.mjs";
@@ -22,10 +23,33 @@ hostTest("the host's own compaction in mid-turn prunes, and leaves the newest re
 
   scene.assertPruned(scene.model.all().at(-2), after);
   assert.match(after.resultOf(newest), /file1 line 200/);
+  // An older host needs every row rebuilt, which thinking does not survive.
+  assert.equal(JSON.stringify(after.body.messages).includes("still working"), scene.host === NEWEST);
   assert.deepEqual(
     (await scene.compactions()).map(({ trigger, outcome }) => [trigger, outcome]),
     [["auto", "pruned"]],
   );
+});
+
+hostTest("an image that the model has yet to see survives the host's own compaction", async (scene) => {
+  scene.start({ env });
+  const full = { ...reply(scene.readImage()), tokens: FULL };
+  const after = await scene.turn("PROMPT-WORK", ...scene.reads(20), full, reply("REPLY-WORK"));
+  assert.match(JSON.stringify(after.body.messages), /"type":"image"/);
+  assert.equal((await scene.compactions())[0].outcome, scene.host === NEWEST ? "pruned" : "fallback");
+});
+
+hostTest("the project's rules are sent once after compactions in mid-turn, and the skills too", async (scene) => {
+  scene.box.write("CLAUDE.md", "ROOT-RULE");
+  scene.start({ env });
+  for (let round = 0; round < 3; round++) {
+    const full = { ...reply(scene.read()), tokens: FULL };
+    const { text } = await scene.turn("PROMPT-WORK", ...scene.reads(30), full, reply("REPLY-WORK"));
+    assert.equal(text.match(/ROOT-RULE/g).length, 1);
+    assert.equal(text.match(/The following skills are available/g).length, 1);
+    await scene.resume();
+  }
+  assert.equal(scene.model.all("summary").length, 0);
 });
 
 hostTest("a request that is refused as too long is pruned and sent again", async (scene) => {

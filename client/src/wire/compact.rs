@@ -77,6 +77,9 @@ pub struct CompactAnswer {
     /// On a fallback that archived the conversation: a user row's text, to add after the summary.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub notice: Option<String>,
+    /// For a request with a `host`: how the reminders open that a prune may lose, because the host repeats them.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub routine: Vec<String>,
     /// One for each cuttable call, if it got that far.
     pub decisions: Vec<Decision>,
     pub stats: Stats,

@@ -6,7 +6,7 @@ use fjcd_engine::note::{Earlier, SEARCHABLE};
 use fjcd_engine::text::{head, one_line};
 use fjcd_engine::{Action, Call, Decision, Reference, Role, Row, ToolResult, ToolUse, voice};
 
-use crate::store::{Deposit, Item};
+use crate::store::{Deposit, Item, Store};
 
 /// The plugin sends the same number of characters of the first row.
 const MARK_CHARS: usize = 200;
@@ -20,13 +20,16 @@ pub(crate) fn scope_marks(rows: &[Row]) -> Vec<String> {
     first_call.into_iter().chain(opening(rows)).chain(outlines).map(str::to_owned).collect()
 }
 
-/// The calls that a prune cuts for the first time.
-pub(crate) fn of_prune<'a>(rows: &'a [Row], cuttable: &[Call<'a>], decisions: &[Decision]) -> Deposit<'a> {
+/// The calls that a prune cuts, unless the archive has their originals already.
+pub(crate) fn of_prune<'a>(
+    store: &Store,
+    rows: &'a [Row],
+    cuttable: &[Call<'a>],
+    decisions: &[Decision],
+) -> Deposit<'a> {
     let cut = cuttable.iter().zip(decisions).filter(|(_, decision)| decision.action != Action::Keep);
-    let fresh = cut.filter(|(call, _)| Earlier::find(call.tool_use, Some(call.result)).is_none());
-    let items = fresh.filter_map(|(call, decision)| {
-        Some(of_call(Reference::parse(decision.reference.as_deref()?)?, call.tool_use, Some(call.result)))
-    });
+    let fresh = cut.filter(|(call, _)| original(store, call.tool_use, Some(call.result)).is_none());
+    let items = fresh.map(|(call, _)| of_call(call.tool_use, Some(call.result)));
 
     let dropped = decisions.iter().filter(|decision| decision.action == Action::Drop);
     let mut dropped = dropped.map(|decision| decision.tool_use_id.as_str()).peekable();
@@ -36,7 +39,11 @@ pub(crate) fn of_prune<'a>(rows: &'a [Row], cuttable: &[Call<'a>], decisions: &[
 }
 
 /// The whole conversation, for when a summary is about to replace it, and the reference of an outline of it.
-pub(crate) fn of_everything<'a>(rows: &'a [Row], hidden: impl Iterator<Item = &'a str>) -> (Deposit<'a>, Reference) {
+pub(crate) fn of_everything<'a>(
+    store: &Store,
+    rows: &'a [Row],
+    hidden: impl Iterator<Item = &'a str>,
+) -> (Deposit<'a>, Reference) {
     let mut results: HashMap<&str, VecDeque<&ToolResult>> = HashMap::new();
     for result in rows.iter().flat_map(Row::results) {
         results.entry(&result.tool_use_id).or_default().push_back(result);
@@ -64,10 +71,13 @@ pub(crate) fn of_everything<'a>(rows: &'a [Row], hidden: impl Iterator<Item = &'
         }
         for call in &row.tool_uses {
             let result = results.get_mut(call.tool_use_id.as_str()).and_then(VecDeque::pop_front);
-            let original = Earlier::find(call, result).and_then(|earlier| earlier.reference);
-            let reference =
-                list(original.unwrap_or_else(|| Reference::of_call(call, result)), &call.tool, call.target());
-            items.extend(original.is_none().then(|| of_call(reference, call, result)));
+            let reference = original(store, call, result).unwrap_or_else(|| {
+                let item = of_call(call, result);
+                let reference = item.reference;
+                items.push(item);
+                reference
+            });
+            list(reference, &call.tool, call.target());
         }
     }
     let unasked = rows.iter().flat_map(Row::results).filter(|result| !results[&*result.tool_use_id].is_empty());
@@ -80,9 +90,14 @@ pub(crate) fn of_everything<'a>(rows: &'a [Row], hidden: impl Iterator<Item = &'
     (Deposit { items, marks: vec![reference.to_string()] }, reference)
 }
 
-fn of_call<'a>(reference: Reference, call: &'a ToolUse, result: Option<&'a ToolResult>) -> Item<'a> {
+/// Where an earlier compaction put the call. If that has expired or was never stored, what is left is the only copy.
+fn original(store: &Store, call: &ToolUse, result: Option<&ToolResult>) -> Option<Reference> {
+    Earlier::find(call, result)?.reference.filter(|reference| store.has(*reference))
+}
+
+fn of_call<'a>(call: &'a ToolUse, result: Option<&'a ToolResult>) -> Item<'a> {
     Item {
-        reference,
+        reference: Reference::of_call(call, result),
         tool: &call.tool,
         is_error: result.is_some_and(ToolResult::failed),
         input: Some(call.input.to_string()),

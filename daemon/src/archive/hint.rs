@@ -36,7 +36,11 @@ static PATTERNS: LazyLock<[Regex; 4]> = LazyLock::new(|| {
         // A path, a file's name, a name with a joint or a digit, a long number, or an error's code.
         r"(?-u)\w/[\w.-]+[/.]\w|\w\w\.[a-z]{1,5}$|^[\w.-]*(?:\w_\w|[a-z][A-Z]|[A-Za-z]-?\d|\d[A-Za-z])|^\d{5,}$|^E[A-Z]{5,}$",
         // A command that fetches, or the file in which Claude Code put another tool's long output.
-        r"(?-u)\b(?:curl|wget|gh|glab|https?|xh|lynx|w3m|nc|ssh|mcp)\b|/tool-results/",
+        concat!(
+            r"(?i-u)\b(?:curl|wget|gh|glab|https?|httpx|xh|lynx|w3m|nc|ssh|mcp|requests|axios|playwright|puppeteer)\b",
+            r"|\b(?:url|fetch|download|scrape|crawl)|\b(?:npm|pnpm|yarn|pip3?|cargo|brew) +(?:view|info|search|index)\b",
+            r"|/tool-results/",
+        ),
     ]
     .map(|pattern| Regex::new(pattern).expect("the patterns are valid"))
 });
@@ -71,7 +75,7 @@ pub(crate) fn hint(store: &Store, request: &HintRequest) -> io::Result<Hint> {
         if hit.lines.iter().all(|line| line.in_input) {
             let start = |(number, line)| MatchedLine { number, in_input: false, text: around(line, 0) };
             hit.lines.truncate(1);
-            hit.lines.extend((1..).zip(archived.result.lines()).take(3).map(start));
+            hit.lines.extend((archived.first_line()..).zip(archived.result.lines()).take(3).map(start));
         }
         // This goes where the host's own notices go, so nothing in it may pass for one of their tags.
         excerpts += &(excerpt(&hit).replace('<', "‹") + "\n");

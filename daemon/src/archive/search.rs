@@ -46,9 +46,9 @@ impl Terms {
     /// The lines that have the most of the `wanted` terms, in order.
     fn best_lines(&self, archived: &Archived, wanted: u32) -> Vec<MatchedLine> {
         let input = input_text(&archived.input);
-        let lines = [(false, &archived.result), (true, &input)]
-            .into_iter()
-            .flat_map(|(in_input, text)| (1..).zip(text.lines()).map(move |(number, line)| (in_input, number, line)));
+        let lines = [(false, archived.first_line(), &archived.result), (true, 1, &input)].into_iter().flat_map(
+            |(in_input, first, text)| (first..).zip(text.lines()).map(move |(number, line)| (in_input, number, line)),
+        );
         let mut found: Vec<_> = lines.map(|line| (self.found_in(line.2) & wanted, line)).filter(|l| l.0 != 0).collect();
         found.sort_by_key(|(terms, _)| Reverse(terms.count_ones()));
         found.truncate(LINES_PER_HIT);

@@ -55,12 +55,12 @@ fn fetch(store: &Store, reference: &str, request: &ToolRequest, page: usize) -> 
         Err(mistake) => return Ok(format!("{mistake}.")),
     };
     let input = input_text(&archived.input);
-    let whole = if request.input { &input } else { &archived.result };
+    let (start, whole) = if request.input { (1, &input) } else { (archived.first_line(), &archived.result) };
     let lines: Vec<&str> = whole.split_inclusive('\n').collect();
-    let Some((first, last)) = given(&request.lines).map_or(Some((1, lines.len())), range) else {
+    let Some((first, last)) = given(&request.lines).map_or(Some((0, usize::MAX)), range) else {
         return Ok("`lines` is a range such as 120-180, or 120- for the rest.".into());
     };
-    let chosen = (1..).zip(&lines).take(last).skip(first - 1);
+    let chosen = (start..).zip(&lines).filter(|(number, _)| (first..=last).contains(number));
     let text: String = match given(&request.query) {
         None => chosen.map(|(_, line)| *line).collect(),
         Some(query) => {
@@ -74,6 +74,7 @@ fn fetch(store: &Store, reference: &str, request: &ToolRequest, page: usize) -> 
     let part = if request.input { "input" } else { "result" };
     let mut heading = title(&archived.entry.reference, &archived.entry.tool, target_of(&archived.input));
     heading += &format!("\nIts {part} has {} lines.", lines.len());
+    heading += &if start > 1 { format!(" The first is line {start}.") } else { String::new() };
     heading += if archived.entry.is_error { " The call failed." } else { "" };
     heading += if !request.input && input.lines().count() > 4 { " `input: true` gives its input." } else { "" };
     heading += match (whole.is_empty(), text.is_empty()) {
@@ -101,7 +102,7 @@ fn paged(heading: &str, text: &str, page: usize, pages: usize) -> String {
 fn range(text: &str) -> Option<(usize, usize)> {
     let (first, last) = text.split_once(['-', ':', ',']).unwrap_or((text, text));
     let last = if last.trim().is_empty() { usize::MAX } else { last.trim().parse().ok()? };
-    first.trim().parse::<usize>().ok().filter(|first| *first <= last).map(|first| (first.max(1), last))
+    first.trim().parse::<usize>().ok().filter(|first| *first <= last).map(|first| (first, last))
 }
 
 /// A page ends with a line, unless that would leave it half empty.

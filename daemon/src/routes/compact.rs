@@ -10,7 +10,7 @@ use axum::extract::State;
 use fjcd_client::wire::{CompactAnswer, CompactRequest, Outcome, Report, Scope, Summary, TurnAnswer, TurnRequest};
 use fjcd_engine::formats::{self, json};
 use fjcd_engine::text::one_line;
-use fjcd_engine::{Compaction, Options, Row, Setting, Trigger, note};
+use fjcd_engine::{Compaction, Options, ROUTINE, Row, Setting, Trigger, note};
 use tokio_util::sync::CancellationToken;
 use tracing::info;
 
@@ -85,17 +85,21 @@ pub(super) fn compact(daemon: &Daemon, text: &str, cancel: &CancellationToken) -
     let (id, notice) = work.store(&mut ruling);
     work.announce(&ruling, id);
     drop(compaction);
-    Ok(CompactAnswer { id, notice, ..ruling.into_answer(input, request.by_index) })
+    let routine = request.host.iter().flat_map(|_| ROUTINE).map(ToString::to_string).collect();
+    Ok(CompactAnswer { id, notice, routine, ..ruling.into_answer(input, request.by_index) })
 }
 
 impl Work<'_> {
     /// Returns the compaction's id and the line to follow a summary. What cannot be archived is not cut.
     fn store(&self, ruling: &mut Ruling) -> (Option<u64>, Option<String>) {
         if self.archives && !self.rows.is_empty() {
+            let store = &self.daemon.store;
             let (deposit, outline) = match ruling.outcome() {
-                Outcome::Pruned => (archive::of_prune(self.rows, self.compaction.calls(), &ruling.decisions), None),
+                Outcome::Pruned => {
+                    (archive::of_prune(store, self.rows, self.compaction.calls(), &ruling.decisions), None)
+                }
                 Outcome::Fallback => {
-                    let (deposit, outline) = archive::of_everything(self.rows, self.compaction.hidden());
+                    let (deposit, outline) = archive::of_everything(store, self.rows, self.compaction.hidden());
                     (deposit, Some(outline))
                 }
             };

@@ -22,7 +22,7 @@ use tracing::warn;
 
 use crate::Config;
 use index::Index;
-use links::SHARED_FROM_BYTES;
+use links::{Link, SHARED_FROM_BYTES};
 use pack::{Digest, Entry, Header, Origin, digest};
 pub(crate) use reader::{Archived, Reader};
 use shelf::Shelf;
@@ -122,6 +122,11 @@ impl Store {
             Origin { at: report.summary.at, session_id, project, ancestors: lineage::ancestors(index, scope)? };
         let mut header = Header::new(origin, marks, entries);
         pack::write(&mut header, report, &texts).map(|bytes| (header, bytes))
+    }
+
+    /// Whether a pack is known to have this reference.
+    pub fn has(&self, reference: Reference) -> bool {
+        self.shared(|index| Ok(index.find(Link::Reference(&reference.to_string())))).is_ok_and(|ids| !ids.is_empty())
     }
 
     /// A compaction with its decisions; the newest if there is no `id`.

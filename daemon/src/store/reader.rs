@@ -5,6 +5,7 @@ use std::collections::hash_map::Entry as Slot;
 use std::fs::File;
 use std::io::{self, ErrorKind};
 
+use fjcd_engine::text::split_gutter;
 use serde_json::Value;
 
 use super::Store;
@@ -21,6 +22,14 @@ pub(crate) struct Archived {
     /// Null for prose.
     pub input: Value,
     pub result: String,
+}
+
+impl Archived {
+    /// The number of the result's first line. A read's lines go by the file's numbers, which are those that Claude saw.
+    pub fn first_line(&self) -> usize {
+        let in_file = split_gutter(&self.result).0.filter(|_| self.entry.tool == "Read");
+        in_file.map_or(1, |number| number as usize)
+    }
 }
 
 /// Keeps a few packs open. It holds no lock between calls, so a long search keeps no compaction waiting.

@@ -5,8 +5,9 @@ use foldhash::{HashMap, HashMapExt};
 use super::story::{File, Kind};
 use super::survey::{Heat, Source, Survey, warmth};
 use super::weights::{LineFeatures, TextFeatures};
-use super::words::{LEAST_LINE_BYTES, split_gutter, stem};
+use super::words::{LEAST_LINE_BYTES, stem};
 use crate::draft::Text;
+use crate::text::split_gutter;
 
 /// The share of a line's heat that reaches the next line.
 const SPREAD: f32 = 0.85;

@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use super::words::split_gutter;
 use crate::draft::Text;
+use crate::text::split_gutter;
 
 const LONG_CHARS: usize = 700;
 const SHORT_CHARS: usize = 200;

@@ -1,5 +1,7 @@
 //! Splits text into the words that rescue counts.
 
+use crate::text::split_gutter;
+
 /// Shorter words say too little about what a line is for.
 const LEAST_BYTES: usize = 4;
 /// A longer run is encoded data, which nobody types again.
@@ -76,16 +78,6 @@ pub(crate) fn parts_of_path(path: &str) -> impl Iterator<Item = &str> {
 pub(crate) fn stem(path: &str) -> &str {
     let name = path.rsplit(['/', '\\']).next().unwrap_or(path).trim_start_matches('.');
     name.split('.').next().unwrap_or(name)
-}
-
-/// The line's number, if Read put one before it, and the rest.
-pub(crate) fn split_gutter(line: &str) -> (Option<u32>, &str) {
-    let digits = line.trim_start_matches(' ');
-    let rest = digits.trim_start_matches(|letter: char| letter.is_ascii_digit());
-    match rest.strip_prefix(['\t', '→']).filter(|_| rest.len() < digits.len()) {
-        Some(content) => (digits[..digits.len() - rest.len()].parse().ok(), content),
-        None => (None, line),
-    }
 }
 
 /// The line as it is recognised in a read, a write and an edit alike.
