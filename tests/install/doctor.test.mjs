@@ -1,8 +1,9 @@
 import assert from "node:assert/strict";
-import { chmodSync, rmSync } from "node:fs";
+import { chmodSync, readdirSync, rmSync, truncateSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
+import { compact } from "../support/daemon.mjs";
 import { jevStub, KEY } from "../support/jev.mjs";
 import { machine } from "./machine.mjs";
 
@@ -70,6 +71,16 @@ test("open modes, a disabled service, a bad store and a bad config each come wit
   box.config("\nretention_days = 'long'");
   const { config, daemon } = await complaints(box);
   assert.match(`${config}\n${daemon}`, /^fault: .*line 2: `retention_days`.*\nfault: the daemon did not start/);
+});
+
+test("a file of the archive that was cut short is noticed", async (t) => {
+  const box = await installed(t);
+  assert.equal((await complaints(box)).store, undefined);
+  await compact(box);
+  assert.equal((await complaints(box)).store, undefined);
+  const archive = join(box.state, "archive");
+  truncateSync(join(archive, readdirSync(archive)[0]), 100);
+  assert.match((await complaints(box)).store, /^warning: [\d.]+ \w+ of what was written to .*archive is gone/);
 });
 
 test("Jev is tried only with a key, and with no conversation", async (t) => {

@@ -109,9 +109,16 @@ fn store(site: &Site, store: &StoreStatus) -> Check {
     let folder = if archive.is_dir() { &archive } else { state };
     let trial = tempfile::tempfile_in(folder).and_then(|mut file| std::io::Write::write_all(&mut file, &[0; 4096]));
     let fix = format!("make sure that {} is writable and its disk has room", site.show(folder));
+    let files = fs::read_dir(&archive).into_iter().flatten().filter_map(|file| file.ok()?.metadata().ok());
+    let missing = store.archive_bytes.saturating_sub(files.map(|file| file.len()).sum());
     match (&store.problem, trial) {
         (Some(problem), _) => Check::fault("store", problem, format!("{fix}; `fjcd purge --all` starts it afresh")),
         (None, Err(error)) => Check::fault("store", format!("cannot be written: {}", error.kind()), fix),
+        (None, Ok(())) if missing > 0 => Check::warning(
+            "store",
+            format!("{} of what was written to {} is gone", bytes(missing), site.show(&archive)),
+            "restore it from a backup; the rest can still be recalled, and `fjcd purge --all` starts it afresh",
+        ),
         (None, Ok(())) => {
             let (used, most) = (bytes(store.archive_bytes), bytes(store.max_bytes));
             Check::ok("store", format!("{used} of {most}, kept {}", some(store.max_days, "day")))
