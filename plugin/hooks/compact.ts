@@ -26,6 +26,7 @@ export async function compact(
   if (event.trigger === "precompute") return { skip: "fjcd prunes when the time comes" };
   let request: Request | undefined;
   let notice: string | undefined;
+  let rejected: number | undefined;
   try {
     const conversation = event.agentId ?? (await host.session.id());
     const left = leftByPrune.get(conversation);
@@ -36,6 +37,7 @@ export async function compact(
     }
     const answer = await ask(host, "compact", request);
     if (answer.outcome === "pruned") {
+      rejected = answer.id;
       const newest = Number(options.preserveRecentMessages ?? 6);
       const messages = checkedHistory(event.messages, answer, request.host.view, newest);
       leftByPrune.set(conversation, messages.length);
@@ -46,7 +48,7 @@ export async function compact(
     notice = answer.notice;
   } catch (error) {
     tell(host, `fjcd fell back to the built-in summary: ${reasonOf(error)}`);
-    notice = request && (await archiveOnly(host, request, reasonOf(error), options));
+    notice = request && (await archiveOnly(host, { ...request, fallback: reasonOf(error), rejected }, options));
   }
   const summary = await summarise(event);
   if (!notice || !("messages" in summary) || !summary.messages) return summary;
@@ -74,11 +76,10 @@ async function gather(host: Host, event: SessionCompactInput, options: PluginOpt
 /** Has the conversation archived and the fallback logged. Only `archive` goes along: another option may be the fault. */
 async function archiveOnly(
   host: Host,
-  request: Request,
-  fallback: string,
+  request: Request & { fallback: string; rejected?: number },
   { archive }: PluginOptions,
 ): Promise<string | undefined> {
-  return (await ask(host, "compact", { ...request, fallback, options: { archive } }).catch(() => undefined))?.notice;
+  return (await ask(host, "compact", { ...request, options: { archive } }).catch(() => undefined))?.notice;
 }
 
 export function tell(host: Host, text: string): void {

@@ -24,6 +24,7 @@ export type Scope = { sessionId: string; project: string; marks: string[] };
 export type CompactAnswer = {
   outcome: "pruned" | "fallback";
   toast: string;
+  id?: number;
   messages?: Slot[];
   notice?: string;
   routine?: string[];

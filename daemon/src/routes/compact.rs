@@ -65,6 +65,10 @@ pub(super) fn compact(daemon: &Daemon, text: &str, cancel: &CancellationToken) -
         drop(compaction);
         return Ok(ruling.into_answer(input, false));
     }
+    if let Some(id) = request.rejected {
+        // The store logs its own faults, and a wrong total is no reason to leave the conversation unarchived.
+        let _ = daemon.store.retract(id, request.session_id.as_deref());
+    }
     let mut ruling = match &request.fallback {
         Some(reason) => ruling.without_pruning(&compaction, one_line(reason, 300)),
         None => ruling.decide(&compaction, &options, &daemon.jev, cancel),

@@ -200,6 +200,19 @@ impl Change<'_> {
         Ok(())
     }
 
+    pub fn retract(&mut self, id: u64, session_id: Option<&str>) -> io::Result<()> {
+        let logged = self.index.get::<Summary>(&key(SUMMARY, id))?;
+        let pruned = logged.filter(|it| it.outcome == Outcome::Pruned && it.session_id.as_deref() == session_id);
+        let Some(Summary { stats, .. }) = pruned else { return Ok(()) };
+        self.unlog(id);
+        let totals = &mut self.ledger.totals;
+        totals.compactions -= 1;
+        totals.summaries_avoided -= 1;
+        totals.tokens_freed =
+            totals.tokens_freed.saturating_sub(stats.tokens_before.saturating_sub(stats.tokens_after));
+        Ok(())
+    }
+
     pub fn unlog(&mut self, id: u64) {
         self.batch.remove(key(SUMMARY, id));
         self.batch.remove(key(REPORT, id));

@@ -124,6 +124,11 @@ impl Store {
         pack::write(&mut header, report, &texts).map(|bytes| (header, bytes))
     }
 
+    /// Takes a session's prune out of the log and the totals. Its pack stays, as later ones may rely on it.
+    pub fn retract(&self, id: u64, session_id: Option<&str>) -> io::Result<()> {
+        self.shared(|index| index.change(|change| change.retract(id, session_id)))
+    }
+
     /// Whether a pack is known to have this reference.
     pub fn has(&self, reference: Reference) -> bool {
         self.shared(|index| Ok(index.find(Link::Reference(&reference.to_string())))).is_ok_and(|ids| !ids.is_empty())
