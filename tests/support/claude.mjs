@@ -80,10 +80,13 @@ export class Headless {
 
   constructor(box, { host = NEWEST, env, ...launch } = {}) {
     const streaming = ["-p", "--input-format", "stream-json", "--output-format", "stream-json", "--verbose"];
-    this.#child = box.spawn(host.binary, [...streaming, ...commandLine(box, launch)], { env });
+    this.#child = box.spawn(host.binary, [...streaming, ...commandLine(box, launch)], { env, detached: true });
     createInterface({ input: this.#child.stdout }).on("line", (line) => this.events.push(JSON.parse(line)));
-    // Waiting for it to go keeps it from writing into a sandbox that is being removed.
-    box.defer(() => this.#child.kill("SIGKILL") && this.#child.done);
+    box.defer(() => {
+      // The whole group, or a hook client in flight starts a daemon in a sandbox that is being removed.
+      if (this.#child.kill(0)) process.kill(-this.#child.pid, "SIGKILL");
+      return this.#child.done;
+    });
   }
 
   get sessionId() {

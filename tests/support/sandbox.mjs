@@ -55,8 +55,8 @@ export class Sandbox {
   }
 
   /** Starts a program. The child's `done` gives `{code, signal, stdout, stderr, bytes, json}`. */
-  spawn(program, args = [], { env, cwd = this.project } = {}) {
-    const child = spawn(program, args, { cwd, env: { ...this.env, ...env } });
+  spawn(program, args = [], { env, cwd = this.project, detached } = {}) {
+    const child = spawn(program, args, { cwd, detached, env: { ...this.env, ...env } });
     // A program that refuses its input early closes the pipe.
     child.stdin.on("error", () => {});
     const [out, errors] = [[], []];
