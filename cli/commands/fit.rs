@@ -77,7 +77,7 @@ fn stub_scores(projects: &Projects) -> Result<String> {
     let qualities = [("no scores", None), ("noise", Some(0.5)), ("AUC 0.72", Some(0.72)), ("AUC 0.9", Some(0.9))];
     let row = |(name, auc): (&'static str, Option<f64>)| {
         let mut all = Tally::default();
-        for seed in 0..STUB_DRAWS {
+        for seed in 0..auc.map_or(1, |_| STUB_DRAWS) {
             let scores = |cut: &Cut| auc.map(|auc| cut.stub_scores(auc, seed)).unwrap_or_default();
             all += measure(projects.values().flatten(), &Weights::default(), scores)?;
         }

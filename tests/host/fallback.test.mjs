@@ -112,7 +112,7 @@ for (const [at, [damage, edit]] of DAMAGES.entries()) {
       await scene.turn("One more.", reply(scene.read(3)), reply("Read."));
       scene.assertSummarised(await scene.compact());
       await scene.toast(new RegExp(`the daemon's answer ${damage}`));
-      const { compactions, totals } = JSON.parse((await scene.box.fjcd(["status", "--json"])).stdout);
+      const { compactions, totals } = (await scene.box.fjcd(["status", "--json"])).json;
       assert.deepEqual(
         [compactions.map(({ outcome }) => outcome), totals.compactions, totals.summariesAvoided, totals.tokensFreed],
         [["fallback"], 1, 0, 0],

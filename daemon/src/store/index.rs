@@ -5,7 +5,7 @@
 use std::io::{self, ErrorKind};
 use std::path::Path;
 
-use fjcd_client::wire::{DOLLARS_PER_JEV_TOKEN, Heard, Outcome, Report, Summary, Totals};
+use fjcd_client::wire::{DOLLARS_PER_JEV_TOKEN, Heard, Outcome, Report, Stats, Summary, Totals};
 use parking_lot::{Mutex, RwLock};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -193,9 +193,8 @@ impl Change<'_> {
         totals.jev_tokens = totals.jev_tokens.saturating_add(stats.jev_tokens);
         totals.jev_dollars = totals.jev_tokens as f64 * DOLLARS_PER_JEV_TOKEN;
         if *outcome == Outcome::Pruned {
-            let freed = stats.tokens_before.saturating_sub(stats.tokens_after);
             totals.summaries_avoided += 1;
-            totals.tokens_freed = totals.tokens_freed.saturating_add(freed);
+            totals.tokens_freed = totals.tokens_freed.saturating_add(tokens_freed(stats));
         }
         Ok(())
     }
@@ -208,8 +207,7 @@ impl Change<'_> {
         let totals = &mut self.ledger.totals;
         totals.compactions -= 1;
         totals.summaries_avoided -= 1;
-        totals.tokens_freed =
-            totals.tokens_freed.saturating_sub(stats.tokens_before.saturating_sub(stats.tokens_after));
+        totals.tokens_freed = totals.tokens_freed.saturating_sub(tokens_freed(&stats));
         Ok(())
     }
 
@@ -217,6 +215,10 @@ impl Change<'_> {
         self.batch.remove(key(SUMMARY, id));
         self.batch.remove(key(REPORT, id));
     }
+}
+
+fn tokens_freed(stats: &Stats) -> u64 {
+    stats.tokens_before.saturating_sub(stats.tokens_after)
 }
 
 fn key(kind: u8, id: u64) -> Vec<u8> {
