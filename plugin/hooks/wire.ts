@@ -2,7 +2,7 @@
 
 import type { SessionMessage } from "claude-code";
 
-export const VERSION = "0.1.0";
+export const VERSION = "0.2.0";
 
 /** How the user rows open that fjcd writes itself. The engine's `note` module has the same words. */
 export const RESTORED = "[fjcd restored what Claude Code had attached at this point]";
