@@ -6,9 +6,9 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use tokio_util::sync::CancellationToken;
 
-/// The most requests that may be running or waiting in one lane.
+/// The most requests that may be running or waiting in one queue.
 pub(crate) const MAX_JOBS: usize = 64;
-/// The bodies of a lane's running jobs add up to no more than this, which bounds its memory.
+/// The bodies of a queue's running jobs add up to no more than this, which bounds its memory.
 const RUNNING_MIB: usize = 256;
 /// What the smallest job counts as, so that 16 run at once.
 const LEAST_MIB: usize = 16;
@@ -21,26 +21,27 @@ pub(crate) enum JobError {
     Panicked,
 }
 
-pub(crate) struct Lane {
+pub(crate) struct JobQueue {
     admitted: Arc<AtomicUsize>,
     running: Arc<Semaphore>,
 }
 
 /// The right to run one job.
-pub(crate) struct Turn {
-    _place: Place,
-    _share: OwnedSemaphorePermit,
+pub(crate) struct Permit {
+    _counted: CountedJob,
+    _memory: OwnedSemaphorePermit,
 }
 
-struct Place(Arc<AtomicUsize>);
+/// Counts a job as running or waiting until it is dropped.
+struct CountedJob(Arc<AtomicUsize>);
 
-impl Drop for Place {
+impl Drop for CountedJob {
     fn drop(&mut self) {
         self.0.fetch_sub(1, Ordering::Relaxed);
     }
 }
 
-impl Lane {
+impl JobQueue {
     pub fn new() -> Self {
         Self { admitted: Arc::default(), running: Arc::new(Semaphore::new(RUNNING_MIB)) }
     }
@@ -50,18 +51,18 @@ impl Lane {
     }
 
     /// Waits for room for a job whose request has this many bytes.
-    pub async fn wait(&self, bytes: usize) -> Result<Turn, JobError> {
+    pub async fn wait(&self, bytes: usize) -> Result<Permit, JobError> {
         let before = self.admitted.fetch_add(1, Ordering::Relaxed);
-        let place = Place(self.admitted.clone());
+        let counted = CountedJob(self.admitted.clone());
         if before >= MAX_JOBS {
             return Err(JobError::Busy);
         }
-        let share = self.running.clone().acquire_many_owned((bytes >> 20).clamp(LEAST_MIB, RUNNING_MIB) as u32);
-        Ok(Turn { _share: share.await.map_err(|_| JobError::Busy)?, _place: place })
+        let memory = self.running.clone().acquire_many_owned((bytes >> 20).clamp(LEAST_MIB, RUNNING_MIB) as u32);
+        Ok(Permit { _memory: memory.await.map_err(|_| JobError::Busy)?, _counted: counted })
     }
 }
 
-impl Turn {
+impl Permit {
     /// The job's token is cancelled when the caller stops waiting, as it does when its client goes away.
     pub async fn run<T, F>(self, job: F) -> Result<T, JobError>
     where
@@ -71,7 +72,7 @@ impl Turn {
         let cancel = CancellationToken::new();
         let _on_leaving = cancel.clone().drop_guard();
         let held = move || {
-            let _turn = self;
+            let _permit = self;
             job(&cancel)
         };
         tokio::task::spawn_blocking(held).await.map_err(|_| JobError::Panicked)
@@ -83,12 +84,12 @@ mod tests {
     use super::*;
 
     #[tokio::test]
-    async fn a_panic_costs_one_job_and_frees_its_place() {
-        let lane = Lane::new();
-        let whole_lane = RUNNING_MIB << 20;
-        let panicked = lane.wait(whole_lane).await.unwrap().run(|_| -> u8 { panic!("on purpose") }).await;
+    async fn a_panic_costs_one_job_and_frees_its_room() {
+        let queue = JobQueue::new();
+        let whole_queue = RUNNING_MIB << 20;
+        let panicked = queue.wait(whole_queue).await.unwrap().run(|_| -> u8 { panic!("on purpose") }).await;
         assert_eq!(panicked, Err(JobError::Panicked));
-        assert_eq!(lane.jobs(), 0);
-        assert_eq!(lane.wait(whole_lane).await.unwrap().run(|_| 7).await, Ok(7));
+        assert_eq!(queue.jobs(), 0);
+        assert_eq!(queue.wait(whole_queue).await.unwrap().run(|_| 7).await, Ok(7));
     }
 }

@@ -1,25 +1,24 @@
 //! The fjcd daemon: the socket's routes, the connection to Jev, session estimates and the archive.
 
 mod archive;
+mod clock;
+mod compaction;
 mod config;
+mod daemon;
 mod jev;
 mod jobs;
 mod listener;
 mod logging;
-mod pipeline;
+mod released;
 mod resources;
 mod routes;
 mod serve;
 mod sessions;
+mod status;
 mod store;
 
+pub use compaction::preview;
 pub use config::{Config, ConfigError};
 pub use jev::{Jev, JevError, Verdict};
-pub use pipeline::preview;
+pub use released::pack;
 pub use serve::{AlreadyRunning, Mode, serve};
-pub use store::pack;
-
-/// Seconds since 1970.
-fn now() -> u64 {
-    std::time::UNIX_EPOCH.elapsed().map_or(0, |since| since.as_secs())
-}

@@ -12,9 +12,10 @@ use tokio::signal::unix::{SignalKind, signal};
 use tokio::time::sleep;
 use tracing::{info, warn};
 
+use crate::config::Config;
+use crate::daemon::Daemon;
 use crate::listener::{self, Socket};
-use crate::routes::{self, Daemon};
-use crate::{Config, logging, resources};
+use crate::{logging, resources, routes};
 
 const TIDY_EVERY: Duration = Duration::from_secs(5);
 /// A job's memory can be given back only once its thread has ended.
@@ -52,7 +53,8 @@ pub fn serve(paths: &Paths, mode: Mode) -> Result<()> {
     paths.create_state().with_context(|| format!("cannot create {}", paths.state.display()))?;
     let lock = lock::acquire(paths).with_context(|| format!("cannot lock {}", paths.lock().display()))?;
     let lock = lock.ok_or(AlreadyRunning)?;
-    logging::start(config.log_level, (mode.detached || mode.log_to_file).then(|| paths.log()).as_deref());
+    let log_file = if mode.detached || mode.log_to_file { Some(paths.log()) } else { None };
+    logging::start(config.log_level, log_file.as_deref());
 
     let daemon = Arc::new(Daemon::new(paths, config, mode.managed || inherited.is_some()));
     let runtime = tokio::runtime::Builder::new_current_thread()
@@ -67,7 +69,8 @@ pub fn serve(paths: &Paths, mode: Mode) -> Result<()> {
 }
 
 async fn run(daemon: &Arc<Daemon>, paths: &Paths, inherited: Option<UnixListener>, lock: &File) -> Result<()> {
-    let (mut terminate, mut interrupt) = (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
+    let mut terminate = signal(SignalKind::terminate())?;
+    let mut interrupt = signal(SignalKind::interrupt())?;
     let path = paths.socket()?;
     let socket = Socket::open(inherited, &path).with_context(|| format!("cannot listen on {}", path.display()))?;
     sd_notify::notify(&[sd_notify::NotifyState::Ready]).context("cannot tell systemd that the daemon is ready")?;
@@ -100,7 +103,9 @@ async fn tidy(daemon: &Arc<Daemon>, paths: &Paths, lock: &File) {
             expired = Some(Instant::now());
             let daemon = daemon.clone();
             tokio::task::spawn_blocking(move || {
-                daemon.store.expire().unwrap_or_else(|error| warn!("cannot expire the oldest of the archive: {error}"));
+                if let Err(error) = daemon.store.expire() {
+                    warn!("cannot expire the oldest of the archive: {error}");
+                }
             });
         }
         daemon.sessions.forget_idle(Instant::now());

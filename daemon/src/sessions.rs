@@ -40,9 +40,12 @@ impl Sessions {
             seen: Instant::now(),
         });
         fill.project = turn.project.clone().or(fill.project.take());
-        (fill.window, fill.trigger) = (turn.context.window, turn.context.trigger(compact_at_percent));
+        fill.window = turn.context.window;
+        fill.trigger = turn.context.trigger(compact_at_percent);
         fill.seen = Instant::now();
-        turn.context.tokens.into_iter().for_each(|tokens| fill.count(tokens));
+        if let Some(tokens) = turn.context.tokens {
+            fill.count(tokens);
+        }
 
         let compact = !turn.passive && turn.context.tokens.is_some() && fill.is_due();
         if compact {
@@ -53,7 +56,10 @@ impl Sessions {
 
     pub fn compacted(&self, session_id: &str, tokens_left: u64) {
         if let Some(mut fill) = self.0.get_mut(session_id) {
-            (fill.tokens, fill.estimated, fill.seen) = (tokens_left, true, Instant::now());
+            fill.tokens = tokens_left;
+            fill.estimated = true;
+            fill.seen = Instant::now();
+            // The next real count lowers this to the size that the compaction left.
             fill.asked_at = Some(u64::MAX);
         }
     }
@@ -86,7 +92,8 @@ impl Fill {
         }
         // Growth counts from the first real figure after a compaction or a rewind, never from an estimate.
         self.asked_at = self.asked_at.map(|size| size.min(tokens));
-        (self.tokens, self.estimated) = (tokens, false);
+        self.tokens = tokens;
+        self.estimated = false;
     }
 
     fn is_due(&self) -> bool {
@@ -96,7 +103,7 @@ impl Fill {
     }
 
     fn describe(&self, session_id: &str) -> Session {
-        let room = self.trigger.saturating_sub(self.tokens) as f64;
+        let tokens_left = self.trigger.saturating_sub(self.tokens) as f64;
         Session {
             session_id: session_id.to_owned(),
             project: self.project.clone(),
@@ -105,7 +112,7 @@ impl Fill {
             window: self.window,
             trigger: self.trigger,
             growth_per_turn: self.growth.map(|growth| growth as u64),
-            turns_left: self.growth.filter(|growth| *growth >= 1.0).map(|growth| (room / growth).ceil() as u64),
+            turns_left: self.growth.filter(|growth| *growth >= 1.0).map(|growth| (tokens_left / growth).ceil() as u64),
             idle_seconds: self.seen.elapsed().as_secs(),
         }
     }

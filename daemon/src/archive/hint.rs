@@ -13,7 +13,7 @@ use fjcd_engine::text::{chars, head};
 use regex::Regex;
 
 use super::quote::{excerpt, quoted};
-use super::search::{MAX_TERMS, Terms, around, hit, rank, scan, spread};
+use super::search::{MAX_TERMS, Terms, around, hit, matches_with_term, rank, scan};
 use crate::store::{Archived, Reader, Store};
 
 const MAX_CHARS: usize = 1_500;
@@ -21,29 +21,37 @@ const MAX_HITS: usize = 3;
 /// The plugin waits 100 ms in all, and may have to ask twice.
 const SEARCH_FOR: Duration = Duration::from_millis(35);
 /// A term that more calls than this have, and more than a quarter of all, singles none of them out.
-const TELLING_SPREAD: usize = 8;
+const MAX_MATCHES_OF_RARE_TERM: usize = 8;
 const PROMPT_CHARS: usize = 8_000;
 
 /// Only these are known to give text from this machine or this conversation.
 const LOCAL: [&str; 11] =
     ["Read", "Grep", "Glob", "LS", "Edit", "MultiEdit", "Write", "NotebookEdit", "Bash", "prompt", "reply"];
 
-static PATTERNS: LazyLock<[Regex; 4]> = LazyLock::new(|| {
-    [
-        // Quoted text, and what follows the word for an error.
+/// Quoted text, and what follows the word for an error.
+static PHRASE: LazyLock<Regex> = LazyLock::new(|| {
+    compile(
         r#"`([^`\n]{8,120})`|"([^"\n]{12,120})"|(?i-u:error|exception|panicked|fatal|failed)[^\n:]{0,20}: +([^\n]{12,120})"#,
-        r"(?-u)[\w./@~-]{5,}",
-        // A path, a file's name, a name with a joint or a digit, a long number, or an error's code.
-        r"(?-u)\w/[\w.-]+[/.]\w|\w\w\.[a-z]{1,5}$|^[\w.-]*(?:\w_\w|[a-z][A-Z]|[A-Za-z]-?\d|\d[A-Za-z])|^\d{5,}$|^E[A-Z]{5,}$",
-        // A command that fetches, or the file in which Claude Code put another tool's long output.
-        concat!(
-            r"(?i-u)\b(?:curl|wget|gh|glab|https?|httpx|xh|lynx|w3m|nc|ssh|mcp|requests|axios|playwright|puppeteer)\b",
-            r"|\b(?:url|fetch|download|scrape|crawl)|\b(?:npm|pnpm|yarn|pip3?|cargo|brew) +(?:view|info|search|index)\b",
-            r"|/tool-results/",
-        ),
-    ]
-    .map(|pattern| Regex::new(pattern).expect("the patterns are valid"))
+    )
 });
+static WORD: LazyLock<Regex> = LazyLock::new(|| compile(r"(?-u)[\w./@~-]{5,}"));
+/// A path, a file's name, a name in snake or camel case or with a digit, a long number, or an error's code.
+static CODE_SHAPED: LazyLock<Regex> = LazyLock::new(|| {
+    compile(
+        r"(?-u)\w/[\w.-]+[/.]\w|\w\w\.[a-z]{1,5}$|^[\w.-]*(?:\w_\w|[a-z][A-Z]|[A-Za-z]-?\d|\d[A-Za-z])|^\d{5,}$|^E[A-Z]{5,}$",
+    )
+});
+/// A command that may fetch text from another machine.
+static FETCHES: LazyLock<Regex> = LazyLock::new(|| {
+    compile(concat!(
+        r"(?i-u)\b(?:curl|wget|gh|glab|https?|httpx|xh|lynx|w3m|nc|ssh|mcp|requests|axios|playwright|puppeteer)\b",
+        r"|\b(?:url|fetch|download|scrape|crawl)|\b(?:npm|pnpm|yarn|pip3?|cargo|brew) +(?:view|info|search|index)\b",
+    ))
+});
+
+fn compile(pattern: &str) -> Regex {
+    Regex::new(pattern).expect("the pattern is valid")
+}
 
 pub(crate) fn hint(store: &Store, request: &HintRequest) -> io::Result<Hint> {
     if request.scope.session_id.is_none() || store.packs(&request.scope)?.is_empty() {
@@ -54,15 +62,18 @@ pub(crate) fn hint(store: &Store, request: &HintRequest) -> io::Result<Hint> {
     if names.is_empty() {
         return Ok(Hint::default());
     }
-    let (terms, started) = (Terms::new(names.iter().copied(), false), Instant::now());
-    let admit = |archived: &Archived| match started.elapsed() < SEARCH_FOR {
-        true => ControlFlow::Continue(is_local(archived)),
-        false => ControlFlow::Break(()),
+    let terms = Terms::new(names.iter().copied(), false);
+    // Compiled before the clock starts, so that the first hint has as long to search as any other.
+    LazyLock::force(&FETCHES);
+    let started = Instant::now();
+    let admit = |archived: &Archived| {
+        if started.elapsed() < SEARCH_FOR { ControlFlow::Continue(is_local(archived)) } else { ControlFlow::Break(()) }
     };
     let (mut matches, read) = scan(store, &request.scope, &terms, admit)?;
-    let telling = (0..names.len()).filter(|term| (1..=TELLING_SPREAD.max(read / 4)).contains(&spread(&matches, *term)));
-    let telling: Vec<usize> = telling.collect();
-    let mask: u32 = telling.iter().map(|term| 1 << term).sum();
+    let rare_terms = (0..names.len())
+        .filter(|term| (1..=MAX_MATCHES_OF_RARE_TERM.max(read / 4)).contains(&matches_with_term(&matches, *term)));
+    let rare_terms: Vec<usize> = rare_terms.collect();
+    let mask: u32 = rare_terms.iter().map(|term| 1 << term).sum();
     matches.retain_mut(|found| {
         found.terms &= mask;
         found.terms != 0
@@ -85,23 +96,21 @@ pub(crate) fn hint(store: &Store, request: &HintRequest) -> io::Result<Hint> {
         }
         text = Some(whole);
     }
-    Ok(Hint { text, terms: telling.into_iter().map(|term| names[term].to_owned()).collect() })
+    Ok(Hint { text, terms: rare_terms.into_iter().map(|term| names[term].to_owned()).collect() })
 }
 
 fn is_local(archived: &Archived) -> bool {
-    let [.., fetches] = &*PATTERNS;
     let (tool, target) = (archived.entry.tool.as_str(), target_of(&archived.input));
-    LOCAL.contains(&tool) && !(fetches.is_match(target) && (tool == "Bash" || target.contains("/tool-results/")))
+    LOCAL.contains(&tool) && !(target.contains("/tool-results/") || (tool == "Bash" && FETCHES.is_match(target)))
 }
 
 /// The paths, identifiers and error texts in a prompt. Plain words are none of those.
 fn named_in(prompt: &str) -> Vec<&str> {
-    let [phrase, word, code_shaped, _] = &*PATTERNS;
-    let phrases = phrase.captures_iter(prompt).filter_map(|groups| groups.iter().skip(1).flatten().next());
+    let phrases = PHRASE.captures_iter(prompt).filter_map(|groups| groups.iter().skip(1).flatten().next());
     let phrases = phrases.map(|found| found.as_str().trim().trim_end_matches(['.', '?', '!']));
-    let words = word.find_iter(prompt).map(|found| found.as_str().trim_start_matches('@').trim_end_matches(['.', '-']));
+    let words = WORD.find_iter(prompt).map(|found| found.as_str().trim_start_matches('@').trim_end_matches(['.', '-']));
     let is_long_enough = |word: &str| word.len() >= 8 || word.contains(|c: char| c == '.' || c.is_ascii_digit());
-    let words = words.filter(|word| word.len() >= 5 && is_long_enough(word) && code_shaped.is_match(word));
+    let words = words.filter(|word| word.len() >= 5 && is_long_enough(word) && CODE_SHAPED.is_match(word));
     let mut seen = HashSet::new();
     phrases.filter(|phrase| phrase.len() >= 8).chain(words).filter(|name| seen.insert(*name)).take(MAX_TERMS).collect()
 }

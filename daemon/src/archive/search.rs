@@ -30,6 +30,7 @@ pub(super) struct Terms(Vec<Regex>);
 pub(super) struct Match {
     pack: u64,
     entry: usize,
+    /// One bit for each term that it has.
     pub terms: u32,
 }
 
@@ -86,15 +87,21 @@ pub(super) fn scan(
         for (at, entry) in entries.into_iter().enumerate() {
             // These two only repeat what is in the archive anyway.
             let is_copy = entry.tool == RECALL_TOOL || entry.tool == "outline" || matched.contains(&entry.reference);
-            let Some(archived) = (!is_copy).then(|| reader.load(pack, entry).ok()).flatten() else { continue };
-            let ControlFlow::Continue(admitted) = admit(&archived) else {
-                matches.extend(found.into_iter().rev());
-                return Ok((matches, read));
-            };
-            read += usize::from(admitted);
-            let has = admitted.then(|| terms.found_in(&archived.result) | terms.found_in(&input_text(&archived.input)));
-            if let Some(terms) = has.filter(|terms| *terms != 0) {
-                found.push(Match { pack, entry: at, terms });
+            if is_copy {
+                continue;
+            }
+            let Ok(archived) = reader.load(pack, entry) else { continue };
+            match admit(&archived) {
+                ControlFlow::Continue(true) => read += 1,
+                ControlFlow::Continue(false) => continue,
+                ControlFlow::Break(()) => {
+                    matches.extend(found.into_iter().rev());
+                    return Ok((matches, read));
+                }
+            }
+            let found_terms = terms.found_in(&archived.result) | terms.found_in(&input_text(&archived.input));
+            if found_terms != 0 {
+                found.push(Match { pack, entry: at, terms: found_terms });
                 matched.insert(archived.entry.reference);
             }
         }
@@ -106,14 +113,14 @@ pub(super) fn scan(
 /// Sorts matches by the rarity of the terms that they have. Of equals, the newest stays first.
 pub(super) fn rank(matches: &mut [Match], read: usize) {
     let weights: [f64; MAX_TERMS] =
-        std::array::from_fn(|bit| (1.0 + read as f64 / spread(matches, bit).max(1) as f64).ln());
+        std::array::from_fn(|bit| (1.0 + read as f64 / matches_with_term(matches, bit).max(1) as f64).ln());
     let score =
         |found: &Match| (0..MAX_TERMS).filter(|bit| found.terms >> bit & 1 == 1).map(|bit| weights[bit]).sum::<f64>();
     matches.sort_by_cached_key(|found| Reverse((score(found) * 1e3) as u64));
 }
 
 /// How many matches have a term.
-pub(super) fn spread(matches: &[Match], term: usize) -> usize {
+pub(super) fn matches_with_term(matches: &[Match], term: usize) -> usize {
     matches.iter().filter(|found| found.terms >> term & 1 == 1).count()
 }
 

@@ -9,8 +9,8 @@ use regex::RegexBuilder;
 use tokio_util::sync::CancellationToken;
 
 use super::quote::{excerpt, input_text, quoted, title};
+use super::recall::{RecallError, recall};
 use super::search::{around, search};
-use super::{RecallError, recall};
 use crate::store::Store;
 
 /// Claude Code turns a much longer result into a file.
@@ -74,9 +74,15 @@ fn fetch(store: &Store, reference: &str, request: &ToolRequest, page: usize) -> 
     let part = if request.input { "input" } else { "result" };
     let mut heading = title(&archived.entry.reference, &archived.entry.tool, target_of(&archived.input));
     heading += &format!("\nIts {part} has {} lines.", lines.len());
-    heading += &if start > 1 { format!(" The first is line {start}.") } else { String::new() };
-    heading += if archived.entry.is_error { " The call failed." } else { "" };
-    heading += if !request.input && input.lines().count() > 4 { " `input: true` gives its input." } else { "" };
+    if start > 1 {
+        heading += &format!(" The first is line {start}.");
+    }
+    if archived.entry.is_error {
+        heading += " The call failed.";
+    }
+    if !request.input && input.lines().count() > 4 {
+        heading += " `input: true` gives its input.";
+    }
     heading += match (whole.is_empty(), text.is_empty()) {
         (true, _) => " Images are not archived.",
         (false, true) => " None of them was asked for.",
@@ -111,9 +117,9 @@ fn pages(mut text: &str) -> Vec<&str> {
     while !text.is_empty() {
         let most = head(text, PAGE_CHARS);
         let line_end = most.rfind('\n').filter(|end| most.len() < text.len() && *end > most.len() / 2);
-        let page;
-        (page, text) = text.split_at(line_end.map_or(most.len(), |end| end + 1));
+        let (page, rest) = text.split_at(line_end.map_or(most.len(), |end| end + 1));
         pages.push(page);
+        text = rest;
     }
     pages
 }

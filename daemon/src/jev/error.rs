@@ -74,7 +74,7 @@ impl JevError {
         }
     }
 
-    pub(super) fn may_pass(&self) -> bool {
+    pub(super) fn is_transient(&self) -> bool {
         matches!(self, Self::Busy { .. } | Self::Unreachable(_) | Self::TimedOut(_))
     }
 }

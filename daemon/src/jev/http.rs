@@ -11,24 +11,24 @@ use reqwest::header::{AUTHORIZATION, CONTENT_TYPE, HeaderMap, HeaderValue, RETRY
 use reqwest::{Certificate, Client, Proxy, Version, redirect};
 use url::Url;
 
-use super::JevError;
-use crate::Config;
+use super::error::JevError;
+use crate::config::Config;
 
 /// The service closes idle connections after about five minutes.
 pub(super) const POOL_IDLE: Duration = Duration::from_secs(240);
-const ATTEMPT: Duration = Duration::from_secs(10);
+const ATTEMPT_TIMEOUT: Duration = Duration::from_secs(10);
 /// A connection that died while the machine slept is noticed by a ping, so that the retry gets a new one.
 const PING: Duration = Duration::from_secs(3);
 const MAX_ANSWER_BYTES: usize = 16 << 20;
 
 /// One of Jev's routes, and the key that opens it.
 #[derive(Clone)]
-pub(super) struct Route {
+pub(super) struct Endpoint {
     pub url: Url,
     authorization: HeaderValue,
 }
 
-impl Route {
+impl Endpoint {
     pub fn new(options: &Options, path: &str) -> Result<Self, JevError> {
         let key = options.key().ok_or(JevError::NoKey)?;
         let header = HeaderValue::try_from(format!("Bearer {key}")).ok().filter(|_| key.is_ascii());
@@ -56,14 +56,14 @@ impl Http {
         Self { config: config.clone(), client: OnceLock::new() }
     }
 
-    /// One attempt: posts the body, or gets the route if there is none.
-    pub async fn send(&self, route: &Route, body: Option<String>) -> Result<Response, JevError> {
-        let (client, url) = (self.client()?, route.url.clone());
+    /// One attempt: posts the body, or sends a GET if there is none.
+    pub async fn send(&self, endpoint: &Endpoint, body: Option<String>) -> Result<Response, JevError> {
+        let (client, url) = (self.client()?, endpoint.url.clone());
         let request = match body {
             Some(body) => client.post(url).header(CONTENT_TYPE, "application/json").body(body),
             None => client.get(url),
         };
-        let mut response = request.header(AUTHORIZATION, &route.authorization).send().await.map_err(unreachable)?;
+        let mut response = request.header(AUTHORIZATION, &endpoint.authorization).send().await.map_err(unreachable)?;
         let mut body = Vec::new();
         while let Some(chunk) = response.chunk().await.map_err(unreachable)? {
             body.extend_from_slice(&chunk);
@@ -95,7 +95,7 @@ impl Http {
         let mut builder = (Client::builder().no_proxy())
             .user_agent(format!("fjcd/{VERSION}"))
             .redirect(redirect::Policy::none())
-            .timeout(ATTEMPT)
+            .timeout(ATTEMPT_TIMEOUT)
             .pool_idle_timeout(POOL_IDLE)
             .http2_keep_alive_interval(PING)
             .http2_keep_alive_timeout(PING);
@@ -114,7 +114,7 @@ impl Http {
 
 fn unreachable(error: reqwest::Error) -> JevError {
     if error.is_timeout() {
-        JevError::TimedOut(ATTEMPT)
+        JevError::TimedOut(ATTEMPT_TIMEOUT)
     } else {
         JevError::Unreachable(root_cause(&error.without_url()))
     }

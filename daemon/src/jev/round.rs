@@ -9,8 +9,9 @@ use tokio::task::JoinSet;
 use tokio::time::{Instant, sleep_until};
 use tokio_util::sync::CancellationToken;
 
-use super::http::{Http, Route};
-use super::{JevError, Verdict};
+use super::error::JevError;
+use super::http::{Endpoint, Http};
+use super::verdict::Verdict;
 
 /// As the official SDKs do it.
 const BACKOFF: ExponentialBuilder = ExponentialBuilder::new()
@@ -23,10 +24,10 @@ const BACKOFF: ExponentialBuilder = ExponentialBuilder::new()
 #[derive(Clone)]
 pub(super) struct Round {
     pub http: Arc<Http>,
-    pub route: Route,
+    pub endpoint: Endpoint,
     pub parallel: usize,
     pub started: Instant,
-    pub patience: Duration,
+    pub time_limit: Duration,
     pub cancel: CancellationToken,
 }
 
@@ -46,7 +47,7 @@ impl Round {
             // Leaving early drops the set, which ends the requests in it.
             let finished = tokio::select! {
                 finished = running.join_next() => finished,
-                () = sleep_until(self.started + self.patience) => return Err(JevError::TimedOut(self.patience)),
+                () = sleep_until(self.started + self.time_limit) => return Err(JevError::TimedOut(self.time_limit)),
                 () = self.cancel.cancelled() => return Err(JevError::Cancelled),
             };
             let Some(finished) = finished else { return Ok(overflowed) };
@@ -62,14 +63,14 @@ impl Round {
     }
 
     async fn ask(&self, request: &Request) -> Result<Answer, JevError> {
-        let attempt = async || self.http.send(&self.route, Some(request.body.clone())).await?.body;
+        let attempt = async || self.http.send(&self.endpoint, Some(request.body.clone())).await?.body;
         // A wait that outlasts the deadline would only keep the person from the summary.
         let wait = |error: &JevError, backoff: Option<Duration>| {
             let asked = if let JevError::Busy { retry_after, .. } = error { *retry_after } else { None };
-            let left = self.patience.saturating_sub(self.started.elapsed());
+            let left = self.time_limit.saturating_sub(self.started.elapsed());
             backoff.map(|backoff| asked.unwrap_or(backoff)).filter(|wait| *wait < left)
         };
-        let body = attempt.retry(BACKOFF).when(JevError::may_pass).adjust(wait).await?;
+        let body = attempt.retry(BACKOFF).when(JevError::is_transient).adjust(wait).await?;
         Ok(request.read_answer(&body)?)
     }
 }

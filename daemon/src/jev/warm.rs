@@ -8,7 +8,7 @@ use tokio::task::JoinSet;
 use tokio::time::{Instant, sleep};
 use url::Url;
 
-use super::http::{Http, POOL_IDLE, Route};
+use super::http::{Endpoint, Http, POOL_IDLE};
 
 /// A session that has been quiet for longer can afford one handshake.
 const KEPT_FOR: Duration = Duration::from_secs(30 * 60);
@@ -16,25 +16,25 @@ const REFRESH: Duration = POOL_IDLE.saturating_sub(Duration::from_secs(40));
 
 /// The endpoints that are being kept warm, and when each was last wanted.
 #[derive(Default)]
-pub(super) struct Warmth(DashMap<Url, Instant>);
+pub(super) struct WarmEndpoints(DashMap<Url, Instant>);
 
-impl Warmth {
+impl WarmEndpoints {
     /// Returns at once if the endpoint is being kept warm already.
-    pub async fn keep(&self, http: Arc<Http>, route: Route, parallel: usize) {
-        if self.0.insert(route.url.clone(), Instant::now()).is_some() {
+    pub async fn keep(&self, http: Arc<Http>, endpoint: Endpoint, parallel: usize) {
+        if self.0.insert(endpoint.url.clone(), Instant::now()).is_some() {
             return;
         }
-        while self.0.get(&route.url).is_some_and(|wanted| wanted.elapsed() < KEPT_FOR) {
-            let Ok(response) = http.send(&route, None).await else { break };
+        while self.0.get(&endpoint.url).is_some_and(|wanted| wanted.elapsed() < KEPT_FOR) {
+            let Ok(response) = http.send(&endpoint, None).await else { break };
             if !response.multiplexed && parallel > 1 {
                 let connect = |_| {
-                    let (http, route) = (http.clone(), route.clone());
-                    async move { http.send(&route, None).await }
+                    let (http, endpoint) = (http.clone(), endpoint.clone());
+                    async move { http.send(&endpoint, None).await }
                 };
                 (0..parallel).map(connect).collect::<JoinSet<_>>().join_all().await;
             }
             sleep(REFRESH).await;
         }
-        self.0.remove(&route.url);
+        self.0.remove(&endpoint.url);
     }
 }

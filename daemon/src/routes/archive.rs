@@ -4,25 +4,17 @@ use axum::http::StatusCode;
 use fjcd_client::wire::{
     Hint, HintRequest, PurgeRequest, Purged, RecallRequest, Recalled, SearchAnswer, SearchRequest, Text, ToolRequest,
 };
-use fjcd_engine::text::one_line;
 use tokio_util::sync::CancellationToken;
-use tracing::info;
 
-use super::Daemon;
-use super::exchange::{Answer, Refused};
-use crate::archive::{self, RecallError};
+use super::exchange::{Refused, Reply};
+use crate::archive::{self, RecallError, SessionError};
+use crate::daemon::Daemon;
 use crate::store::Archived;
 
 const MAX_HITS: usize = 1_000;
 
-pub(super) fn recall(daemon: &Daemon, request: RecallRequest, _: &CancellationToken) -> Answer<Recalled> {
-    let refuse = |error: RecallError| match error {
-        RecallError::Malformed(_) => Refused::bad(error),
-        RecallError::Expired(_) => Refused::new(StatusCode::GONE, error),
-        RecallError::Unreadable(_) => Refused::new(StatusCode::INTERNAL_SERVER_ERROR, error),
-    };
-    let Archived { entry, origin, input, result } =
-        archive::recall(&daemon.store, &request.reference).map_err(refuse)?;
+pub(super) fn recall(daemon: &Daemon, request: RecallRequest, _: &CancellationToken) -> Reply<Recalled> {
+    let Archived { entry, origin, input, result } = archive::recall(&daemon.store, &request.reference)?;
     Ok(Recalled {
         reference: entry.reference,
         tool: entry.tool,
@@ -35,7 +27,7 @@ pub(super) fn recall(daemon: &Daemon, request: RecallRequest, _: &CancellationTo
     })
 }
 
-pub(super) fn search(daemon: &Daemon, mut request: SearchRequest, cancel: &CancellationToken) -> Answer<SearchAnswer> {
+pub(super) fn search(daemon: &Daemon, mut request: SearchRequest, cancel: &CancellationToken) -> Reply<SearchAnswer> {
     let limit = request.limit.unwrap_or(10);
     if request.query.trim().is_empty() {
         return Err(Refused::bad("the query is blank"));
@@ -43,45 +35,42 @@ pub(super) fn search(daemon: &Daemon, mut request: SearchRequest, cancel: &Cance
     if limit > MAX_HITS {
         return Err(Refused::bad(format!("limit must be at most {MAX_HITS}")));
     }
-    // People only ever see the start of a session's id.
-    if let Some(start) = request.scope.session_id.clone().filter(|id| id.len() <= 8) {
-        request.scope.session_id = stored_session(daemon, &start)?.or(Some(start));
-    }
+    archive::complete_session_id(&daemon.store, &mut request.scope)?;
     Ok(archive::search(&daemon.store, &request.scope, &request.query, (0, limit), cancel)?)
 }
 
-pub(super) fn tool(daemon: &Daemon, request: ToolRequest, cancel: &CancellationToken) -> Answer<Text> {
+pub(super) fn tool(daemon: &Daemon, request: ToolRequest, cancel: &CancellationToken) -> Reply<Text> {
     Ok(Text { text: archive::answer_tool(&daemon.store, &request, cancel)? })
 }
 
-pub(super) fn hint(daemon: &Daemon, request: HintRequest, _: &CancellationToken) -> Answer<Hint> {
+pub(super) fn hint(daemon: &Daemon, request: HintRequest, _: &CancellationToken) -> Reply<Hint> {
     Ok(archive::hint(&daemon.store, &request)?)
 }
 
-pub(super) fn purge(daemon: &Daemon, request: PurgeRequest, _: &CancellationToken) -> Answer<Purged> {
-    let purged = match (request.session_id.as_deref().filter(|id| !id.is_empty()), request.all) {
-        (None, true) => daemon.store.purge_all()?,
-        (Some(start), false) => {
-            let unknown = || {
-                Refused::new(StatusCode::NOT_FOUND, format!("nothing is stored for session {}", one_line(start, 40)))
-            };
-            daemon.store.purge_session(&stored_session(daemon, start)?.ok_or_else(unknown)?)?
-        }
-        _ => return Err(Refused::bad("give either sessionId or all")),
-    };
-    info!(compactions = purged.compactions, bytes = purged.bytes, "purged");
-    Ok(purged)
+pub(super) fn purge(daemon: &Daemon, request: PurgeRequest, _: &CancellationToken) -> Reply<Purged> {
+    let session_id = request.session_id.as_deref().filter(|id| !id.is_empty());
+    if session_id.is_some() == request.all {
+        return Err(Refused::bad("give either sessionId or all"));
+    }
+    Ok(archive::purge(&daemon.store, session_id)?)
 }
 
-/// The one stored session whose id is `start` or starts with it.
-fn stored_session(daemon: &Daemon, start: &str) -> Answer<Option<String>> {
-    let mut sessions = daemon.store.sessions(start)?;
-    match sessions.take(start) {
-        None if sessions.len() > 1 => Err(Refused::bad(format!(
-            "{} sessions start with {}; give more of the id",
-            sessions.len(),
-            one_line(start, 40)
-        ))),
-        exact => Ok(exact.or(sessions.into_iter().next())),
+impl From<RecallError> for Refused {
+    fn from(error: RecallError) -> Self {
+        match error {
+            RecallError::Malformed(_) => Self::bad(error),
+            RecallError::Expired(_) => Self::new(StatusCode::GONE, error),
+            RecallError::Unreadable(_) => Self::new(StatusCode::INTERNAL_SERVER_ERROR, error),
+        }
+    }
+}
+
+impl From<SessionError> for Refused {
+    fn from(error: SessionError) -> Self {
+        match error {
+            SessionError::Unknown(_) => Self::new(StatusCode::NOT_FOUND, error),
+            SessionError::Ambiguous { .. } => Self::bad(error),
+            SessionError::Store(error) => error.into(),
+        }
     }
 }

@@ -19,15 +19,15 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use tokio_util::sync::CancellationToken;
 
-use super::Daemon;
-use crate::jobs::{JobError, Lane};
+use crate::daemon::Daemon;
+use crate::jobs::{JobError, JobQueue};
 
 /// The largest body of any route but `/v1/compact`.
 const MAX_SMALL_BYTES: usize = 4 << 20;
-/// A client that stalls in mid-request must not keep its place for good.
-const UPLOAD: Duration = Duration::from_secs(30);
+/// A client that stalls in mid-request must not hold up the queue for good.
+const UPLOAD_TIMEOUT: Duration = Duration::from_secs(30);
 
-pub(super) type Answer<T> = Result<T, Refused>;
+pub(super) type Reply<T> = Result<T, Refused>;
 
 pub(super) struct Refused(StatusCode, String);
 
@@ -81,54 +81,56 @@ impl From<io::Error> for Refused {
 
 /// A route whose handler gets the JSON text of a request of any allowed size.
 pub(super) fn compaction<T: Serialize + 'static>(
-    handler: fn(&Daemon, &str, &CancellationToken) -> Answer<T>,
+    handler: fn(&Daemon, &str, &CancellationToken) -> Reply<T>,
 ) -> MethodRouter<Arc<Daemon>> {
     post(async move |State(daemon): State<Arc<Daemon>>, body: Body| {
-        job(&daemon, &daemon.compactions, (body, MAX_REQUEST_BYTES), handler).await
+        job(&daemon, &daemon.compactions, body, MAX_REQUEST_BYTES, handler).await
     })
 }
 
 /// A route whose handler gets a small request, parsed.
 pub(super) fn lookup<R: DeserializeOwned + 'static, T: Serialize + 'static>(
-    handler: fn(&Daemon, R, &CancellationToken) -> Answer<T>,
+    handler: fn(&Daemon, R, &CancellationToken) -> Reply<T>,
 ) -> MethodRouter<Arc<Daemon>> {
     post(async move |State(daemon): State<Arc<Daemon>>, body: Body| {
         let parsed = move |daemon: &Daemon, text: &str, cancel: &_| handler(daemon, json::parse(text)?, cancel);
-        job(&daemon, &daemon.lookups, (body, MAX_SMALL_BYTES), parsed).await
+        job(&daemon, &daemon.lookups, body, MAX_SMALL_BYTES, parsed).await
     })
 }
 
 /// Answers a request that has no body from the store.
 pub(super) async fn from_store<T: Serialize>(
     daemon: &Arc<Daemon>,
-    handler: impl FnOnce(&Daemon) -> Answer<T> + Send + 'static,
-) -> Answer<Response> {
-    job(daemon, &daemon.lookups, (Body::empty(), 0), |daemon, _, _| handler(daemon)).await
+    handler: impl FnOnce(&Daemon) -> Reply<T> + Send + 'static,
+) -> Reply<Response> {
+    job(daemon, &daemon.lookups, Body::empty(), 0, |daemon, _, _| handler(daemon)).await
 }
 
 /// Reads a small request on the socket's own thread.
-pub(super) async fn small<R: DeserializeOwned>(body: Body) -> Answer<R> {
+pub(super) async fn parse_small<R: DeserializeOwned>(body: Body) -> Reply<R> {
     Ok(json::parse(&json::mend(&decode(&read(body, MAX_SMALL_BYTES).await?)))?)
 }
 
 /// The body is read only once there is room for the job, so waiting requests take no memory.
 async fn job<T: Serialize>(
     daemon: &Arc<Daemon>,
-    lane: &Lane,
-    (body, limit): (Body, usize),
-    handler: impl FnOnce(&Daemon, &str, &CancellationToken) -> Answer<T> + Send + 'static,
-) -> Answer<Response> {
+    queue: &JobQueue,
+    body: Body,
+    limit: usize,
+    handler: impl FnOnce(&Daemon, &str, &CancellationToken) -> Reply<T> + Send + 'static,
+) -> Reply<Response> {
     let size = body.size_hint().exact().map_or(limit, |bytes| bytes as usize);
     if size > limit {
         return Err(Refused::too_large(limit));
     }
-    let turn = lane.wait(size).await?;
-    let (bytes, daemon) = (read(body, limit).await?, daemon.clone());
-    turn.run(move |cancel| Ok(Json(handler(&daemon, &json::mend(&decode(&bytes)), cancel)?).into_response())).await?
+    let permit = queue.wait(size).await?;
+    let bytes = read(body, limit).await?;
+    let daemon = daemon.clone();
+    permit.run(move |cancel| Ok(Json(handler(&daemon, &json::mend(&decode(&bytes)), cancel)?).into_response())).await?
 }
 
-async fn read(body: Body, limit: usize) -> Answer<Bytes> {
-    match tokio::time::timeout(UPLOAD, Limited::new(body, limit).collect()).await {
+async fn read(body: Body, limit: usize) -> Reply<Bytes> {
+    match tokio::time::timeout(UPLOAD_TIMEOUT, Limited::new(body, limit).collect()).await {
         Ok(Ok(collected)) => Ok(collected.to_bytes()),
         Ok(Err(error)) if error.is::<LengthLimitError>() => Err(Refused::too_large(limit)),
         Ok(Err(_)) | Err(_) => Err(Refused::bad("the request broke off")),

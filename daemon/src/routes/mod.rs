@@ -1,4 +1,4 @@
-//! The socket's routes. `fjcd_client::wire` describes their JSON.
+//! The socket's routes, which only parse a request and reply. `fjcd_client::wire` describes their JSON.
 
 mod archive;
 mod compact;
@@ -6,66 +6,13 @@ mod exchange;
 mod status;
 
 use std::sync::Arc;
-use std::time::Instant;
 
 use axum::Router;
 use axum::http::StatusCode;
 use axum::routing::{get, post};
-use fjcd_client::wire::Health;
-use fjcd_client::{Paths, VERSION};
-use tokio_util::sync::CancellationToken;
 
-use crate::jobs::Lane;
-use crate::sessions::Sessions;
-use crate::store::Store;
-use crate::{Config, Jev};
+use crate::daemon::Daemon;
 use exchange::{Refused, compaction, lookup};
-
-/// What all requests share.
-pub(crate) struct Daemon {
-    pub config: Config,
-    pub store: Store,
-    pub sessions: Sessions,
-    pub stop: CancellationToken,
-    jev: Jev,
-    /// Two lanes, so that compactions that wait for Jev never hold up a recall.
-    compactions: Lane,
-    lookups: Lane,
-    /// Read at the start, since an upgrade replaces the file.
-    executable: String,
-    managed: bool,
-    started: Instant,
-}
-
-impl Daemon {
-    pub fn new(paths: &Paths, config: Config, managed: bool) -> Self {
-        let executable = std::env::current_exe().and_then(|own| own.canonicalize()).unwrap_or_default();
-        Self {
-            store: Store::new(paths, &config),
-            sessions: Sessions::default(),
-            stop: CancellationToken::new(),
-            jev: Jev::new(&config),
-            compactions: Lane::new(),
-            lookups: Lane::new(),
-            executable: executable.display().to_string(),
-            managed,
-            started: Instant::now(),
-            config,
-        }
-    }
-
-    pub fn health(&self) -> Health {
-        Health {
-            status: "ok".into(),
-            version: VERSION.into(),
-            pid: std::process::id(),
-            jobs: self.compactions.jobs() + self.lookups.jobs(),
-            executable: self.executable.clone(),
-            managed: self.managed,
-            uptime_seconds: self.started.elapsed().as_secs(),
-        }
-    }
-}
 
 pub(crate) fn router(daemon: Arc<Daemon>) -> Router {
     Router::new()

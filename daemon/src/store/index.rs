@@ -5,7 +5,7 @@
 use std::io::{self, ErrorKind};
 use std::path::Path;
 
-use fjcd_client::wire::{DOLLARS_PER_JEV_TOKEN, Heard, Outcome, Report, Stats, Summary, Totals};
+use fjcd_client::wire::DOLLARS_PER_JEV_TOKEN;
 use parking_lot::{Mutex, RwLock};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -13,16 +13,17 @@ use sled::{Batch, IVec};
 
 use super::links::{self, Link, Links};
 use super::pack::{Header, Origin};
+use super::records::{CompactionRecord, HelloRecord, OutcomeRecord, ReportRecord, TotalsRecord};
 
 const VERSION: u32 = 1;
 /// The newest compactions that the log keeps.
-const LOGGED: u64 = 500;
+const MAX_LOGGED: u64 = 500;
 
 // Each key starts with one of these. The lower-case ones end in a compaction's id.
 const FORMAT: &[u8] = b"V";
-const LEDGER: &[u8] = b"L";
-const GREETING: &[u8] = b"G";
-const SUMMARY: u8 = b'c';
+const COUNTERS: &[u8] = b"L";
+const HELLO: &[u8] = b"G";
+const COMPACTION: u8 = b'c';
 const REPORT: u8 = b'd';
 const LINKS: u8 = b'l';
 const PACK: u8 = b'p';
@@ -36,15 +37,15 @@ pub(super) struct Listing {
 
 /// The running sums. They change in the same batch as what they count.
 #[derive(Clone, Default, Serialize, Deserialize)]
-pub(super) struct Ledger {
+pub(super) struct Counters {
     pub last_id: u64,
     pub archive_bytes: u64,
-    pub totals: Totals,
+    pub totals: TotalsRecord,
 }
 
 pub(super) struct Index {
     db: sled::Db,
-    ledger: Mutex<Ledger>,
+    counters: Mutex<Counters>,
     links: RwLock<Links>,
 }
 
@@ -55,7 +56,7 @@ pub(super) struct Change<'a> {
     /// Packs by id, with the records of their links.
     linked: Vec<(u64, IVec)>,
     unlinked: Vec<(u64, IVec)>,
-    pub ledger: Ledger,
+    pub counters: Counters,
 }
 
 impl Index {
@@ -64,50 +65,54 @@ impl Index {
         let config = sled::Config::new().path(path).cache_capacity(1 << 20).flush_every_ms(Some(10_000));
         // sled panics on some kinds of damage.
         let opened = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| config.open()));
-        let db = opened.map_err(|_| invalid("sled gave up on it"))?.map_err(plain)?;
-        let mut index = Self { db, ledger: Mutex::default(), links: RwLock::default() };
+        let db = opened.map_err(|_| invalid("sled gave up on it"))?.map_err(to_io_error)?;
+        let mut index = Self { db, counters: Mutex::default(), links: RwLock::default() };
         match index.get::<u32>(FORMAT)? {
             None => index.put(FORMAT, &VERSION)?,
             Some(VERSION) => {}
             Some(other) => return Err(invalid(format!("it has format {other}"))),
         }
-        index.ledger = Mutex::new(index.get(LEDGER)?.unwrap_or_default());
+        index.counters = Mutex::new(index.get(COUNTERS)?.unwrap_or_default());
         let records = index.db.scan_prefix([LINKS]).map(|found| found.map(|(key, record)| (id_of(&key), record)));
-        index.links = RwLock::new(Links::new(&records.collect::<Result<Vec<_>, _>>().map_err(plain)?));
+        index.links = RwLock::new(Links::new(&records.collect::<Result<Vec<_>, _>>().map_err(to_io_error)?));
         Ok(index)
     }
 
     pub fn change(&self, edit: impl FnOnce(&mut Change) -> io::Result<()>) -> io::Result<()> {
-        let mut ledger = self.ledger.lock();
+        let mut counters = self.counters.lock();
         let mut change = Change {
             index: self,
             batch: Batch::default(),
             linked: Vec::new(),
             unlinked: Vec::new(),
-            ledger: ledger.clone(),
+            counters: counters.clone(),
         };
         edit(&mut change)?;
-        change.batch.insert(LEDGER, serde_json::to_vec(&change.ledger)?);
-        self.db.apply_batch(change.batch).map_err(plain)?;
-        *ledger = change.ledger;
+        change.batch.insert(COUNTERS, serde_json::to_vec(&change.counters)?);
+        self.db.apply_batch(change.batch).map_err(to_io_error)?;
+        *counters = change.counters;
         let mut links = self.links.write();
-        change.unlinked.iter().for_each(|(id, record)| links.remove(*id, record));
-        change.linked.iter().for_each(|(id, record)| links.add(*id, record));
+        for (id, record) in &change.unlinked {
+            links.remove(*id, record);
+        }
+        for (id, record) in &change.linked {
+            links.add(*id, record);
+        }
         Ok(())
     }
 
     pub fn flush(&self) -> io::Result<()> {
-        self.db.flush().map(drop).map_err(plain)
+        self.db.flush().map(drop).map_err(to_io_error)
     }
 
-    pub fn ledger(&self) -> Ledger {
-        self.ledger.lock().clone()
+    pub fn counters(&self) -> Counters {
+        self.counters.lock().clone()
     }
 
     pub fn next_id(&self) -> u64 {
-        let mut ledger = self.ledger.lock();
-        ledger.last_id += 1;
-        ledger.last_id
+        let mut counters = self.counters.lock();
+        counters.last_id += 1;
+        counters.last_id
     }
 
     /// The packs that have this link, newest first.
@@ -125,100 +130,103 @@ impl Index {
     }
 
     /// Every logged compaction, newest first.
-    pub fn summaries(&self) -> impl Iterator<Item = io::Result<Summary>> {
-        self.records(SUMMARY).rev().map(|record| record.map(|(_, summary)| summary))
+    pub fn compactions(&self) -> impl Iterator<Item = io::Result<CompactionRecord>> {
+        self.records(COMPACTION).rev().map(|record| record.map(|(_, compaction)| compaction))
     }
 
-    pub fn report(&self, id: u64) -> io::Result<Option<Report>> {
-        let packed = self.db.get(key(REPORT, id)).map_err(plain)?;
+    pub fn report(&self, id: u64) -> io::Result<Option<ReportRecord>> {
+        let packed = self.db.get(key(REPORT, id)).map_err(to_io_error)?;
         packed.map(|packed| serde_json::from_slice(&zstd::decode_all(&*packed)?).map_err(invalid)).transpose()
     }
 
-    pub fn greeting(&self) -> io::Result<Option<Heard>> {
-        self.get(GREETING)
+    pub fn last_hello(&self) -> io::Result<Option<HelloRecord>> {
+        self.get(HELLO)
     }
 
-    pub fn greet(&self, heard: &Heard) -> io::Result<()> {
-        self.put(GREETING, heard).and_then(|()| self.flush())
+    pub fn save_hello(&self, hello: &HelloRecord) -> io::Result<()> {
+        self.put(HELLO, hello)?;
+        self.flush()
     }
 
     fn get<T: DeserializeOwned>(&self, key: &[u8]) -> io::Result<Option<T>> {
-        self.db.get(key).map_err(plain)?.map(|json| serde_json::from_slice(&json).map_err(invalid)).transpose()
+        self.db.get(key).map_err(to_io_error)?.map(|json| serde_json::from_slice(&json).map_err(invalid)).transpose()
     }
 
     fn put(&self, key: &[u8], value: &impl Serialize) -> io::Result<()> {
-        self.db.insert(key, serde_json::to_vec(value)?).map(drop).map_err(plain)
+        self.db.insert(key, serde_json::to_vec(value)?).map(drop).map_err(to_io_error)
     }
 
     fn records<T: DeserializeOwned>(&self, kind: u8) -> impl DoubleEndedIterator<Item = io::Result<(u64, T)>> {
         self.db.scan_prefix([kind]).map(|record| {
-            let (key, json) = record.map_err(plain)?;
+            let (key, json) = record.map_err(to_io_error)?;
             Ok((id_of(&key), serde_json::from_slice(&json).map_err(invalid)?))
         })
     }
 }
 
 impl Change<'_> {
+    /// Adds a pack to the index.
     pub fn list(&mut self, id: u64, header: &Header, bytes: u64) -> io::Result<()> {
         let record = IVec::from(links::record(header));
         self.batch.insert(key(LINKS, id), record.clone());
         self.linked.push((id, record));
         let listing = Listing { origin: header.origin.clone(), bytes };
         self.batch.insert(key(PACK, id), serde_json::to_vec(&listing)?);
-        self.ledger.archive_bytes += bytes;
-        self.ledger.last_id = self.ledger.last_id.max(id);
+        self.counters.archive_bytes += bytes;
+        self.counters.last_id = self.counters.last_id.max(id);
         Ok(())
     }
 
     pub fn unlist(&mut self, id: u64) -> io::Result<()> {
-        self.unlinked.extend(self.index.db.get(key(LINKS, id)).map_err(plain)?.map(|record| (id, record)));
+        if let Some(record) = self.index.db.get(key(LINKS, id)).map_err(to_io_error)? {
+            self.unlinked.push((id, record));
+        }
         self.batch.remove(key(LINKS, id));
         self.batch.remove(key(PACK, id));
         let bytes = self.index.listing(id)?.map_or(0, |listing| listing.bytes);
-        self.ledger.archive_bytes = self.ledger.archive_bytes.saturating_sub(bytes);
+        self.counters.archive_bytes = self.counters.archive_bytes.saturating_sub(bytes);
         Ok(())
     }
 
-    pub fn log(&mut self, mut report: Report) -> io::Result<()> {
-        report.decisions.iter_mut().for_each(|decision| decision.target = None);
-        let Summary { id, outcome, stats, .. } = &report.summary;
-        self.batch.insert(key(SUMMARY, *id), serde_json::to_vec(&report.summary)?);
+    /// Adds a compaction to the log and the totals, without any text of the conversation.
+    pub fn log(&mut self, mut report: ReportRecord) -> io::Result<()> {
+        for decision in &mut report.decisions {
+            decision.target = None;
+        }
+        let CompactionRecord { id, outcome, stats, .. } = &report.compaction;
+        self.batch.insert(key(COMPACTION, *id), serde_json::to_vec(&report.compaction)?);
         self.batch.insert(key(REPORT, *id), zstd::bulk::compress(&serde_json::to_vec(&report)?, 1)?);
-        for old in self.index.db.range(key(SUMMARY, 0)..=key(SUMMARY, id.saturating_sub(LOGGED))).keys() {
-            self.unlog(id_of(&old.map_err(plain)?));
+        for old in self.index.db.range(key(COMPACTION, 0)..=key(COMPACTION, id.saturating_sub(MAX_LOGGED))).keys() {
+            self.unlog(id_of(&old.map_err(to_io_error)?));
         }
 
-        let totals = &mut self.ledger.totals;
+        let totals = &mut self.counters.totals;
         totals.compactions += 1;
         totals.jev_tokens = totals.jev_tokens.saturating_add(stats.jev_tokens);
         totals.jev_dollars = totals.jev_tokens as f64 * DOLLARS_PER_JEV_TOKEN;
-        if *outcome == Outcome::Pruned {
+        if *outcome == OutcomeRecord::Pruned {
             totals.summaries_avoided += 1;
-            totals.tokens_freed = totals.tokens_freed.saturating_add(tokens_freed(stats));
+            totals.tokens_freed = totals.tokens_freed.saturating_add(stats.tokens_freed());
         }
         Ok(())
     }
 
     pub fn retract(&mut self, id: u64, session_id: Option<&str>) -> io::Result<()> {
-        let logged = self.index.get::<Summary>(&key(SUMMARY, id))?;
-        let pruned = logged.filter(|it| it.outcome == Outcome::Pruned && it.session_id.as_deref() == session_id);
-        let Some(Summary { stats, .. }) = pruned else { return Ok(()) };
+        let logged = self.index.get::<CompactionRecord>(&key(COMPACTION, id))?;
+        let pruned = logged.filter(|it| it.outcome == OutcomeRecord::Pruned && it.session_id.as_deref() == session_id);
+        let Some(CompactionRecord { stats, .. }) = pruned else { return Ok(()) };
         self.unlog(id);
-        let totals = &mut self.ledger.totals;
+        let totals = &mut self.counters.totals;
         totals.compactions -= 1;
         totals.summaries_avoided -= 1;
-        totals.tokens_freed = totals.tokens_freed.saturating_sub(tokens_freed(&stats));
+        totals.tokens_freed = totals.tokens_freed.saturating_sub(stats.tokens_freed());
         Ok(())
     }
 
     pub fn unlog(&mut self, id: u64) {
-        self.batch.remove(key(SUMMARY, id));
+        self.batch.remove(key(COMPACTION, id));
         self.batch.remove(key(REPORT, id));
     }
-}
-
-fn tokens_freed(stats: &Stats) -> u64 {
-    stats.tokens_before.saturating_sub(stats.tokens_after)
 }
 
 fn key(kind: u8, id: u64) -> Vec<u8> {
@@ -229,7 +237,7 @@ fn id_of(key: &[u8]) -> u64 {
     key.last_chunk().copied().map_or(0, u64::from_be_bytes)
 }
 
-fn plain(error: sled::Error) -> io::Error {
+fn to_io_error(error: sled::Error) -> io::Error {
     match error {
         sled::Error::Io(error) if error.kind() != ErrorKind::UnexpectedEof => error,
         damage => invalid(damage),

@@ -1,11 +1,12 @@
-//! Which packs belong to a conversation. A fork has a new session id, so it is known by marks that it inherited.
+//! Which packs belong to a conversation. A fork has a new session id, so it is recognised by its marks:
+//! texts that it shares with the conversation it was forked from, such as the id of the first call.
 
 use std::collections::BTreeSet;
 use std::io;
 
 use fjcd_client::wire::Scope;
 
-use super::Store;
+use super::handle::Store;
 use super::index::Index;
 use super::links::Link;
 use super::pack::{Digest, digest};
@@ -13,14 +14,16 @@ use super::pack::{Digest, digest};
 impl Store {
     /// The packs that a search in this scope covers, newest first.
     pub fn packs(&self, scope: &Scope) -> io::Result<Vec<u64>> {
-        self.shared(|index| {
+        self.with_index(|index| {
             let mut listed = Vec::new();
             if scope.session_id.is_none() && scope.marks.is_empty() {
                 listed = index.listings().collect::<io::Result<_>>()?;
             }
             for session in scope.session_id.iter().chain(&ancestors(index, scope)?) {
                 for id in index.find(Link::Session(session)) {
-                    listed.extend(index.listing(id)?.map(|listing| (id, listing)));
+                    if let Some(listing) = index.listing(id)? {
+                        listed.push((id, listing));
+                    }
                 }
             }
             // A session's own packs are its own wherever it has moved since.
@@ -41,15 +44,15 @@ pub(super) fn ancestors(index: &Index, scope: &Scope) -> io::Result<Vec<String>>
     for link in own.into_iter().chain(marks) {
         // Forks inherit marks too, so the oldest pack is the one that leads to an ancestor and not to a sibling.
         let packs = index.find(link);
-        let telling = if matches!(link, Link::Mark(_)) { packs.last() } else { packs.first() };
-        if let Some(listing) = telling.map(|id| index.listing(*id)).transpose()?.flatten() {
+        let chosen = if matches!(link, Link::Mark(_)) { packs.last() } else { packs.first() };
+        if let Some(listing) = chosen.map(|id| index.listing(*id)).transpose()?.flatten() {
             sessions.extend(listing.origin.ancestors.into_iter().chain(listing.origin.session_id));
         }
     }
     Ok(sessions.into_iter().filter(|session| Some(session) != scope.session_id.as_ref()).collect())
 }
 
-/// A mark means nothing outside its project.
+/// The project is hashed in, so that the same text in another project is another mark.
 pub(super) fn mark(project: Option<&str>, text: &str) -> Digest {
     digest(&format!("{}\0{text}", project.unwrap_or_default()))
 }

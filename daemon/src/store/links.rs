@@ -16,7 +16,9 @@ pub(super) enum Link<'a> {
     Reference(&'a str),
     Session(&'a str),
     Mark(Digest),
+    /// The pack contains this text.
     Holds(Digest),
+    /// The pack names this text, and another pack contains it.
     Borrows(Digest),
 }
 

@@ -6,15 +6,16 @@
 //! | 4 | The format's version, little-endian like the two sizes that follow |
 //! | 4, 4 | The sizes of the next two parts |
 //! | | The [`Header`] as JSON, in one zstd frame |
-//! | | The compaction's `Report` as JSON, in one zstd frame |
+//! | | The compaction's `ReportRecord` as JSON, in one zstd frame |
 //! | | The blocks that the header lists: texts end to end, in one zstd frame each |
 
 use std::collections::HashMap;
 use std::io::{self, ErrorKind, Read, Seek, SeekFrom, Write};
 use std::ops::Range;
 
-use fjcd_client::wire::Report;
 use serde::{Deserialize, Serialize};
+
+use super::records::ReportRecord;
 
 const MAGIC: &[u8; 8] = b"fjcdpack";
 const VERSION: u32 = 1;
@@ -32,7 +33,7 @@ pub fn digest(text: &str) -> Digest {
     Digest::from_le_bytes(std::array::from_fn(|at| hash.as_bytes()[at]))
 }
 
-/// Whose a pack is.
+/// When a pack was written, and for which conversation.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Origin {
     /// Seconds since 1970.
@@ -86,8 +87,8 @@ impl Header {
     }
 }
 
-/// A pack's bytes. The header comes to list the texts.
-pub fn write(header: &mut Header, report: &Report, texts: &[(Digest, &str)]) -> io::Result<Vec<u8>> {
+/// A pack's bytes. The header is updated to list the texts.
+pub(crate) fn encode(header: &mut Header, report: &ReportRecord, texts: &[(Digest, &str)]) -> io::Result<Vec<u8>> {
     let size = |bytes: usize| u32::try_from(bytes).map_err(io::Error::other);
     let mut compressor = zstd::bulk::Compressor::new(1)?;
     compressor.include_checksum(true)?;
@@ -114,8 +115,8 @@ pub struct Pack<R> {
     pub header: Header,
     source: R,
     report: Range<u64>,
-    /// For each text, its block's place in the file and its own place in the block.
-    places: HashMap<Digest, (Range<u64>, Range<usize>)>,
+    /// For each text, its block's range in the file and its own range in the block.
+    ranges: HashMap<Digest, (Range<u64>, Range<usize>)>,
     /// The block that was unpacked last, by where it starts.
     unpacked: Option<(u64, Vec<u8>)>,
 }
@@ -135,39 +136,40 @@ impl<R: Read + Seek> Pack<R> {
         let report = header_end..header_end + number(16);
         let header: Header = parse(&unpack(&mut source, PREAMBLE as u64..header_end)?)?;
 
-        let (mut places, mut block_start) = (HashMap::new(), report.end);
+        let (mut ranges, mut block_start) = (HashMap::new(), report.end);
         for block in &header.blocks {
-            let (place, mut start) = (block_start..block_start + u64::from(block.packed_bytes), 0);
+            let range = block_start..block_start + u64::from(block.packed_bytes);
+            let mut start = 0;
             for (digest, bytes) in &block.texts {
-                places.insert(*digest, (place.clone(), start..start + *bytes as usize));
+                ranges.insert(*digest, (range.clone(), start..start + *bytes as usize));
                 start += *bytes as usize;
             }
-            block_start = place.end;
+            block_start = range.end;
         }
-        Ok(Self { header, source, report, places, unpacked: None })
+        Ok(Self { header, source, report, ranges, unpacked: None })
     }
 
-    pub fn report(&mut self) -> io::Result<Report> {
+    pub(crate) fn report_record(&mut self) -> io::Result<ReportRecord> {
         parse(&unpack(&mut self.source, self.report.clone())?)
     }
 
     /// `None` if another pack holds it.
     pub fn text(&mut self, digest: Digest) -> io::Result<Option<String>> {
-        let Some((block, place)) = self.places.get(&digest).cloned() else { return Ok(None) };
+        let Some((block, range)) = self.ranges.get(&digest).cloned() else { return Ok(None) };
         let bytes = match self.unpacked.take().filter(|(start, _)| *start == block.start) {
             Some((_, bytes)) => bytes,
             None => unpack(&mut self.source, block.clone())?,
         };
         let (_, bytes) = self.unpacked.insert((block.start, bytes));
-        let text = bytes.get(place).and_then(|bytes| str::from_utf8(bytes).ok());
+        let text = bytes.get(range).and_then(|bytes| str::from_utf8(bytes).ok());
         text.map(|text| Some(text.to_owned())).ok_or_else(|| damaged("a text does not fit its block"))
     }
 }
 
-fn unpack(source: &mut (impl Read + Seek), place: Range<u64>) -> io::Result<Vec<u8>> {
-    source.seek(SeekFrom::Start(place.start))?;
+fn unpack(source: &mut (impl Read + Seek), range: Range<u64>) -> io::Result<Vec<u8>> {
+    source.seek(SeekFrom::Start(range.start))?;
     let mut bytes = Vec::new();
-    let mut frame = zstd::Decoder::new(source.take(place.end - place.start))?.take(MAX_FRAME_BYTES);
+    let mut frame = zstd::Decoder::new(source.take(range.end - range.start))?.take(MAX_FRAME_BYTES);
     frame.read_to_end(&mut bytes).map_err(|error| damaged(&error.to_string()))?;
     Ok(bytes)
 }

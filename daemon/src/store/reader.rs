@@ -1,14 +1,14 @@
 //! Reads archived texts, from whichever pack holds them.
 
-use std::collections::HashMap;
-use std::collections::hash_map::Entry as Slot;
+use std::collections::{HashMap, hash_map};
 use std::fs::File;
 use std::io::{self, ErrorKind};
 
+use fjcd_engine::Reference;
 use fjcd_engine::text::split_gutter;
 use serde_json::Value;
 
-use super::Store;
+use super::handle::Store;
 use super::index::Index;
 use super::links::Link;
 use super::pack::{Digest, Entry, Header, Origin, Pack};
@@ -29,6 +29,14 @@ impl Archived {
     pub fn first_line(&self) -> usize {
         let in_file = split_gutter(&self.result).0.filter(|_| self.entry.tool == "Read");
         in_file.map_or(1, |number| number as usize)
+    }
+}
+
+impl Store {
+    /// Whether a pack is known to have this reference.
+    pub fn has(&self, reference: Reference) -> bool {
+        self.with_index(|index| Ok(index.find(Link::Reference(&reference.to_string()))))
+            .is_ok_and(|ids| !ids.is_empty())
     }
 }
 
@@ -58,13 +66,13 @@ impl<'a> Reader<'a> {
     /// What a reference leads to, unless it has expired. If the newest copy is damaged, an older one serves.
     pub fn recall(&mut self, reference: &str) -> io::Result<Option<Archived>> {
         let mut found = Ok(None);
-        for id in self.store.shared(|index| Ok(index.find(Link::Reference(reference))))? {
+        for id in self.store.with_index(|index| Ok(index.find(Link::Reference(reference))))? {
             let entry = self.header(id).map(|header| header.entries.iter().find(|e| e.reference == reference).cloned());
             match entry.and_then(|entry| entry.map(|entry| self.load(id, entry)).transpose()) {
                 Ok(Some(archived)) => return Ok(Some(archived)),
                 Err(error) if error.kind() != ErrorKind::NotFound => {
                     found =
-                        Err(io::Error::other(format!("{} is damaged: {error}", self.store.shelf.path(id).display())));
+                        Err(io::Error::other(format!("{} is damaged: {error}", self.store.files.path(id).display())));
                 }
                 _ => {}
             }
@@ -83,7 +91,7 @@ impl<'a> Reader<'a> {
         }
         let store = self.store;
         store
-            .shared(|index| Ok(self.shared_text(index, digest)))?
+            .with_index(|index| Ok(self.shared_text(index, digest)))?
             .ok_or_else(|| io::Error::other("a shared text is gone"))
     }
 
@@ -92,8 +100,8 @@ impl<'a> Reader<'a> {
             self.open.clear();
         }
         Ok(match self.open.entry(id) {
-            Slot::Occupied(open) => open.into_mut(),
-            Slot::Vacant(slot) => slot.insert(self.store.shelf.open(id)?),
+            hash_map::Entry::Occupied(open) => open.into_mut(),
+            hash_map::Entry::Vacant(vacant) => vacant.insert(self.store.files.open(id)?),
         })
     }
 }

@@ -9,13 +9,13 @@ use std::{fs, time};
 
 use tracing::{info, warn};
 
+use super::files::{PackFiles, ignore_not_found};
 use super::index::Index;
 use super::pack::{Header, Origin};
-use super::shelf::{Shelf, unless_gone};
 
-/// `damaged` says that the index is known to be, although it may open.
-pub(super) fn open(path: &Path, shelf: &Shelf, damaged: bool) -> io::Result<Index> {
-    let attempt = || Index::open(path).and_then(|index| reconcile(&index, shelf).map(|()| index));
+/// An index that is known to be `damaged`, or turns out to be, is moved aside and rebuilt.
+pub(super) fn open(path: &Path, files: &PackFiles, damaged: bool) -> io::Result<Index> {
+    let attempt = || Index::open(path).and_then(|index| reconcile(&index, files).map(|()| index));
     if !damaged {
         match attempt() {
             Err(error) if matches!(error.kind(), ErrorKind::InvalidData | ErrorKind::NotADirectory) => {
@@ -24,40 +24,45 @@ pub(super) fn open(path: &Path, shelf: &Shelf, damaged: bool) -> io::Result<Inde
             opened => return opened,
         }
     }
-    let aside = set_aside(path);
+    let aside = damaged_index_path(path);
     remove(&aside)?;
-    unless_gone(fs::rename(path, &aside))?;
+    ignore_not_found(fs::rename(path, &aside))?;
     warn!("rebuilding the index from the archive; the old one is {}", aside.display());
     attempt()
 }
 
 /// Erases the index, and any that was set aside.
 pub(super) fn erase(path: &Path) -> io::Result<()> {
-    remove(path).and_then(|()| remove(&set_aside(path)))
+    remove(path).and_then(|()| remove(&damaged_index_path(path)))
 }
 
-fn set_aside(path: &Path) -> std::path::PathBuf {
+fn damaged_index_path(path: &Path) -> std::path::PathBuf {
     path.with_extension("damaged")
 }
 
 fn remove(path: &Path) -> io::Result<()> {
-    unless_gone(if path.is_dir() { fs::remove_dir_all(path) } else { fs::remove_file(path) })
+    ignore_not_found(if path.is_dir() { fs::remove_dir_all(path) } else { fs::remove_file(path) })
 }
 
-fn reconcile(index: &Index, shelf: &Shelf) -> io::Result<()> {
+fn reconcile(index: &Index, files: &PackFiles) -> io::Result<()> {
     let mut missing = index.listings().map(|listed| listed.map(|(id, _)| id)).collect::<io::Result<HashSet<u64>>>()?;
-    let unlisted: Vec<u64> = shelf.take_stock()?.into_iter().filter(|id| !missing.remove(id)).collect();
+    let mut unlisted = Vec::new();
+    for id in files.clean_and_list()? {
+        if !missing.remove(&id) {
+            unlisted.push(id);
+        }
+    }
     if missing.is_empty() && unlisted.is_empty() {
         return Ok(());
     }
     info!(added = unlisted.len(), gone = missing.len(), "bringing the index up to date");
     index.change(|change| missing.iter().try_for_each(|id| change.unlist(*id)))?;
     for id in unlisted {
-        let file = fs::metadata(shelf.path(id))?;
-        let (header, report) = match shelf.open(id) {
-            Ok(mut pack) => (pack.header.clone(), pack.report().ok()),
+        let file = fs::metadata(files.path(id))?;
+        let (header, report) = match files.open(id) {
+            Ok(mut pack) => (pack.header.clone(), pack.report_record().ok()),
             Err(error) if matches!(error.kind(), ErrorKind::InvalidData | ErrorKind::UnexpectedEof) => {
-                warn!("{} cannot be read: {error}", shelf.path(id).display());
+                warn!("{} cannot be read: {error}", files.path(id).display());
                 // Listed as empty, it counts towards the cap and expires like any other.
                 let at = file.modified()?.duration_since(time::UNIX_EPOCH).map_or(0, |since| since.as_secs());
                 (Header::new(Origin { at, ..Origin::default() }, Vec::new(), Vec::new()), None)
@@ -67,7 +72,12 @@ fn reconcile(index: &Index, shelf: &Shelf) -> io::Result<()> {
         let is_logged = index.report(id)?.is_some();
         index.change(|change| {
             change.list(id, &header, file.len())?;
-            report.filter(|_| !is_logged).map_or(Ok(()), |report| change.log(report))
+            if let Some(report) = report
+                && !is_logged
+            {
+                change.log(report)?;
+            }
+            Ok(())
         })?;
     }
     index.flush()

@@ -6,18 +6,18 @@ use fjcd_engine::note::{Earlier, SEARCHABLE};
 use fjcd_engine::text::{head, one_line};
 use fjcd_engine::{Action, Call, Decision, Reference, Role, Row, ToolResult, ToolUse, voice};
 
-use crate::store::{Deposit, Item, Store};
+use crate::store::{Item, PackContents, Store};
 
 /// The plugin sends the same number of characters of the first row.
 const MARK_CHARS: usize = 200;
 const OUTLINE_CHARS: usize = 100;
 
-/// What a conversation that comes in is known by. The plugin finds the same marks for a search.
+/// Texts that tie a conversation to packs of the session it was forked from. The plugin finds the same for a search.
 pub(crate) fn scope_marks(rows: &[Row]) -> Vec<String> {
     let notices = rows.iter().filter(|row| row.text.starts_with(SEARCHABLE));
     let outlines = notices.filter_map(|row| row.text.trim_end().trim_end_matches(']').rsplit(' ').next());
     let first_call = calls(rows).next().map(|call| call.tool_use_id.as_str());
-    first_call.into_iter().chain(opening(rows)).chain(outlines).map(str::to_owned).collect()
+    first_call.into_iter().chain(opening_text(rows)).chain(outlines).map(str::to_owned).collect()
 }
 
 /// The calls that a prune cuts, unless the archive has their originals already.
@@ -26,16 +26,19 @@ pub(crate) fn of_prune<'a>(
     rows: &'a [Row],
     cuttable: &[Call<'a>],
     decisions: &[Decision],
-) -> Deposit<'a> {
+) -> PackContents<'a> {
     let cut = cuttable.iter().zip(decisions).filter(|(_, decision)| decision.action != Action::Keep);
-    let fresh = cut.filter(|(call, _)| original(store, call.tool_use, Some(call.result)).is_none());
+    let fresh = cut.filter(|(call, _)| archived_reference(store, call.tool_use, Some(call.result)).is_none());
     let items = fresh.map(|(call, _)| of_call(call.tool_use, Some(call.result)));
 
     let dropped = decisions.iter().filter(|decision| decision.action == Action::Drop);
     let mut dropped = dropped.map(|decision| decision.tool_use_id.as_str()).peekable();
     let first_left = calls(rows).map(|call| call.tool_use_id.as_str()).find(|id| dropped.next_if_eq(id).is_none());
     // Two conversations can open with the same words, so those serve only where nothing else does.
-    Deposit { items: items.collect(), marks: first_left.or(opening(rows)).map(str::to_owned).into_iter().collect() }
+    PackContents {
+        items: items.collect(),
+        marks: first_left.or(opening_text(rows)).map(str::to_owned).into_iter().collect(),
+    }
 }
 
 /// The whole conversation, for when a summary is about to replace it, and the reference of an outline of it.
@@ -43,15 +46,14 @@ pub(crate) fn of_everything<'a>(
     store: &Store,
     rows: &'a [Row],
     hidden: impl Iterator<Item = &'a str>,
-) -> (Deposit<'a>, Reference) {
+) -> (PackContents<'a>, Reference) {
     let mut results: HashMap<&str, VecDeque<&ToolResult>> = HashMap::new();
     for result in rows.iter().flat_map(Row::results) {
         results.entry(&result.tool_use_id).or_default().push_back(result);
     }
     let (mut items, mut outline) = (Vec::new(), String::new());
-    let mut list = |reference: Reference, tool: &str, about: &str| {
+    let mut add_to_outline = |reference: Reference, tool: &str, about: &str| {
         outline += &format!("{reference} {}: {}\n", one_line(tool, OUTLINE_CHARS), one_line(about, OUTLINE_CHARS));
-        reference
     };
     let prose = |reference: Reference, kind: &'a str, text: &'a str| Item {
         reference,
@@ -67,31 +69,38 @@ pub(crate) fn of_everything<'a>(
                 Role::User if voice::typed(row).is_some() => "prompt",
                 Role::User => "notice",
             };
-            items.push(prose(list(Reference::of_text(kind, &row.text), kind, &row.text), kind, &row.text));
+            let reference = Reference::of_text(kind, &row.text);
+            add_to_outline(reference, kind, &row.text);
+            items.push(prose(reference, kind, &row.text));
         }
         for call in &row.tool_uses {
             let result = results.get_mut(call.tool_use_id.as_str()).and_then(VecDeque::pop_front);
-            let reference = original(store, call, result).unwrap_or_else(|| {
-                let item = of_call(call, result);
-                let reference = item.reference;
-                items.push(item);
-                reference
-            });
-            list(reference, &call.tool, call.target());
+            let reference = match archived_reference(store, call, result) {
+                Some(reference) => reference,
+                None => {
+                    let item = of_call(call, result);
+                    let reference = item.reference;
+                    items.push(item);
+                    reference
+                }
+            };
+            add_to_outline(reference, &call.tool, call.target());
         }
     }
-    let unasked = rows.iter().flat_map(Row::results).filter(|result| !results[&*result.tool_use_id].is_empty());
-    for text in hidden.chain(unasked.map(|result| result.text.as_str())) {
-        items.push(prose(list(Reference::of_text("notice", text), "notice", text), "notice", text));
+    let without_call = rows.iter().flat_map(Row::results).filter(|result| !results[&*result.tool_use_id].is_empty());
+    for text in hidden.chain(without_call.map(|result| result.text.as_str())) {
+        let reference = Reference::of_text("notice", text);
+        add_to_outline(reference, "notice", text);
+        items.push(prose(reference, "notice", text));
     }
 
     let reference = Reference::of_text("outline", &outline);
     items.push(Item { result: outline.into(), ..prose(reference, "outline", "") });
-    (Deposit { items, marks: vec![reference.to_string()] }, reference)
+    (PackContents { items, marks: vec![reference.to_string()] }, reference)
 }
 
 /// Where an earlier compaction put the call. If that has expired or was never stored, what is left is the only copy.
-fn original(store: &Store, call: &ToolUse, result: Option<&ToolResult>) -> Option<Reference> {
+fn archived_reference(store: &Store, call: &ToolUse, result: Option<&ToolResult>) -> Option<Reference> {
     Earlier::find(call, result)?.reference.filter(|reference| store.has(*reference))
 }
 
@@ -109,6 +118,6 @@ fn calls(rows: &[Row]) -> impl Iterator<Item = &ToolUse> {
     rows.iter().flat_map(|row| &row.tool_uses)
 }
 
-fn opening(rows: &[Row]) -> Option<&str> {
+fn opening_text(rows: &[Row]) -> Option<&str> {
     rows.first().map(|row| head(&row.text, MARK_CHARS)).filter(|text| !text.is_empty())
 }

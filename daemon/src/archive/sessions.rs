@@ -1,0 +1,58 @@
+//! Finds a stored session by the start of its id, which is all that people see of it, and erases sessions.
+
+use std::io;
+
+use fjcd_client::wire::{Purged, Scope};
+use fjcd_engine::text::one_line;
+use tracing::info;
+
+use crate::store::Store;
+
+/// How much of a session's id the commands show.
+const SHOWN_ID_CHARS: usize = 8;
+
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum SessionError {
+    #[error("nothing is stored for session {}", one_line(.0, 40))]
+    Unknown(String),
+    #[error("{count} sessions start with {}; give more of the id", one_line(.prefix, 40))]
+    Ambiguous { prefix: String, count: usize },
+    #[error(transparent)]
+    Store(#[from] io::Error),
+}
+
+/// Replaces a shortened session id with the whole one. An id that no stored session starts with stays as it is.
+pub(crate) fn complete_session_id(store: &Store, scope: &mut Scope) -> Result<(), SessionError> {
+    if let Some(prefix) = &scope.session_id
+        && prefix.len() <= SHOWN_ID_CHARS
+        && let Some(whole) = find(store, prefix)?
+    {
+        scope.session_id = Some(whole);
+    }
+    Ok(())
+}
+
+/// Erases the session whose id starts with `prefix`, or everything if there is no prefix.
+pub(crate) fn purge(store: &Store, prefix: Option<&str>) -> Result<Purged, SessionError> {
+    let purged = match prefix {
+        None => store.purge_all()?,
+        Some(prefix) => {
+            let session_id = find(store, prefix)?.ok_or_else(|| SessionError::Unknown(prefix.into()))?;
+            store.purge_session(&session_id)?
+        }
+    };
+    info!(compactions = purged.compactions, bytes = purged.bytes, "purged");
+    Ok(purged)
+}
+
+/// The one stored session whose id is `prefix` or starts with it.
+fn find(store: &Store, prefix: &str) -> Result<Option<String>, SessionError> {
+    let sessions = store.sessions(prefix)?;
+    if sessions.contains(prefix) {
+        return Ok(Some(prefix.into()));
+    }
+    if sessions.len() > 1 {
+        return Err(SessionError::Ambiguous { prefix: prefix.into(), count: sessions.len() });
+    }
+    Ok(sessions.into_iter().next())
+}

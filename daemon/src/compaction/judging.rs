@@ -1,0 +1,40 @@
+//! Gets scores from Jev if it is the judge, and prunes with them.
+
+use fjcd_engine::{Compaction, Judge, OnJevFailure, Options};
+use tokio_util::sync::CancellationToken;
+
+use super::answer::PendingAnswer;
+use crate::jev::{Jev, JevError, Verdict};
+
+pub(super) fn judge_and_prune(
+    pending: &mut PendingAnswer,
+    compaction: &Compaction,
+    options: &Options,
+    jev: &Jev,
+    cancel: &CancellationToken,
+) {
+    let mut verdict = Verdict::default();
+    if pending.judge == Judge::Jev && compaction.obstacle().is_none() {
+        let judged = jev.judge_into(&mut verdict, compaction, options, cancel);
+        pending.stats.jev_requests = verdict.requests;
+        pending.stats.jev_tokens = verdict.input_tokens;
+        match judged {
+            Ok(()) => pending.stats.judged_locally = compaction.unanswered(&verdict.scores),
+            Err(error) if local_judge_takes_over(options, &error) => {
+                verdict.scores.clear();
+                pending.judge = Judge::Local;
+                pending.reason = Some(error.to_string());
+            }
+            Err(error) => {
+                pending.skip_pruning(compaction, error.to_string());
+                return;
+            }
+        }
+    }
+    pending.set_pruned(compaction.prune(&verdict.scores));
+}
+
+/// `judge = jev` with no key asks for the summary, whatever `onJevFailure` says.
+fn local_judge_takes_over(options: &Options, error: &JevError) -> bool {
+    options.on_jev_failure == OnJevFailure::Local && !matches!(error, JevError::NoKey | JevError::Cancelled)
+}

@@ -1,0 +1,70 @@
+//! The state that all requests share.
+
+use std::time::Instant;
+
+use fjcd_client::wire::{Health, TurnAnswer, TurnRequest};
+use fjcd_client::{Paths, VERSION};
+use fjcd_engine::OptionError;
+use tokio_util::sync::CancellationToken;
+
+use crate::config::Config;
+use crate::jev::Jev;
+use crate::jobs::JobQueue;
+use crate::sessions::{Sessions, nears_trigger};
+use crate::store::Store;
+
+pub(crate) struct Daemon {
+    pub config: Config,
+    pub store: Store,
+    pub sessions: Sessions,
+    pub stop: CancellationToken,
+    pub jev: Jev,
+    /// Two queues, so that compactions that wait for Jev never hold up a recall.
+    pub compactions: JobQueue,
+    pub lookups: JobQueue,
+    /// Read at the start, since an upgrade replaces the file.
+    executable: String,
+    managed: bool,
+    started: Instant,
+}
+
+impl Daemon {
+    pub fn new(paths: &Paths, config: Config, managed: bool) -> Self {
+        let executable = std::env::current_exe().and_then(|own| own.canonicalize()).unwrap_or_default();
+        Self {
+            store: Store::new(paths, &config),
+            sessions: Sessions::default(),
+            stop: CancellationToken::new(),
+            jev: Jev::new(&config),
+            compactions: JobQueue::new(),
+            lookups: JobQueue::new(),
+            executable: executable.display().to_string(),
+            managed,
+            started: Instant::now(),
+            config,
+        }
+    }
+
+    /// Notes a session's size, says whether to compact it, and connects to Jev ahead of a compaction that is near.
+    pub fn after_turn(&self, mut request: TurnRequest) -> Result<TurnAnswer, OptionError> {
+        let options = request.options.take().unwrap_or_default();
+        options.validate()?;
+        let answer = self.sessions.turn(&request, options.compact_at_percent);
+        if options.wants_jev() && nears_trigger(&answer.session) {
+            self.jev.warm(&options);
+        }
+        Ok(answer)
+    }
+
+    pub fn health(&self) -> Health {
+        Health {
+            status: "ok".into(),
+            version: VERSION.into(),
+            pid: std::process::id(),
+            jobs: self.compactions.jobs() + self.lookups.jobs(),
+            executable: self.executable.clone(),
+            managed: self.managed,
+            uptime_seconds: self.started.elapsed().as_secs(),
+        }
+    }
+}

@@ -1,0 +1,56 @@
+//! What the daemon says about its work: all of it for `fjcd status`, and two lines for `/fjcd`.
+
+use fjcd_client::wire::{Health, Outcome, Session, Status, Summary};
+use fjcd_engine::Judge;
+use fjcd_engine::text::one_line;
+
+use crate::daemon::Daemon;
+
+const RECENT_COMPACTIONS: usize = 20;
+
+pub(crate) fn full(daemon: &Daemon, health: Health) -> Status {
+    let stored = daemon.store.overview(RECENT_COMPACTIONS, |_| true);
+    Status {
+        daemon: health,
+        plugin: stored.last_hello.map(Into::into),
+        sessions: daemon.sessions.all(),
+        compactions: stored.compactions.into_iter().map(Into::into).collect(),
+        totals: stored.totals.into(),
+        store: stored.status,
+    }
+}
+
+/// The text of `/fjcd`. The model is sent it too, so it is only two lines.
+pub(crate) fn brief(daemon: &Daemon, session_id: Option<&str>) -> String {
+    let fill = match session_id.and_then(|id| daemon.sessions.get(id)) {
+        Some(session) => describe_fill(&session),
+        None => "Context: not measured until the next reply.".into(),
+    };
+    let mut stored =
+        daemon.store.overview(1, |logged| logged.session_id.as_deref() == session_id && logged.agent_id.is_none());
+    let last = match stored.compactions.pop() {
+        Some(logged) => describe_compaction(&logged.into()),
+        None => "No compaction yet in this session.".into(),
+    };
+    format!("{fill}\n{last}")
+}
+
+fn describe_fill(session: &Session) -> String {
+    let percent = |tokens: u64| tokens as f64 * 100.0 / session.window.max(1) as f64;
+    let about = if session.estimated { "about " } else { "" };
+    let turns = session.turns_left.map(|turns| format!(", in about {turns} turns")).unwrap_or_default();
+    format!(
+        "Context: {about}{:.0}% full; compacts at {:.0}%{turns}.",
+        percent(session.tokens),
+        percent(session.trigger)
+    )
+}
+
+fn describe_compaction(summary: &Summary) -> String {
+    let judge = if summary.judge == Judge::Jev { "Jev" } else { "local judge" };
+    let what = match summary.outcome {
+        Outcome::Pruned => format!("pruned {:.0}% ({judge})", summary.stats.reduction() * 100.0),
+        Outcome::Fallback => format!("summary, as {}", one_line(summary.reason.as_deref().unwrap_or_default(), 120)),
+    };
+    format!("Last compaction: {what}. More: fjcd show {}", summary.id)
+}

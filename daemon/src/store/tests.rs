@@ -1,0 +1,312 @@
+//! The store, with real packs and a real index in a temporary folder.
+
+use std::fs;
+
+use fjcd_client::Paths;
+use fjcd_client::wire::{Heard, Report, Scope, Totals};
+use fjcd_engine::Reference;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use tempfile::TempDir;
+
+use super::records::{HelloRecord, ReportRecord, TotalsRecord};
+use super::{Item, PackContents, Reader, Store};
+use crate::clock;
+use crate::config::Config;
+
+const DAY: u64 = 24 * 60 * 60;
+
+/// As format 1 has it, with one decision that has every optional field and one that has none.
+const REPORT: &str = concat!(
+    r#"{"id":2,"at":1797657198,"sessionId":"s","project":"/shop","agentId":null,"trigger":"manual","#,
+    r#""outcome":"pruned","judge":"jev","reason":null,"millis":7,"stats":{"charsBefore":5648,"charsAfter":1366,"#,
+    r#""messagesBefore":18,"messagesAfter":16,"tokensBefore":1600,"tokensAfter":400,"jevRequests":1,"#,
+    r#""jevTokens":900,"judgedLocally":3},"decisions":[{"tool_use_id":"a","tool":"Bash","action":"shorten","#,
+    r#""keepCall":0.75,"keepResult":0.25,"ref":"s5y8ymvjmmvs","why":"an unresolved error","target":"cat secret","#,
+    r#""charsBefore":931,"charsAfter":77},{"tool_use_id":"b","tool":"Read","action":"keep","why":"pinned","#,
+    r#""charsBefore":5,"charsAfter":5}],"map":[100,0]}"#,
+);
+
+struct Fixture {
+    store: Store,
+    _folder: TempDir,
+}
+
+impl Fixture {
+    fn new() -> Self {
+        let folder = TempDir::new().unwrap();
+        let paths = Paths { home: None, state: folder.path().into() };
+        Self { store: Store::new(&paths, &Config::default()), _folder: folder }
+    }
+
+    /// Records a prune that cut these results, and returns its id.
+    fn record(&self, session: &str, results: &[&str]) -> u64 {
+        self.record_with(&scope(session), 0, results, &[])
+    }
+
+    fn record_with(&self, scope: &Scope, days_ago: u64, results: &[&str], marks: &[&str]) -> u64 {
+        let mut report: ReportRecord = serde_json::from_str(REPORT).unwrap();
+        report.compaction.at = clock::now() - days_ago * DAY;
+        report.compaction.session_id = scope.session_id.clone();
+        let mut contents = PackContents { items: Vec::new(), marks: marks.iter().map(ToString::to_string).collect() };
+        for result in results {
+            contents.items.push(Item {
+                reference: reference(scope.session_id.as_ref().unwrap(), result),
+                tool: "Bash",
+                is_error: true,
+                input: Some(r#"{"command":"make"}"#.into()),
+                result: (*result).into(),
+            });
+        }
+        self.store.record(report, scope, &contents).unwrap()
+    }
+
+    /// Whether this result of this session comes back, which it must do whole if at all.
+    fn recalls(&self, session: &str, result: &str) -> bool {
+        let archived = Reader::new(&self.store).recall(&reference(session, result).to_string()).unwrap();
+        archived.inspect(|archived| assert_eq!(archived.result, result)).is_some()
+    }
+
+    fn pack_bytes(&self, id: u64) -> u64 {
+        fs::metadata(self.store.files.path(id)).unwrap().len()
+    }
+
+    fn logged(&self) -> Vec<u64> {
+        self.store.overview(usize::MAX, |_| true).compactions.iter().map(|logged| logged.id).collect()
+    }
+
+    fn totals(&self) -> TotalsRecord {
+        self.store.overview(0, |_| true).totals
+    }
+
+    fn archive_bytes(&self) -> u64 {
+        self.store.overview(0, |_| true).status.archive_bytes
+    }
+}
+
+fn scope(session: &str) -> Scope {
+    Scope { session_id: Some(session.into()), project: Some("/shop".into()), marks: Vec::new() }
+}
+
+fn reference(session: &str, result: &str) -> Reference {
+    Reference::of_text(session, result)
+}
+
+/// 64 kB of hex digits, which compress to no less than half.
+fn noise(seed: &str) -> String {
+    (0..1000).map(|line| blake3::hash(format!("{seed}{line}").as_bytes()).to_string()).collect()
+}
+
+#[test]
+fn what_is_recorded_comes_back_after_a_restart() {
+    let fixture = Fixture::new();
+    let odd = "«é» 😀 \x1b[0m\r\n\0";
+    let several_blocks = ["a", "b", "c", "d", "e", "f"].map(noise);
+    let mut results = vec![odd, ""];
+    results.extend(several_blocks.iter().map(String::as_str));
+    let id = fixture.record("s", &results);
+    fixture.store.close();
+
+    for result in results {
+        assert!(fixture.recalls("s", result));
+    }
+    let archived = Reader::new(&fixture.store).recall(&reference("s", odd).to_string()).unwrap().unwrap();
+    assert_eq!(archived.input["command"], "make");
+    assert!(archived.entry.is_error);
+    assert_eq!(archived.origin.session_id.as_deref(), Some("s"));
+    assert!(fixture.store.has(reference("s", odd)));
+    assert!(!fixture.store.has(reference("s", "never stored")));
+    assert_eq!(fixture.archive_bytes(), fixture.pack_bytes(id));
+}
+
+#[test]
+fn only_a_pack_holds_the_targets_of_decisions() {
+    let fixture = Fixture::new();
+    let with_pack = fixture.record("s", &["text"]);
+    let without_pack = fixture.record("s", &[]);
+    let target = |id| fixture.store.report(id).unwrap().unwrap().decisions.remove(0).target;
+    assert_eq!(target(Some(with_pack)).as_deref(), Some("cat secret"));
+    assert_eq!(target(None), None);
+    assert!(!fixture.store.files.path(without_pack).exists());
+}
+
+#[test]
+fn a_large_text_is_stored_once() {
+    let fixture = Fixture::new();
+    let text = noise("shared");
+    let first = fixture.record("a", &[&text]);
+    let second = fixture.record("b", &[&text]);
+    assert!(fixture.pack_bytes(second) * 10 < fixture.pack_bytes(first));
+    assert!(fixture.recalls("b", &text));
+}
+
+#[test]
+fn old_packs_expire_and_what_was_borrowed_from_them_stays() {
+    let mut fixture = Fixture::new();
+    let text = noise("shared");
+    fixture.record_with(&scope("old"), 20, &[&text, "own"], &[]);
+    fixture.record_with(&scope("new"), 5, &[&text], &[]);
+    assert!(fixture.recalls("old", "own"));
+
+    fixture.store.max_days = 10;
+    fixture.store.expire().unwrap();
+    assert!(!fixture.recalls("old", "own"));
+    assert!(fixture.recalls("new", &text));
+}
+
+#[test]
+fn over_the_size_cap_the_oldest_go_but_never_the_newest() {
+    let mut fixture = Fixture::new();
+    let texts = ["a", "b", "c", "d"].map(noise);
+    let first = fixture.record("s", &[&texts[0]]);
+    fixture.store.max_bytes = fixture.pack_bytes(first) * 5 / 2;
+    fixture.record("s", &[&texts[1]]);
+    fixture.record("s", &[&texts[2]]);
+    assert_eq!(texts.each_ref().map(|text| fixture.recalls("s", text)), [false, true, true, false]);
+
+    fixture.store.max_bytes = 1;
+    let newest = fixture.record("s", &[&texts[3]]);
+    assert_eq!(texts.each_ref().map(|text| fixture.recalls("s", text)), [false, false, false, true]);
+    assert_eq!(fixture.archive_bytes(), fixture.pack_bytes(newest));
+}
+
+#[test]
+fn purging_a_session_leaves_what_others_borrowed_until_they_go_too() {
+    let fixture = Fixture::new();
+    let text = noise("shared");
+    let owner = fixture.record("a", &[&text, "own"]);
+    fixture.record("a", &[]);
+    let borrowers = [fixture.record("b", &[&text]), fixture.record("c", &[&text])];
+
+    assert_eq!(fixture.store.purge_session("a").unwrap().compactions, 2);
+    assert!(!fixture.store.files.path(owner).exists());
+    assert!(!fixture.recalls("a", "own") && !fixture.recalls("a", &text));
+    assert!(fixture.recalls("b", &text) && fixture.recalls("c", &text));
+    assert_eq!(fixture.logged(), [borrowers[1], borrowers[0]]);
+
+    fixture.store.purge_session("c").unwrap();
+    assert!(fixture.recalls("b", &text));
+    fixture.store.purge_session("b").unwrap();
+    assert_eq!(fs::read_dir(&fixture.store.files.folder).unwrap().count(), 0);
+    assert_eq!(fixture.archive_bytes(), 0);
+}
+
+#[test]
+fn purging_everything_keeps_only_the_hello() {
+    let fixture = Fixture::new();
+    fixture.store.save_hello(&HelloRecord { at: 7, ..HelloRecord::default() }).unwrap();
+    let bytes = fixture.pack_bytes(fixture.record("s", &["text"]));
+    let purged = fixture.store.purge_all().unwrap();
+    assert_eq!((purged.compactions, purged.bytes), (1, bytes));
+    assert!(!fixture.recalls("s", "text") && !fixture.store.files.folder.exists());
+    assert_eq!(fixture.totals().compactions, 0);
+    assert_eq!(fixture.store.overview(0, |_| true).last_hello.unwrap().at, 7);
+}
+
+#[test]
+fn a_lost_or_unusable_index_is_rebuilt_from_the_packs() {
+    for replace_with_file in [false, true] {
+        let fixture = Fixture::new();
+        let text = noise("shared");
+        fixture.record("a", &[&text]);
+        fixture.record("b", &[&text]);
+        fixture.store.close();
+        fs::remove_dir_all(&fixture.store.index_path).unwrap();
+        if replace_with_file {
+            fs::write(&fixture.store.index_path, "no index").unwrap();
+        }
+        let half_written = fixture.store.files.folder.join(".unfinished-1");
+        fs::write(&half_written, "fjcdpack").unwrap();
+
+        assert!(fixture.recalls("b", &text));
+        assert!(!half_written.exists());
+        assert_eq!(fixture.totals().tokens_freed, 2400);
+        fixture.record("c", &["later"]);
+        assert_eq!(fixture.logged(), [3, 2, 1]);
+    }
+}
+
+#[test]
+fn a_damaged_pack_is_named_and_costs_only_its_own_texts() {
+    let fixture = Fixture::new();
+    let text = noise("twice");
+    fixture.record("s", &["also in an older pack"]);
+    let damaged = fixture.store.files.path(fixture.record("s", &["also in an older pack", &text]));
+    let mut bytes = fs::read(&damaged).unwrap();
+    let middle = bytes.len() / 2;
+    bytes[middle] ^= 0xff;
+    fs::write(&damaged, bytes).unwrap();
+
+    let error = Reader::new(&fixture.store).recall(&reference("s", &text).to_string()).err().unwrap();
+    assert!(error.to_string().contains("0000000002.pack is damaged"), "{error}");
+    assert!(fixture.recalls("s", "also in an older pack"));
+    fixture.record("later", &[&text]);
+    assert!(fixture.recalls("later", &text), "nothing is borrowed from a damaged pack");
+}
+
+#[test]
+fn a_rebuild_counts_an_unreadable_pack_and_goes_on() {
+    let fixture = Fixture::new();
+    let broken = fixture.record("s", &["lost"]);
+    let whole = fixture.record("s", &["kept"]);
+    fixture.store.close();
+    fs::write(fixture.store.files.path(broken), "fjcd").unwrap();
+    fs::remove_dir_all(&fixture.store.index_path).unwrap();
+    assert!(fixture.recalls("s", "kept") && !fixture.recalls("s", "lost"));
+    assert_eq!(fixture.archive_bytes(), 4 + fixture.pack_bytes(whole));
+}
+
+#[test]
+fn a_fork_sees_its_ancestors_but_no_sibling_and_no_other_project() {
+    let fixture = Fixture::new();
+    let fork = |session: &str, mark: &str| Scope { marks: vec![mark.into()], ..scope(session) };
+    let parent = fixture.record_with(&scope("parent"), 0, &["p"], &["first call"]);
+    let child = fixture.record_with(&fork("child", "first call"), 0, &["c"], &["first call", "later call"]);
+    let packs = |scope: &Scope| fixture.store.packs(scope).unwrap();
+
+    assert_eq!(packs(&scope("parent")), [parent]);
+    assert_eq!(packs(&scope("child")), [child, parent]);
+    assert_eq!(packs(&fork("sibling", "first call")), [parent]);
+    assert_eq!(packs(&fork("grandchild", "later call")), [child, parent]);
+    assert!(packs(&Scope { project: Some("/bank".into()), ..fork("stranger", "first call") }).is_empty());
+    assert_eq!(packs(&Scope::default()), [child, parent]);
+}
+
+#[test]
+fn a_prune_is_retracted_once_and_only_by_its_session() {
+    let fixture = Fixture::new();
+    let kept = fixture.record("s", &["kept"]);
+    let rejected = fixture.record("s", &["rejected"]);
+    fixture.store.retract(rejected, Some("other")).unwrap();
+    assert_eq!(fixture.logged(), [rejected, kept]);
+
+    fixture.store.retract(rejected, Some("s")).unwrap();
+    fixture.store.retract(rejected, Some("s")).unwrap();
+    assert_eq!(fixture.logged(), [kept]);
+    let totals = fixture.totals();
+    assert_eq!((totals.compactions, totals.summaries_avoided, totals.tokens_freed), (1, 1, 1200));
+    assert_eq!(totals.jev_tokens, 1800, "what Jev was paid for stays counted");
+    assert!(fixture.recalls("s", "rejected"));
+}
+
+/// Reads stored JSON, and writes the same bytes after a trip through the wire's type.
+fn assert_round_trip<Record, Wire>(json: &str)
+where
+    Record: Serialize + DeserializeOwned + From<Wire>,
+    Wire: From<Record>,
+{
+    let record: Record = serde_json::from_str(json).unwrap();
+    assert_eq!(serde_json::to_string(&Record::from(Wire::from(record))).unwrap(), json);
+}
+
+#[test]
+fn records_read_and_write_format_1() {
+    assert_round_trip::<ReportRecord, Report>(REPORT);
+    assert_round_trip::<ReportRecord, Report>(&REPORT.replace("pruned", "fallback"));
+    assert_round_trip::<TotalsRecord, Totals>(
+        r#"{"compactions":4,"summariesAvoided":3,"tokensFreed":3667,"jevTokens":9,"jevDollars":0.5}"#,
+    );
+    assert_round_trip::<HelloRecord, Heard>(
+        r#"{"at":1797657198,"pluginVersion":"0.1.0","hostVersion":"2.1.347","hasKey":true,"judge":"auto"}"#,
+    );
+}
