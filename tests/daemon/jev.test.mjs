@@ -1,6 +1,7 @@
 // Everything that the service is known to answer, and how fjcd connects to it.
 
 import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
 import { readdirSync, readFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { connect, createServer as tcpServer } from "node:net";
@@ -8,7 +9,7 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { compact, daemon } from "../support/daemon.mjs";
 import { jevStub, KEY, OVERFLOW } from "../support/jev.mjs";
-import { assistant, conversation, pair } from "../support/rows.mjs";
+import { assistant, conversation, filler, pair } from "../support/rows.mjs";
 import { REPOSITORY } from "../support/sandbox.mjs";
 import { listen } from "../support/server.mjs";
 import { gate, until } from "../support/wait.mjs";
@@ -72,7 +73,14 @@ test("a request has the key, an agent and the base's prefix, and the key is stor
 
   await box.fjcd(["stop"]);
   const files = readdirSync(box.state, { recursive: true }).filter((name) => /pack$|db$|conf$/.test(name));
-  assert.ok(files.length >= 2 && files.every((name) => !readFileSync(join(box.state, name)).includes(KEY)));
+  const contents = files.map((name) => {
+    const bytes = readFileSync(join(box.state, name));
+    // After its first 20 bytes, a pack is zstd frames end to end.
+    return name.endsWith(".pack") ? execFileSync("zstd", ["-d"], { input: bytes.subarray(20) }) : bytes;
+  });
+  const stored = Buffer.concat(contents).toString();
+  for (const part of ['"last_id"', '"decisions"', filler("toolu_f0")]) assert.ok(stored.includes(part), part);
+  assert.ok(!stored.includes(KEY), "the key is in the store");
 });
 
 test("a passing fault is retried", async (t) => {
@@ -164,14 +172,17 @@ test("when the client goes away, its requests to Jev stop", async (t) => {
 test("the connection is opened as a session nears its trigger, and then reused", async (t) => {
   const jev = await jevStub(t, { tls: true });
   const box = await daemon(t, `extra_ca = "${jev.caFile}"\njev_parallel_requests = 1`);
-  const turn = (tokens) =>
-    box.post("/v1/turn", { sessionId: `s${tokens}`, context: { tokens, window: 1_000 }, options: jev.options });
-  await turn(100);
-  assert.equal(jev.connections, 0);
-  await turn(550);
-  await until("the warm-up", () => jev.others[0]?.abandoned === false);
+  const turn = (sessionId, tokens) => {
+    const options = { ...jev.options, baseUrl: `${jev.url}/${sessionId}` };
+    return box.post("/v1/turn", { sessionId, context: { tokens, window: 1_000 }, options });
+  };
+  // A warm-up is asynchronous. One for the first session would start before the second's, and show by its path.
+  await turn("far", 100);
+  await turn("near", 550);
+  await until("the warm-up", () => jev.others.some(({ path, abandoned }) => /near/.test(path) && abandoned === false));
   for (const _ of [1, 2]) assert.equal((await compact(box, { options: jev.options })).outcome, "pruned");
-  assert.deepEqual([jev.connections, jev.others.map(({ text }) => text)], [1, [""]]);
+  const warmUps = jev.others.map(({ path, text }) => [path, text]);
+  assert.deepEqual([jev.connections, warmUps], [1, [["/near/v1/models", ""]]]);
 });
 
 test("a certificate from an unknown authority is refused", async (t) => {
