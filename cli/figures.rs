@@ -16,7 +16,7 @@ pub fn count(number: impl TryInto<u64>) -> String {
 }
 
 /// Such as `1 call` or `3 calls`.
-pub fn some(number: impl TryInto<u64>, noun: &str) -> String {
+pub fn plural(number: impl TryInto<u64>, noun: &str) -> String {
     let number = number.try_into().unwrap_or(u64::MAX);
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
@@ -26,7 +26,7 @@ pub fn bytes(number: u64) -> String {
 }
 
 /// Such as `45 s`, `12 min` or `3 days`.
-pub fn span(seconds: u64) -> String {
+pub fn duration(seconds: u64) -> String {
     match seconds {
         ..60 => format!("{seconds} s"),
         60..3600 => format!("{} min", seconds / 60),
@@ -37,7 +37,7 @@ pub fn span(seconds: u64) -> String {
 
 /// How long ago a time in seconds since 1970 was.
 pub fn ago(at: u64) -> String {
-    format!("{} ago", span(jiff::Timestamp::now().as_second().unsigned_abs().saturating_sub(at)))
+    format!("{} ago", duration(jiff::Timestamp::now().as_second().unsigned_abs().saturating_sub(at)))
 }
 
 pub fn millis(millis: u64) -> String {

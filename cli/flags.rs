@@ -25,7 +25,7 @@ pub struct Flags {
     /// Newest messages that are never touched
     #[arg(long, value_name = "N", default_value_t = defaults().preserve_recent_messages)]
     preserve_recent_messages: usize,
-    /// Smallest cut that replaces the history
+    /// Smallest cut that replaces the history; eval ignores it and measures every cut
     #[arg(long, value_name = "SHARE", default_value_t = defaults().min_reduction_ratio)]
     min_reduction_ratio: f64,
     /// Characters kept of a result that Jev's scores shorten
@@ -38,7 +38,7 @@ pub struct Flags {
     #[arg(long, value_name = "BOOL", default_value_t = true, action = clap::ArgAction::Set)]
     #[arg(num_args = 0..=1, default_missing_value = "true")]
     archive: bool,
-    /// Fill of the context window at which the plugin starts a compaction
+    /// Has no effect on this command: it is the fill at which the plugin starts a compaction
     #[arg(long, value_name = "PERCENT", default_value_t = defaults().compact_at_percent)]
     compact_at_percent: f64,
 
@@ -49,7 +49,7 @@ pub struct Flags {
     #[arg(long, help_heading = "Jev", value_name = "URL", default_value_t = defaults().base_url)]
     #[arg(env = "TYPESAFE_BASE_URL", hide_env_values = true)]
     base_url: String,
-    /// What happens when Jev cannot be asked
+    /// What happens when Jev cannot be asked; eval ignores it and stops
     #[arg(long, help_heading = "Jev", value_name = "WHAT", default_value = "summary", value_parser = on_jev_failure())]
     on_jev_failure: OnJevFailure,
     /// Estimated size of the state sent to Jev
@@ -64,7 +64,7 @@ impl Flags {
     /// The checked options, with the key if the judge may need it.
     pub fn resolve(self, judge: Judge) -> Result<Options> {
         let options = Options {
-            api_key: (judge != Judge::Local).then(api_key).flatten().map(Into::into),
+            api_key: if judge == Judge::Local { None } else { api_key().map(Into::into) },
             keep_threshold: self.keep_threshold,
             preserve_recent_messages: self.preserve_recent_messages,
             compact_at_percent: self.compact_at_percent,
@@ -80,13 +80,23 @@ impl Flags {
             archive: self.archive,
             never_cut: self.never_cut,
         };
-        options.validate().map_err(|error| {
-            let dashed = |letter: char| letter.is_uppercase().then_some('-').into_iter().chain(letter.to_lowercase());
-            let flag: String = error.option.chars().flat_map(dashed).collect();
-            hinted(&error, format!("change --{flag}, or leave it out for the default"))
-        })?;
+        if let Err(error) = options.validate() {
+            let flag = kebab_case(error.option);
+            return Err(hinted(&error, format!("change --{flag}, or leave it out for the default")));
+        }
         Ok(options)
     }
+}
+
+fn kebab_case(camel_case: &str) -> String {
+    let mut name = String::new();
+    for letter in camel_case.chars() {
+        if letter.is_ascii_uppercase() {
+            name.push('-');
+        }
+        name.push(letter.to_ascii_lowercase());
+    }
+    name
 }
 
 /// The daemon's settings, for a command that does the daemon's work itself.

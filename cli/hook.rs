@@ -45,7 +45,7 @@ fn relay(route: &str) -> Result<(), Error> {
         return Err(Error::TooLarge);
     }
     let client = Client::from_env()?;
-    let body = (!is_get).then(|| body.into());
+    let body = if is_get { None } else { Some(body.into()) };
     let attempt = || client.ensure_running().and_then(|()| client.send(&format!("/v1/{route}"), body.clone(), TIMEOUT));
     // A daemon that is being replaced can go between the two steps.
     let response =

@@ -1,7 +1,7 @@
 //! `fjcd`: the daemon, and the commands that people run.
 
-mod account;
 mod commands;
+mod decisions;
 mod figures;
 mod flags;
 mod input;

@@ -1,13 +1,12 @@
 //! Finds the transcripts that a replay is to read, and reads them on every core.
 
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicUsize, Ordering};
-use std::{panic, thread};
 
 use anyhow::{Result, anyhow};
 use fjcd_engine::Row;
 use fjcd_engine::formats::transcript;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use rayon::prelude::*;
 use walkdir::WalkDir;
 
 use crate::input;
@@ -57,37 +56,25 @@ pub fn each<T: Send>(
         .with_style(style)
         .with_message(doing)
         .with_finish(ProgressFinish::AndClear);
-    let next = AtomicUsize::new(0);
-    let worker = || {
-        let mut answers = Vec::new();
-        loop {
-            let at = next.fetch_add(1, Ordering::Relaxed);
-            let Some(file) = files.get(at) else { return Ok(answers) };
-            match histories(file) {
-                Ok(histories) => answers
-                    .push((at, work(file, histories).inspect_err(|_| next.store(files.len(), Ordering::Relaxed))?)),
-                Err(error) => bar.suspend(|| output::warn(&format!("{error:#}"))),
+    let process = |file: &PathBuf| {
+        let answer = match histories(file) {
+            Ok(histories) => Some(work(file, histories)),
+            Err(error) => {
+                bar.suspend(|| output::warn(&format!("{error:#}")));
+                None
             }
-            bar.inc(1);
-        }
+        };
+        bar.inc(1);
+        answer
     };
-    let answers: Result<Vec<Vec<_>>> = thread::scope(|scope| {
-        let workers: Vec<_> =
-            (0..thread::available_parallelism().map_or(1, usize::from)).map(|_| scope.spawn(worker)).collect();
-        workers
-            .into_iter()
-            .map(|worker| worker.join().unwrap_or_else(|panicked| panic::resume_unwind(panicked)))
-            .collect()
-    });
-    let mut answers: Vec<_> = answers?.into_iter().flatten().collect();
-    answers.sort_by_key(|(at, _)| *at);
-    Ok(answers.into_iter().map(|(_, answer)| answer).collect())
+    // Files differ widely in size, so each is a task of its own.
+    files.par_iter().with_max_len(1).filter_map(process).collect()
 }
 
 /// For when the transcripts gave nothing to measure.
 pub fn too_short(files: &[PathBuf]) -> anyhow::Error {
     let chars = crate::figures::count(fjcd_engine::eval::FIRST_CUT_CHARS);
-    let problem = format!("nothing in {} is long enough to replay", crate::figures::some(files.len(), "transcript"));
+    let problem = format!("nothing in {} is long enough to replay", crate::figures::plural(files.len(), "transcript"));
     hinted(problem, format!("it takes a conversation that went on for ten more calls after {chars} characters"))
 }
 

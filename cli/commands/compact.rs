@@ -9,10 +9,10 @@ use fjcd_engine::formats::{self, Input};
 use fjcd_engine::jev::Interview;
 use fjcd_engine::{Compaction, Judge, Options, Setting};
 
-use crate::figures::{count, some};
+use crate::figures::{count, plural};
 use crate::flags::{self, Flags};
 use crate::output::{self, BOLD, GOOD, WARN, hinted, paint, plain, wrap};
-use crate::{account, input};
+use crate::{decisions, input};
 
 const EXAMPLES: &str = "\
 Needs no daemon, stores nothing and never changes FILE.
@@ -55,7 +55,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let mut conversation = formats::read(&input::read(&file)?.text())
         .map_err(|error| hinted(format!("cannot use {name}: {error}"), "`fjcd compact --help` lists what it reads"))?;
     if let Some(first) = conversation.skipped_lines.first() {
-        let lines = some(conversation.skipped_lines.len(), "line");
+        let lines = plural(conversation.skipped_lines.len(), "line");
         output::warn(&format!("skipped {lines} of {name} that cannot be read, from line {first} on"));
     }
     conversation.instructions = args.instructions.or(conversation.instructions);
@@ -71,8 +71,8 @@ pub fn run(args: Args) -> Result<ExitCode> {
 }
 
 fn describe(name: &str, answer: &CompactAnswer) -> String {
-    let (judge, reason) = (account::judge_name(answer.judge), plain(answer.reason.as_deref().unwrap_or_default()));
-    let verdict = match answer.outcome {
+    let (judge, reason) = (decisions::judge_name(answer.judge), plain(answer.reason.as_deref().unwrap_or_default()));
+    let conclusion = match answer.outcome {
         Outcome::Pruned => {
             let pruned = paint(GOOD.bold(), format!("Would prune {:.0}%", answer.stats.reduction() * 100.0));
             let because = if reason.is_empty() { reason } else { format!(", because {reason}") };
@@ -82,9 +82,9 @@ fn describe(name: &str, answer: &CompactAnswer) -> String {
             format!("{} with {judge}: {reason}.", paint(WARN.bold(), "Would fall back to the summary"))
         }
     };
-    let decisions = account::decisions(&answer.decisions, false);
-    let overview = account::overview(&answer.map, &answer.decisions, &answer.stats);
-    format!("{}\n\n{decisions}{overview}{}", paint(BOLD, plain(name)), wrap("", &verdict))
+    let decisions = decisions::table(&answer.decisions, false);
+    let overview = decisions::overview(&answer.map, &answer.decisions, &answer.stats);
+    format!("{}\n\n{decisions}{overview}{}", paint(BOLD, plain(name)), wrap("", &conclusion))
 }
 
 fn show_requests(conversation: &Input, options: &Options) -> Result<()> {
@@ -96,7 +96,7 @@ fn show_requests(conversation: &Input, options: &Options) -> Result<()> {
     }
     let tokens: usize = requests.iter().map(|request| request.estimated_tokens).sum();
     let (url, dollars) = (options.endpoint("/v1/systemone")?, tokens as f64 * DOLLARS_PER_JEV_TOKEN);
-    let requests = some(requests.len(), "request");
+    let requests = plural(requests.len(), "request");
     output::aside(&format!("{requests} for {url}: about {} tokens, ${dollars:.4}. Nothing was sent.", count(tokens)));
     Ok(())
 }

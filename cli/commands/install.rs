@@ -7,9 +7,9 @@ use fjcd_client::{Paths, lock};
 use crate::flags;
 use crate::output::{self, hinted, plain, wrap};
 use crate::setup::disclosure::Disclosure;
-use crate::setup::plan::{Manner, Report};
+use crate::setup::plan::{PartReport, PlanFlags};
 use crate::setup::service::Manager;
-use crate::setup::{Site, plugin};
+use crate::setup::{Installation, plugin};
 
 const EXAMPLES: &str = "\
 Run it again after an upgrade, or to repair. Your options and archive stay.
@@ -27,44 +27,53 @@ pub struct Args {
     #[arg(long, value_name = "MANAGER")]
     service: Option<Manager>,
     #[command(flatten)]
-    manner: Manner,
+    plan_flags: PlanFlags,
 }
 
-pub fn run(Args { service, manner }: Args) -> Result<ExitCode> {
-    let (site, config) = (Site::find()?, flags::config()?);
-    let paths = site.paths();
+pub fn run(Args { service, plan_flags }: Args) -> Result<ExitCode> {
+    let installation = Installation::find()?;
+    let config = flags::config()?;
+    let paths = installation.paths();
     paths.socket()?;
-    let (manager, previous) = (service.unwrap_or_else(Manager::detect), Manager::installed(&site));
+    let manager = service.unwrap_or_else(Manager::detect);
+    let previous = Manager::installed(&installation);
     // A manager that merely does not answer now, as over ssh, keeps its files.
     let is_replaced = service.is_some() && ![manager, Manager::None].contains(&previous);
-    let mut parts = Vec::from_iter(is_replaced.then(|| previous.uninstall(&site)));
-    parts.extend([manager.install(&site)?, plugin::install(&site)?]);
-    if !manner.dry_run {
+    let mut parts = Vec::new();
+    if is_replaced {
+        parts.push(previous.uninstall(&installation));
+    }
+    parts.extend([manager.install(&installation)?, plugin::install(&installation)?]);
+    if !plan_flags.dry_run {
         paths.create_state().with_context(|| format!("cannot create {}", paths.state.display()))?;
     }
-    let reports = manner.carry_out(&site, parts)?;
+    let reports = plan_flags.execute(&installation, parts)?;
 
     // Asking would make systemd start a daemon, which a dry run must not.
-    let status = lock::holder(paths).and_then(|_| site.client.get::<Status>("/v1/status").ok());
-    let disclosure = Disclosure::new(&site, &config, status.as_ref())?;
-    if manner.json {
-        output::json(&serde_json::json!({"dryRun": manner.dry_run, "parts": reports, "disclosure": disclosure}))?;
+    let status = lock::holder(paths).and_then(|_| installation.client.get::<Status>("/v1/status").ok());
+    let disclosure = Disclosure::new(&installation, &config, status.as_ref())?;
+    if plan_flags.json {
+        output::json(&serde_json::json!({"dryRun": plan_flags.dry_run, "parts": reports, "disclosure": disclosure}))?;
     } else {
-        output::print(&format!("\n{}\n{}", disclosure.describe(), wrap("", &closing(&site, manner.dry_run))))?;
+        output::print(&format!(
+            "\n{}\n{}",
+            disclosure.describe(),
+            wrap("", &closing(&installation, plan_flags.dry_run))
+        ))?;
     }
-    if reports.iter().any(Report::failed) {
+    if reports.iter().any(PartReport::failed) {
         return Err(hinted("fjcd is not fully installed", "mend what failed, then run `fjcd install` again"));
     }
     Ok(ExitCode::SUCCESS)
 }
 
-fn closing(site: &Site, is_dry_run: bool) -> String {
+fn closing(installation: &Installation, is_dry_run: bool) -> String {
     if is_dry_run {
         return "This was a dry run. Nothing has changed.".into();
     }
     let next = "Start Claude Code as usual; `fjcd status` then shows fjcd at work.";
-    match &site.paths().state {
-        state if *state == Paths::default_state(&site.home) => next.into(),
+    match &installation.paths().state {
+        state if *state == Paths::default_state(&installation.home) => next.into(),
         state => format!("{next} Claude Code needs FJCD_HOME={} too.", plain(&state.to_string_lossy())),
     }
 }

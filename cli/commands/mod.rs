@@ -8,24 +8,10 @@ pub mod generate;
 pub mod install;
 pub mod purge;
 pub mod recall;
+mod request;
 pub mod search;
 pub mod serve;
 pub mod show;
 pub mod status;
 pub mod stop;
 pub mod uninstall;
-
-use anyhow::Result;
-use fjcd_client::{Client, Error};
-use serde::Serialize;
-use serde::de::DeserializeOwned;
-
-/// Asks the daemon, starting one if need be: only it can open the store. A refusal comes with `hint`.
-fn ask<T: DeserializeOwned>(route: &str, request: &impl Serialize, hint: &str) -> Result<T> {
-    let client = Client::from_env()?;
-    client.ensure_running()?;
-    client.post(route, request).map_err(|error| match error {
-        Error::Refused(reason) => crate::output::hinted(reason, hint),
-        other => other.into(),
-    })
-}

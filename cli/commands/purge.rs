@@ -3,8 +3,8 @@ use std::process::ExitCode;
 use anyhow::Result;
 use fjcd_client::wire::{PurgeRequest, Purged};
 
-use super::ask;
-use crate::figures::{bytes, some};
+use super::request::ask;
+use crate::figures::{bytes, plural};
 use crate::output;
 
 const EXAMPLES: &str = "\
@@ -32,7 +32,7 @@ pub struct Args {
 pub fn run(args: Args) -> Result<ExitCode> {
     let request = PurgeRequest { session_id: args.session, all: args.all };
     let purged: Purged = ask("/v1/purge", &request, "`fjcd status --json` has each session's whole id")?;
-    let sentence = format!("Erased {} and {}.\n", some(purged.compactions, "compaction"), bytes(purged.bytes));
+    let sentence = format!("Erased {} and {}.\n", plural(purged.compactions, "compaction"), bytes(purged.bytes));
     if args.json { output::json(&purged) } else { output::print(&sentence) }?;
     Ok(ExitCode::SUCCESS)
 }

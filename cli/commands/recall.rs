@@ -3,7 +3,7 @@ use std::process::ExitCode;
 use anyhow::Result;
 use fjcd_client::wire::{RecallRequest, Recalled};
 
-use super::ask;
+use super::request::ask;
 use crate::output;
 
 const EXAMPLES: &str = "\

@@ -4,7 +4,7 @@ use std::process::ExitCode;
 use anyhow::Result;
 use fjcd_client::wire::{Hit, Scope, SearchAnswer, SearchRequest};
 
-use super::ask;
+use super::request::ask;
 use crate::figures::{self, ago};
 use crate::output::{self, ACCENT, DIM, clip, paint, plain, width};
 

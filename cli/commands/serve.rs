@@ -34,10 +34,12 @@ pub fn run(args: Args) -> Result<ExitCode> {
         Client { paths: paths.clone() }.stop()?;
     }
     let mode = Mode { detached: args.detached, managed: args.managed, log_to_file: args.log_file };
-    fjcd_daemon::serve(&paths, mode).map_err(|error| match () {
-        () if error.is::<AlreadyRunning>() => hinted(error, "`fjcd status` shows it, and `fjcd stop` ends it"),
-        () if error.is::<ConfigError>() => hinted(error, "mend that line, or remove it for the default"),
-        () => error,
-    })?;
-    Ok(ExitCode::SUCCESS)
+    match fjcd_daemon::serve(&paths, mode) {
+        Ok(()) => Ok(ExitCode::SUCCESS),
+        Err(error) if error.is::<AlreadyRunning>() => {
+            Err(hinted(error, "`fjcd status` shows it, and `fjcd stop` ends it"))
+        }
+        Err(error) if error.is::<ConfigError>() => Err(hinted(error, "mend that line, or remove it for the default")),
+        Err(error) => Err(error),
+    }
 }

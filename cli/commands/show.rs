@@ -4,8 +4,8 @@ use anyhow::Result;
 use fjcd_client::wire::{Outcome, Report};
 use fjcd_client::{Client, Error};
 
-use crate::account;
-use crate::figures::{self, ago, count, millis, some};
+use crate::decisions;
+use crate::figures::{self, ago, count, millis, plural};
 use crate::output::{self, BOLD, GOOD, WARN, hinted, paint, plain, wrap};
 
 const EXAMPLES: &str = "\
@@ -52,17 +52,17 @@ fn describe(Report { summary, decisions, map }: &Report) -> String {
         Outcome::Fallback => paint(WARN.bold(), "Fell back to the summary"),
     };
     let reason = summary.reason.as_deref().map(|reason| format!(": {}", plain(reason))).unwrap_or_default();
-    let mut verdict =
-        format!("{outcome} with {} in {}{reason}.", account::judge_name(summary.judge), millis(summary.millis));
+    let mut conclusion =
+        format!("{outcome} with {} in {}{reason}.", decisions::judge_name(summary.judge), millis(summary.millis));
     if summary.stats.jev_requests > 0 {
-        let requests = some(summary.stats.jev_requests, "request");
-        verdict += &format!(" {requests} to Jev, {} tokens.", count(summary.stats.jev_tokens));
+        let requests = plural(summary.stats.jev_requests, "request");
+        conclusion += &format!(" {requests} to Jev, {} tokens.", count(summary.stats.jev_tokens));
     }
     if summary.outcome == Outcome::Fallback && !decisions.is_empty() {
-        verdict += " The cuts above were not made.";
+        conclusion += " The cuts above were not made.";
     } else if decisions.iter().any(|decision| decision.reference.is_some()) {
-        verdict += " `fjcd recall REF` prints what was cut.";
+        conclusion += " `fjcd recall REF` prints what was cut.";
     }
-    let (table, overview) = (account::decisions(decisions, true), account::overview(map, decisions, &summary.stats));
-    format!("{}\n{table}{overview}{}", wrap("", &title), wrap("", &verdict))
+    let (table, overview) = (decisions::table(decisions, true), decisions::overview(map, decisions, &summary.stats));
+    format!("{}\n{table}{overview}{}", wrap("", &title), wrap("", &conclusion))
 }

@@ -6,7 +6,7 @@ use fjcd_client::{Client, Error};
 use fjcd_engine::Judge;
 use unicode_width::UnicodeWidthStr;
 
-use crate::figures::{self, ago, bytes, count, millis, some, span};
+use crate::figures::{self, ago, bytes, count, duration, millis, plural};
 use crate::output::{self, BAD, BOLD, DIM, GOOD, WARN, pad, paint, plain, width, wrap};
 
 const EXAMPLES: &str = "\
@@ -46,7 +46,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
 fn describe(status: &Status) -> String {
     let Status { daemon, plugin, sessions, compactions, totals, store } = status;
     let how = if daemon.managed { "as a login service" } else { "on demand" };
-    let running = format!("fjcd {} is running {how}, up {}.", plain(&daemon.version), span(daemon.uptime_seconds));
+    let running = format!("fjcd {} is running {how}, up {}.", plain(&daemon.version), duration(daemon.uptime_seconds));
     let mut text = wrap(&paint(GOOD, "● "), &running);
     text += &match plugin {
         Some(heard) => {
@@ -82,7 +82,7 @@ fn describe(status: &Status) -> String {
         "Archive: {} of {}, kept {}.",
         bytes(store.archive_bytes),
         bytes(store.max_bytes),
-        some(store.max_days, "day")
+        plural(store.max_days, "day")
     );
     text + &section("Totals", wrap("  ", &sums(totals)) + &wrap("  ", &archive), "")
 }
@@ -112,7 +112,7 @@ fn fill(session: &Session) -> String {
     let about = if session.estimated { "~" } else { "" };
     let outlook = match session.turns_left {
         _ if session.tokens >= session.trigger => "compaction due".to_owned(),
-        Some(turns) => format!("~{} left", some(turns, "turn")),
+        Some(turns) => format!("~{} left", plural(turns, "turn")),
         None => format!("compacts at {:.0}%", share(session.trigger) * 100.0),
     };
     let (bar, percent) = (paint(style, "█".repeat(used)) + &paint(DIM, free), share(session.tokens) * 100.0);
@@ -130,7 +130,7 @@ fn happening(summary: &Summary) -> String {
 }
 
 fn sums(totals: &Totals) -> String {
-    let avoided = format!("{} of {}", totals.summaries_avoided, some(totals.compactions, "compaction"));
+    let avoided = format!("{} of {}", totals.summaries_avoided, plural(totals.compactions, "compaction"));
     let jev = match totals.jev_tokens {
         0 => "Nothing spent on Jev.".to_owned(),
         tokens => format!("Jev: {} tokens, ${:.4}.", count(tokens), totals.jev_dollars),

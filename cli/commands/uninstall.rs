@@ -3,9 +3,9 @@ use std::process::ExitCode;
 use anyhow::Result;
 
 use crate::output::{self, hinted};
-use crate::setup::plan::{Manner, Part, Report, Step};
+use crate::setup::plan::{Part, PartReport, PlanFlags, Step};
 use crate::setup::service::Manager;
-use crate::setup::{Site, plugin};
+use crate::setup::{Installation, plugin};
 
 const EXAMPLES: &str = "\
 The config file stays, and `cargo uninstall fjcd` removes the programs.
@@ -22,25 +22,28 @@ pub struct Args {
     #[arg(long)]
     purge: bool,
     #[command(flatten)]
-    manner: Manner,
+    plan_flags: PlanFlags,
 }
 
-pub fn run(Args { purge, manner }: Args) -> Result<ExitCode> {
-    let site = Site::find()?;
-    let archive = match purge {
+pub fn run(Args { purge, plan_flags }: Args) -> Result<ExitCode> {
+    let installation = Installation::find()?;
+    let archive = if purge {
         // FJCD_HOME may be a folder that holds other things too.
-        true => Part::new("Archive", "erased", site.paths().stored().into_iter().map(Step::Remove).collect()),
-        false => {
-            let kept = format!("kept in {}; `fjcd uninstall --purge` erases it", site.show(&site.paths().archive()));
-            Part::new("Archive", kept, Vec::new())
-        }
+        Part::new("Archive", "erased", installation.paths().stored().into_iter().map(Step::Remove).collect())
+    } else {
+        let kept = format!(
+            "kept in {}; `fjcd uninstall --purge` erases it",
+            installation.show(&installation.paths().archive())
+        );
+        Part::new("Archive", kept, Vec::new())
     };
-    let parts = vec![plugin::uninstall(&site), Manager::installed(&site).uninstall(&site), archive];
-    let reports = manner.carry_out(&site, parts)?;
-    if manner.json {
-        output::json(&serde_json::json!({"dryRun": manner.dry_run, "parts": reports}))?;
+    let parts =
+        vec![plugin::uninstall(&installation), Manager::installed(&installation).uninstall(&installation), archive];
+    let reports = plan_flags.execute(&installation, parts)?;
+    if plan_flags.json {
+        output::json(&serde_json::json!({"dryRun": plan_flags.dry_run, "parts": reports}))?;
     }
-    if reports.iter().any(Report::failed) {
+    if reports.iter().any(PartReport::failed) {
         return Err(hinted("fjcd is not fully uninstalled", "mend what failed, then run `fjcd uninstall` again"));
     }
     Ok(ExitCode::SUCCESS)

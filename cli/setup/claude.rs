@@ -10,7 +10,6 @@ use jiff::Timestamp;
 use serde::Deserialize;
 
 use super::plan::{run, words};
-use super::plugin;
 use crate::{flags, input};
 
 const OLDEST_SUPPORTED: &str = "2.1.287";
@@ -46,9 +45,9 @@ pub fn plugins() -> Result<Vec<Plugin>> {
     serde_json::from_str(&run(&words("claude plugin list --json"))?).context("cannot read Claude Code's plugin list")
 }
 
-/// The plugin's options as far as they can be seen: its own `apiKey` is in Claude Code's secure storage.
-pub fn plugin_options() -> Result<Options> {
-    let set = input::claude_settings()["pluginConfigs"][plugin::ID]["options"].to_string();
+/// A plugin's options as far as they can be seen: its own `apiKey` is in Claude Code's secure storage.
+pub fn plugin_options(id: &str) -> Result<Options> {
+    let set = input::claude_settings()["pluginConfigs"][id]["options"].to_string();
     let options = json::parse::<Option<Options>>(&set)?.unwrap_or_default();
     options.validate()?;
     Ok(Options { api_key: flags::api_key().map(Into::into), ..options })

@@ -6,8 +6,9 @@ use fjcd_daemon::Config;
 use fjcd_engine::Judge;
 use serde::Serialize;
 
-use super::{Site, claude};
-use crate::figures::{bytes, some};
+use super::installation::Installation;
+use super::{claude, plugin};
+use crate::figures::{bytes, plural};
 use crate::output::{BOLD, pad, paint, plain, wrap};
 
 #[derive(Serialize)]
@@ -20,8 +21,8 @@ pub struct Disclosure {
 
 impl Disclosure {
     /// `status` knows of a key that only the plugin can see.
-    pub fn new(site: &Site, config: &Config, status: Option<&Status>) -> Result<Self> {
-        let options = claude::plugin_options().unwrap_or_default();
+    pub fn new(installation: &Installation, config: &Config, status: Option<&Status>) -> Result<Self> {
+        let options = claude::plugin_options(plugin::ID).unwrap_or_default();
         let heard = status.and_then(|status| status.plugin.as_ref());
         let has_key = options.key().is_some() || heard.is_some_and(|heard| heard.hello.has_key);
         let judge = match (options.judge, has_key) {
@@ -30,21 +31,23 @@ impl Disclosure {
             (Judge::Jev, false) => "Jev, for which there is no key: until there is, the built-in summary runs.",
             (Judge::Auto, false) => "The local judge. With TYPESAFE_API_KEY or the plugin's apiKey option, Jev.",
         };
-        let leaves_the_machine = match options.judge != Judge::Local && has_key {
-            true => format!(
+        let leaves_the_machine = if options.judge != Judge::Local && has_key {
+            format!(
                 "At each compaction, prompts, replies and tool inputs go to {}, with secrets masked. Tool results never do.",
                 options.endpoint("")?.origin().ascii_serialization()
-            ),
-            false => "Nothing.".into(),
+            )
+        } else {
+            "Nothing.".into()
         };
-        let stays_on_disk = match config.archive && options.archive {
-            true => format!(
+        let stays_on_disk = if config.archive && options.archive {
+            format!(
                 "What is cut, unmasked and readable only by you, in {}: for {}, and at most {}. `fjcd purge` erases it.",
-                site.show(&site.paths().archive()),
-                some(config.retention_days, "day"),
+                installation.show(&installation.paths().archive()),
+                plural(config.retention_days, "day"),
                 bytes(config.retention_bytes())
-            ),
-            false => "Decisions only, and no text: the archive is turned off.".into(),
+            )
+        } else {
+            "Decisions only, and no text: the archive is turned off.".into()
         };
         Ok(Self { judge: judge.into(), leaves_the_machine, stays_on_disk })
     }

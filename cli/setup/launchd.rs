@@ -5,14 +5,14 @@ use std::path::PathBuf;
 use anyhow::Result;
 use plist::{Dictionary, Value};
 
+use super::installation::{Installation, as_text};
 use super::plan::{Step, words};
-use super::{Site, as_text};
 
 const LABEL: &str = "local.fjcd";
 const AGENT: &[u8] = include_bytes!("../../launchd/local.fjcd.plist");
 
-pub(super) fn file(site: &Site) -> PathBuf {
-    site.home.join(format!("Library/LaunchAgents/{LABEL}.plist"))
+pub(super) fn file(installation: &Installation) -> PathBuf {
+    installation.home.join(format!("Library/LaunchAgents/{LABEL}.plist"))
 }
 
 pub(super) fn domain() -> String {
@@ -23,17 +23,18 @@ pub(super) fn target() -> String {
     format!("{}/{LABEL}", domain())
 }
 
-pub(super) fn install(site: &Site) -> Result<Vec<Step>> {
+pub(super) fn install(installation: &Installation) -> Result<Vec<Step>> {
     let mut agent: Dictionary = plist::from_bytes(AGENT)?;
-    let arguments = [as_text(&site.daemon)?, "serve", "--managed", "--log-file"];
+    let arguments = [as_text(&installation.daemon)?, "serve", "--managed", "--log-file"];
     agent.insert("ProgramArguments".into(), Value::Array(arguments.map(Value::from).into()));
-    let variables = Dictionary::from_iter([("FJCD_HOME", as_text(&site.paths().state)?)]);
+    let variables = Dictionary::from_iter([("FJCD_HOME", as_text(&installation.paths().state)?)]);
     agent.insert("EnvironmentVariables".into(), variables.into());
     let mut xml = Vec::new();
     plist::to_writer_xml(&mut xml, &agent)?;
-    let bootstrap = [words(&format!("launchctl bootstrap {}", domain())), vec![as_text(&file(site))?.into()]].concat();
+    let bootstrap =
+        [words(&format!("launchctl bootstrap {}", domain())), vec![as_text(&file(installation))?.into()]].concat();
     Ok(vec![
-        Step::Write(file(site), String::from_utf8(xml)? + "\n"),
+        Step::Write(file(installation), String::from_utf8(xml)? + "\n"),
         // launchd refuses to load an agent whose last process is still on its way out.
         Step::StopDaemon,
         unload(),

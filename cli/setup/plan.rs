@@ -9,7 +9,7 @@ use anyhow::{Context, Result, bail};
 use fjcd_engine::text::one_line;
 use serde::Serialize;
 
-use super::Site;
+use super::installation::Installation;
 use crate::output::{self, BAD, BOLD, DIM, GOOD, WARN, paint, plain, wrap};
 
 pub enum Step {
@@ -38,7 +38,7 @@ pub struct Part {
 
 /// How a part went.
 #[derive(Serialize)]
-pub struct Report {
+pub struct PartReport {
     #[serde(flatten)]
     part: Part,
     steps: Vec<String>,
@@ -75,24 +75,24 @@ impl Part {
 }
 
 impl Step {
-    fn describe(&self, site: &Site) -> String {
+    fn describe(&self, installation: &Installation) -> String {
         match self {
-            Self::Write(file, _) => format!("write {}", site.show(file)),
-            Self::Remove(path) => format!("remove {}", site.show(path)),
+            Self::Write(file, _) => format!("write {}", installation.show(file)),
+            Self::Remove(path) => format!("remove {}", installation.show(path)),
             Self::Run(argv) | Self::Try(argv) => command_line(argv),
             Self::StopDaemon => "stop the daemon, once it has finished its compactions".into(),
             Self::StartDaemon => "start the daemon, unless it is running".into(),
         }
     }
 
-    fn take(&self, site: &Site) -> Result<()> {
+    fn take(&self, installation: &Installation) -> Result<()> {
         match self {
             Self::Write(file, text) => write(file, text).with_context(|| format!("cannot write {}", file.display()))?,
             Self::Remove(path) => remove(path).with_context(|| format!("cannot remove {}", path.display()))?,
             Self::Run(argv) => drop(run(argv)?),
             Self::Try(argv) => drop(run(argv)),
-            Self::StopDaemon => drop(site.client.stop()?),
-            Self::StartDaemon => site.client.ensure_running()?,
+            Self::StopDaemon => drop(installation.client.stop()?),
+            Self::StartDaemon => installation.client.ensure_running()?,
         }
         Ok(())
     }
@@ -114,7 +114,7 @@ fn remove(path: &Path) -> io::Result<()> {
 
 /// The flags that `install` and `uninstall` share.
 #[derive(clap::Args)]
-pub struct Manner {
+pub struct PlanFlags {
     /// Show each step and change nothing
     #[arg(long)]
     pub dry_run: bool,
@@ -123,23 +123,25 @@ pub struct Manner {
     pub json: bool,
 }
 
-impl Manner {
-    /// Carries the parts out, and unless JSON was asked for tells of each as it ends.
-    pub fn carry_out(&self, site: &Site, parts: Vec<Part>) -> Result<Vec<Report>> {
-        let report = |part: Part| {
-            let taken = part.steps.iter().filter(|_| !self.dry_run).try_for_each(|step| step.take(site));
-            let steps = part.steps.iter().map(|step| step.describe(site)).collect();
-            let report = Report { part, steps, error: taken.err().map(|error| format!("{error:#}")) };
+impl PlanFlags {
+    /// Runs the parts in order, and prints each one's result as it ends unless JSON was asked for.
+    pub fn execute(&self, installation: &Installation, parts: Vec<Part>) -> Result<Vec<PartReport>> {
+        let mut reports = Vec::new();
+        for part in parts {
+            let taken =
+                if self.dry_run { Ok(()) } else { part.steps.iter().try_for_each(|step| step.take(installation)) };
+            let steps = part.steps.iter().map(|step| step.describe(installation)).collect();
+            let report = PartReport { part, steps, error: taken.err().map(|error| format!("{error:#}")) };
             if !self.json {
                 output::print(&report.describe(self.dry_run))?;
             }
-            Ok(report)
-        };
-        parts.into_iter().map(report).collect()
+            reports.push(report);
+        }
+        Ok(reports)
     }
 }
 
-impl Report {
+impl PartReport {
     pub fn failed(&self) -> bool {
         self.error.is_some()
     }

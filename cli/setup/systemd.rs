@@ -4,28 +4,29 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
+use super::installation::{Installation, as_text};
 use super::plan::{Step, words};
-use super::{Site, as_text};
 
 const SOCKET: &str = include_str!("../../systemd/fjcd.socket");
 const SERVICE: &str = include_str!("../../systemd/fjcd.service");
 
 /// Not under `XDG_CONFIG_HOME`: a shell's variables do not reach the manager.
-pub(super) fn files(site: &Site) -> [PathBuf; 2] {
-    ["fjcd.socket", "fjcd.service"].map(|name| site.home.join(".config/systemd/user").join(name))
+pub(super) fn files(installation: &Installation) -> [PathBuf; 2] {
+    ["fjcd.socket", "fjcd.service"].map(|name| installation.home.join(".config/systemd/user").join(name))
 }
 
-pub(super) fn install(site: &Site) -> Result<Vec<Step>> {
-    let (daemon, state) = (as_text(&site.daemon)?, as_text(&site.paths().state)?);
+pub(super) fn install(installation: &Installation) -> Result<Vec<Step>> {
+    let (daemon, state) = (as_text(&installation.daemon)?, as_text(&installation.paths().state)?);
     // systemd refuses a program whose own path has one of these, and takes them in an argument.
-    let program = match daemon.contains(['"', '\'', '\\']) {
-        true => format!("/usr/bin/env {}", quoted(daemon).replace('$', "$$")),
-        false => quoted(daemon),
+    let program = if daemon.contains(['"', '\'', '\\']) {
+        format!("/usr/bin/env {}", quoted(daemon).replace('$', "$$"))
+    } else {
+        quoted(daemon)
     };
-    let socket = with(SOCKET, "ListenStream", &as_text(&site.paths().socket()?)?.replace('%', "%%"));
+    let socket = with(SOCKET, "ListenStream", &as_text(&installation.paths().socket()?)?.replace('%', "%%"));
     let service = with(SERVICE, "ExecStart", &format!("{program} serve --managed"));
     let service = with(&service, "Environment", &quoted(&format!("FJCD_HOME={state}")));
-    let [socket_file, service_file] = files(site);
+    let [socket_file, service_file] = files(installation);
     Ok(vec![
         Step::Write(socket_file, socket),
         Step::Write(service_file, service),
@@ -41,7 +42,7 @@ pub(super) fn disable() -> Step {
     Step::Try(words("systemctl --user disable --now fjcd.socket fjcd.service"))
 }
 
-pub(super) fn forget() -> Step {
+pub(super) fn reload() -> Step {
     Step::Try(words("systemctl --user daemon-reload"))
 }
 

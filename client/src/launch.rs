@@ -9,9 +9,11 @@ use std::time::{Duration, Instant};
 
 use rustix::process::{Pid, Signal, kill_process};
 
-use crate::socket::HUNG_AFTER;
+use crate::error::Error;
+use crate::lock;
+use crate::socket::{Client, HUNG_AFTER};
+use crate::version::{VERSION, is_older};
 use crate::wire::Health;
-use crate::{Client, Error, VERSION, is_older, lock};
 
 /// A daemon binds its socket right after it takes the lock.
 const SOCKET_LOST_AFTER: Duration = Duration::from_secs(1);
@@ -61,19 +63,20 @@ impl Client {
         let Some(holder) = lock::holder(&self.paths) else { return Ok(false) };
         // It may have gone in the meantime, which the wait below notices.
         let _ = kill_process(holder, Signal::TERM);
-        if self.outlives(holder, STOP_WITHIN) && !self.kill() { Err(Error::Hung) } else { Ok(true) }
+        if self.still_runs_after(holder, STOP_WITHIN) && !self.kill() { Err(Error::Hung) } else { Ok(true) }
     }
 
     /// Ends a hung daemon. Nothing that it acknowledged is lost by that.
     pub fn kill(&self) -> bool {
-        let killed = |holder: Pid| kill_process(holder, Signal::KILL).is_ok() && !self.outlives(holder, HUNG_AFTER);
+        let killed =
+            |holder: Pid| kill_process(holder, Signal::KILL).is_ok() && !self.still_runs_after(holder, HUNG_AFTER);
         lock::holder(&self.paths).is_none_or(killed)
     }
 
-    fn outlives(&self, holder: Pid, patience: Duration) -> bool {
+    fn still_runs_after(&self, holder: Pid, timeout: Duration) -> bool {
         let started = Instant::now();
         while lock::holder(&self.paths) == Some(holder) {
-            if started.elapsed() > patience {
+            if started.elapsed() > timeout {
                 return true;
             }
             sleep(POLL);
@@ -94,7 +97,9 @@ impl Client {
             let holder = lock::holder(&self.paths);
             if let Some(mut exited) = child.take_if(|child| !matches!(child.try_wait(), Ok(None))) {
                 // With a holder, it only lost a race with another client's daemon.
-                holder.ok_or_else(|| Error::Start(last_words(&mut exited)))?;
+                if holder.is_none() {
+                    return Err(Error::Start(exit_message(&mut exited)));
+                }
             }
             match (holder, holder_since) {
                 (None, _) if child.is_none() => child = Some(self.spawn()?),
@@ -116,7 +121,9 @@ impl Client {
         let program = daemon_program();
         let mut command = Command::new(&program);
         command.args(["serve", "--detached"]).current_dir("/").env_clear().env("FJCD_HOME", &self.paths.state);
-        command.envs(self.paths.home.iter().map(|home| ("HOME", home)));
+        if let Some(home) = &self.paths.home {
+            command.env("HOME", home);
+        }
         let child = command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::piped()).spawn();
         child.map_err(|error| Error::Start(format!("cannot run {}: {error}", program.display())))
     }
@@ -127,7 +134,7 @@ fn daemon_program() -> PathBuf {
     env::current_exe().and_then(|own| own.canonicalize()).unwrap_or_default().with_file_name("fjcd")
 }
 
-fn last_words(child: &mut Child) -> String {
+fn exit_message(child: &mut Child) -> String {
     let mut said = String::new();
     match child.stderr.take().map(|mut stderr| stderr.read_to_string(&mut said)) {
         Some(Ok(1..)) => said.trim().trim_start_matches("error: ").replace('\n', "; "),

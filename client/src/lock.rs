@@ -10,7 +10,7 @@ use rustix::fs::{FlockOperation, fcntl_lock};
 use rustix::io::Errno;
 use rustix::process::{Flock, FlockType, Pid, fcntl_getlk};
 
-use crate::Paths;
+use crate::paths::Paths;
 
 /// Takes the lock for as long as the file stays open; `None` if another process holds it.
 pub fn acquire(paths: &Paths) -> io::Result<Option<File>> {

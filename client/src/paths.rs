@@ -6,7 +6,7 @@ use std::io;
 use std::os::unix::fs::{DirBuilderExt, PermissionsExt};
 use std::path::{self, Path, PathBuf};
 
-use crate::Error;
+use crate::error::Error;
 
 /// macOS has 104 bytes for a socket's path, the closing zero included.
 const MAX_SOCKET_BYTES: usize = 103;

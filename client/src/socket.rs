@@ -1,7 +1,7 @@
 //! One HTTP exchange over the daemon's socket.
 
 use std::io::{self, ErrorKind};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::pin::pin;
 use std::time::Duration;
 
@@ -15,38 +15,14 @@ use serde::de::DeserializeOwned;
 use tokio::time;
 use tower_service::Service;
 
-use crate::Paths;
+use crate::error::Error;
+use crate::paths::Paths;
 use crate::wire::{MAX_REQUEST_BYTES, Refusal};
 
 /// Jobs never delay `/v1/health`, so a daemon that takes this long over it is hung.
 pub(crate) const HUNG_AFTER: Duration = Duration::from_secs(4);
 /// Long enough for a search of the whole archive.
-const PATIENCE: Duration = Duration::from_secs(300);
-
-/// Why the daemon gave no answer.
-#[derive(Debug, thiserror::Error)]
-pub enum Error {
-    #[error("neither HOME nor FJCD_HOME is set")]
-    NoHome,
-    #[error("the socket's path is too long; set FJCD_HOME to a shorter folder: {}", .0.display())]
-    PathTooLong(PathBuf),
-    #[error("the request is larger than the limit of {} MiB", MAX_REQUEST_BYTES >> 20)]
-    TooLarge,
-    #[error("the daemon is not running")]
-    NotRunning,
-    #[error("the daemon did not answer in time")]
-    Hung,
-    #[error("the daemon went away before it answered")]
-    Dropped,
-    #[error("the daemon did not start: {0}")]
-    Start(String),
-    #[error("{0}")]
-    Refused(String),
-    #[error("the daemon's answer cannot be read: {0}")]
-    Garbled(serde_json::Error),
-    #[error("cannot reach the daemon: {0}")]
-    Io(#[from] io::Error),
-}
+const TIMEOUT: Duration = Duration::from_secs(300);
 
 /// The daemon's answer, whatever its status.
 #[derive(Debug)]
@@ -82,12 +58,12 @@ impl Client {
     }
 
     pub fn get<T: DeserializeOwned>(&self, route: &str) -> Result<T, Error> {
-        self.send(route, None, PATIENCE)?.json()
+        self.send(route, None, TIMEOUT)?.json()
     }
 
     pub fn post<T: DeserializeOwned>(&self, route: &str, body: &impl Serialize) -> Result<T, Error> {
         let body = serde_json::to_vec(body).map_err(io::Error::from)?;
-        self.send(route, Some(body.into()), PATIENCE)?.json()
+        self.send(route, Some(body.into()), TIMEOUT)?.json()
     }
 
     /// Posts the body, or gets the route if there is none.
@@ -97,13 +73,14 @@ impl Client {
         }
         let socket = self.paths.socket()?;
         let runtime = tokio::runtime::Builder::new_current_thread().enable_io().enable_time().build()?;
-        runtime
-            .block_on(async { time::timeout(timeout, watched(&socket, route, body)).await.unwrap_or(Err(Error::Hung)) })
+        runtime.block_on(async {
+            time::timeout(timeout, exchange_while_alive(&socket, route, body)).await.unwrap_or(Err(Error::Hung))
+        })
     }
 }
 
 /// A slow answer is waited for only while the daemon shows signs of life.
-async fn watched(socket: &Path, route: &str, body: Option<Bytes>) -> Result<Response, Error> {
+async fn exchange_while_alive(socket: &Path, route: &str, body: Option<Bytes>) -> Result<Response, Error> {
     let mut answer = pin!(exchange(socket, route, body));
     loop {
         if let Ok(answer) = time::timeout(HUNG_AFTER, &mut answer).await {

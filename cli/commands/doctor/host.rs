@@ -6,7 +6,7 @@ use fjcd_client::wire::{Heard, Status};
 use fjcd_client::{VERSION, is_older};
 use walkdir::{DirEntry, WalkDir};
 
-use super::{Check, REINSTALL};
+use super::check::{Check, REINSTALL};
 use crate::figures::ago;
 use crate::input;
 use crate::setup::claude::{self, Plugin};
@@ -20,13 +20,12 @@ pub(super) fn examine(status: Option<&Status>, checks: &mut Vec<Check>) {
         Ok(version) => version,
         Err(problem) => return checks.push(Check::fault("Claude Code", problem, format!("after that, {REINSTALL}"))),
     };
-    checks.push(match is_older(&version, FULLY_SUPPORTED) {
-        true => {
-            let finding = format!("{version}; before {FULLY_SUPPORTED}, a prune costs all thinking and images");
-            Check::warning("Claude Code", finding, "run `claude update`")
-        }
-        false => Check::ok("Claude Code", &version),
-    });
+    if is_older(&version, FULLY_SUPPORTED) {
+        let finding = format!("{version}; before {FULLY_SUPPORTED}, a prune costs all thinking and images");
+        checks.push(Check::warning("Claude Code", finding, "run `claude update`"));
+    } else {
+        checks.push(Check::ok("Claude Code", &version));
+    }
     let plugins = match claude::plugins() {
         Ok(plugins) => plugins,
         Err(error) => return checks.push(Check::fault("plugin", error, "see what `claude plugin list` says")),

@@ -6,12 +6,12 @@ use fjcd_client::wire::Status;
 use fjcd_daemon::{Config, Jev, JevError};
 use fjcd_engine::{DEFAULT_BASE_URL, Judge};
 
-use super::Check;
+use super::check::Check;
 use crate::setup::{claude, plugin};
 
 pub(super) fn examine(config: &Config, status: Option<&Status>) -> Check {
     let configure = format!("in Claude Code, `/plugin configure {}`", plugin::ID);
-    let mut options = match claude::plugin_options() {
+    let mut options = match claude::plugin_options(plugin::ID) {
         Ok(options) => options,
         Err(error) => return Check::fault("options", error, configure),
     };

@@ -12,7 +12,7 @@ use fjcd_daemon::{Jev, JevError};
 use fjcd_engine::jev::Interview;
 use fjcd_engine::{Compaction, Judge, Options, Setting, eval};
 
-use crate::figures::{count, some};
+use crate::figures::{count, plural};
 use crate::flags::{self, Flags};
 use crate::output::{self, hinted};
 use crate::transcripts;
@@ -54,7 +54,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let options = args.flags.resolve(if args.judge == "jev" { Judge::Jev } else { Judge::Local })?;
     let options = Options { min_reduction_ratio: 0.0, ..options };
     let files = transcripts::find(&args.paths)?;
-    let jev = options.wants_jev().then(|| consent(&files, &options, args.yes)).transpose()?;
+    let jev = if options.wants_jev() { Some(consent(&files, &options, args.yes)?) } else { None };
     let replay = Replay { options: &options, jev: jev.as_ref(), with_curves: args.plot.is_some() };
     let findings: Findings =
         transcripts::each(&files, "Replaying", |_, histories| replay.run(&histories))?.into_iter().sum();
@@ -71,7 +71,9 @@ pub fn run(args: Args) -> Result<ExitCode> {
 
 /// States what Jev would cost, and on a terminal asks whether to go on.
 fn consent(files: &[PathBuf], options: &Options, is_given: bool) -> Result<Jev> {
-    options.key().ok_or_else(|| hinted(JevError::NoKey, "leave out --judge to stay on this machine"))?;
+    if options.key().is_none() {
+        return Err(hinted(JevError::NoKey, "leave out --judge to stay on this machine"));
+    }
     let sizes = transcripts::each(files, "Pricing", |_, histories| {
         let mut sizes = Vec::new();
         for cut in histories.iter().flat_map(|rows| eval::cuts(rows)) {
@@ -82,7 +84,7 @@ fn consent(files: &[PathBuf], options: &Options, is_given: bool) -> Result<Jev> 
     })?;
     let (sizes, url) = (sizes.concat(), options.endpoint("/v1/systemone")?);
     let tokens: usize = sizes.iter().sum();
-    let (requests, dollars) = (some(sizes.len(), "request"), tokens as f64 * DOLLARS_PER_JEV_TOKEN);
+    let (requests, dollars) = (plural(sizes.len(), "request"), tokens as f64 * DOLLARS_PER_JEV_TOKEN);
     output::aside(&format!("This sends {requests} to {url}: about {} tokens, ${dollars:.4}.", count(tokens)));
     if !is_given && io::stdin().is_terminal() {
         output::aside("They hold prompts, replies and tool inputs, with secrets masked. Go on? [y/N]");

@@ -3,7 +3,7 @@
 use fjcd_engine::eval::{Share, Tally};
 
 use super::replay::{Findings, Policy};
-use crate::figures::some;
+use crate::figures::plural;
 
 const PANEL: (f64, f64) = (320.0, 240.0);
 const TOP: f64 = 48.0;
@@ -31,8 +31,8 @@ pub(super) fn draw(findings: &Findings) -> String {
             x + 10
         )
     });
-    let (keys, cuts) = (keys.collect::<String>(), some(findings.cuts, "cut"));
-    let transcripts = some(findings.transcripts, "transcript");
+    let (keys, cuts) = (keys.collect::<String>(), plural(findings.cuts, "cut"));
+    let transcripts = plural(findings.transcripts, "transcript");
     format!(
         "<svg xmlns=\"http://www.w3.org/2000/svg\" viewBox=\"0 0 780 392\" font-family=\"sans-serif\" font-size=\"12\">\n\
          <title>Retention against size</title>\n<rect width=\"780\" height=\"392\" fill=\"white\"/>\n{facts}{edits}{keys}\
@@ -62,9 +62,12 @@ fn panel(findings: &Findings, left: f64, title: &str, measure: fn(&Tally) -> Sha
     }
     for (policy, at_budget) in &findings.policies {
         let curve = findings.curves.range((*policy, 0)..=(*policy, usize::MAX)).map(|(_, tally)| tally);
-        let tallies = curve.chain((*policy == Policy::ThresholdOnly).then_some(at_budget));
-        let points: Vec<_> =
-            tallies.filter_map(|tally| Some((x(tally.tool_text.percent()?), y(measure(tally).percent()?)))).collect();
+        // The threshold has no budget to vary, so it is a single point.
+        let tallies: Vec<&Tally> = if *policy == Policy::ThresholdOnly { vec![at_budget] } else { curve.collect() };
+        let points: Vec<_> = tallies
+            .into_iter()
+            .filter_map(|tally| Some((x(tally.tool_text.percent()?), y(measure(tally).percent()?))))
+            .collect();
         let (colour, line) =
             (colour(*policy), points.iter().map(|(x, y)| format!("{x:.1},{y:.1} ")).collect::<String>());
         svg += &format!(

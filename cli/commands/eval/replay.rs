@@ -58,7 +58,8 @@ impl Replay<'_> {
     pub fn run(&self, histories: &[Vec<Row>]) -> Result<Findings> {
         let mut findings = Findings::default();
         for cut in histories.iter().flat_map(|rows| eval::cuts(rows)) {
-            (findings.transcripts, findings.cuts) = (1, findings.cuts + 1);
+            findings.transcripts = 1;
+            findings.cuts += 1;
             let compaction = Compaction::new(cut.rows, self.options, Setting::default())?;
             let verdict = self.jev.map(|jev| jev.judge(&compaction, self.options)).transpose()?;
             findings.jev_tokens += verdict.as_ref().map_or(0, |verdict| verdict.input_tokens);
@@ -71,7 +72,10 @@ impl Replay<'_> {
             {
                 *findings.policies.entry(policy).or_default() += tally;
             }
-            for (number, budget) in CURVE.iter().enumerate().filter(|_| self.with_curves) {
+            if !self.with_curves {
+                continue;
+            }
+            for (number, budget) in CURVE.iter().enumerate() {
                 for (policy, tally) in self.compare(&cut, *budget, scores.as_ref())? {
                     *findings.curves.entry((policy, number)).or_default() += tally;
                 }
@@ -80,7 +84,7 @@ impl Replay<'_> {
         Ok(findings)
     }
 
-    /// The simple policies get the room that the local judge took.
+    /// The simple policies may keep as much text as the local judge kept.
     fn compare(
         &self,
         cut: &Cut,
@@ -108,12 +112,18 @@ impl Replay<'_> {
 
 impl std::iter::Sum for Findings {
     fn sum<I: Iterator<Item = Self>>(parts: I) -> Self {
-        parts.fold(Self::default(), |mut all, part| {
-            (all.transcripts, all.cuts) = (all.transcripts + part.transcripts, all.cuts + part.cuts);
+        let mut all = Self::default();
+        for part in parts {
+            all.transcripts += part.transcripts;
+            all.cuts += part.cuts;
             all.jev_tokens += part.jev_tokens;
-            part.policies.into_iter().for_each(|(policy, tally)| *all.policies.entry(policy).or_default() += tally);
-            part.curves.into_iter().for_each(|(point, tally)| *all.curves.entry(point).or_default() += tally);
-            all
-        })
+            for (policy, tally) in part.policies {
+                *all.policies.entry(policy).or_default() += tally;
+            }
+            for (point, tally) in part.curves {
+                *all.curves.entry(point).or_default() += tally;
+            }
+        }
+        all
     }
 }

@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::Scope;
+use super::common::Scope;
 
 /// Asks for what a reference leads to.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]

@@ -1,4 +1,4 @@
-//! Compactions, and the turns that lead up to them.
+//! The request for a compaction, and its answer.
 
 use fjcd_engine::formats::anthropic::Message;
 use fjcd_engine::{Context, Decision, Host, Judge, Options, Row, Slot, Trigger};
@@ -117,25 +117,4 @@ impl Stats {
     pub fn reduction(&self) -> f64 {
         self.chars_before.saturating_sub(self.chars_after) as f64 / self.chars_before.max(1) as f64
     }
-}
-
-/// Reports the context's size after a turn of the main conversation.
-#[derive(Clone, Debug, Deserialize, JsonSchema)]
-#[serde(rename_all = "camelCase")]
-pub struct TurnRequest {
-    pub session_id: String,
-    pub project: Option<String>,
-    pub context: Context,
-    /// The caller cannot start a compaction now, as in a headless run, so the answer is never yes.
-    #[serde(default)]
-    pub passive: bool,
-    pub options: Option<Options>,
-}
-
-/// Whether to compact now.
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "camelCase")]
-pub struct TurnAnswer {
-    pub compact: bool,
-    pub session: super::Session,
 }

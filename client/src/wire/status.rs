@@ -4,7 +4,8 @@ use fjcd_engine::{Decision, Judge, Trigger};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Outcome, Stats};
+use super::compact::{Outcome, Stats};
+use super::turn::Session;
 
 /// The list price of Jev's input, in US dollars.
 pub const DOLLARS_PER_JEV_TOKEN: f64 = 0.042e-6;
@@ -58,23 +59,6 @@ pub struct Status {
     pub compactions: Vec<Summary>,
     pub totals: Totals,
     pub store: StoreStatus,
-}
-
-/// How full a live session is.
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "camelCase")]
-pub struct Session {
-    pub session_id: String,
-    pub project: Option<String>,
-    pub tokens: u64,
-    /// `tokens` is the daemon's estimate: the host has no figure between a compaction and the next reply.
-    pub estimated: bool,
-    pub window: u64,
-    /// The size at which it is compacted.
-    pub trigger: u64,
-    pub growth_per_turn: Option<u64>,
-    pub turns_left: Option<u64>,
-    pub idle_seconds: u64,
 }
 
 /// One logged compaction.

@@ -1,11 +1,11 @@
-//! A compaction as people read it: each call's fate, and a map of the conversation.
+//! A compaction as people read it: what happened to each call, and a map of the conversation.
 
 use anstyle::Style;
 use fjcd_client::wire::Stats;
 use fjcd_engine::{Action, Decision, Judge};
 use unicode_width::UnicodeWidthStr;
 
-use crate::figures::{count, some};
+use crate::figures::{count, plural};
 use crate::output::{ACCENT, DIM, GOOD, WARN, clip, pad, paint, plain, width, wrap};
 
 const TOOL_COLUMNS: usize = 14;
@@ -17,7 +17,7 @@ pub fn judge_name(judge: Judge) -> &'static str {
     if judge == Judge::Jev { "Jev" } else { "the local judge" }
 }
 
-fn look(action: Action) -> (&'static str, Style) {
+fn label_and_style(action: Action) -> (&'static str, Style) {
     match action {
         Action::Keep => ("keep", GOOD),
         Action::Shorten => ("shorten", WARN),
@@ -26,7 +26,7 @@ fn look(action: Action) -> (&'static str, Style) {
 }
 
 /// One entry for each decision, oldest first. References are shown only where they lead somewhere.
-pub fn decisions(decisions: &[Decision], with_references: bool) -> String {
+pub fn table(decisions: &[Decision], with_references: bool) -> String {
     if decisions.is_empty() {
         return String::new();
     }
@@ -42,13 +42,13 @@ pub fn decisions(decisions: &[Decision], with_references: bool) -> String {
     };
     let heading = figures("chars", "left", "call", "result", "ref");
     let targets = widest(|decision| decision.target.as_deref().unwrap_or_default()).unwrap_or(0).max(6);
-    let room = width().saturating_sub(7 + 2 + tool + 2 + 2 + heading.len() + 2 + why);
-    let columns = (room >= LEAST_TARGET_COLUMNS.min(targets)).then_some(room.min(targets));
+    let free_columns = width().saturating_sub(7 + 2 + tool + 2 + 2 + heading.len() + 2 + why);
+    let columns = (free_columns >= LEAST_TARGET_COLUMNS.min(targets)).then_some(free_columns.min(targets));
 
     let heading = |target| format!("action   {}  {}  {heading}  why", pad("tool", tool), pad("target", target));
     let mut text = columns.map(|target| paint(DIM, heading(target)) + "\n").unwrap_or_default();
     for decision in decisions {
-        let (action, style) = look(decision.action);
+        let (action, style) = label_and_style(decision.action);
         let target = plain(decision.target.as_deref().unwrap_or_default());
         let (before, after, why) = (count(decision.chars_before), count(decision.chars_after), plain(&decision.why));
         let score = |score: Option<f64>| score.map_or("-".into(), |score| format!("{score:.2}"));
@@ -76,7 +76,7 @@ pub fn overview(map: &[u8], decisions: &[Decision], stats: &Stats) -> String {
     let tally = |action: Action| decisions.iter().filter(|decision| decision.action == action).count();
     let (kept, shortened, dropped) = (tally(Action::Keep), tally(Action::Shorten), tally(Action::Drop));
     let calls =
-        format!("{}: {kept} kept, {shortened} shortened, {dropped} dropped.", some(decisions.len(), "old call"));
+        format!("{}: {kept} kept, {shortened} shortened, {dropped} dropped.", plural(decisions.len(), "old call"));
     let (before, after) = (count(stats.chars_before), count(stats.chars_after));
     let sizes =
         format!("{before} → {after} characters, {} → {} messages.", stats.messages_before, stats.messages_after);

@@ -1,0 +1,31 @@
+//! What several routes share.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+/// The largest request body.
+pub const MAX_REQUEST_BYTES: usize = 128 << 20;
+
+/// The body of every answer that is not a success.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct Refusal {
+    pub error: String,
+}
+
+/// Text that is ready to be shown.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct Text {
+    pub text: String,
+}
+
+/// The conversation that a request comes from.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", default)]
+pub struct Scope {
+    pub session_id: Option<String>,
+    /// The project's root folder. A search that names one never leaves it.
+    pub project: Option<String>,
+    /// What a fork, which has a new session id, is recognised by: the id of its first tool call, the start of its
+    /// first row's text, and the reference in the notice that followed a summary.
+    pub marks: Vec<String>,
+}
