@@ -1,25 +1,26 @@
 //! One compaction: protect, decide, rescue, assemble, and check that it was worth it.
 
-use std::cell::LazyCell;
 use std::sync::OnceLock;
 
-use crate::assemble::{Slot, assemble};
-use crate::conversation::{Call, Conversation};
-use crate::decide::{Action, Decision, Scores, decide};
-use crate::draft::{Draft, Remains};
+use crate::conversation::context_size::{CHARS_PER_TOKEN, share_that_fits};
+use crate::conversation::{Call, Context, Conversation, Host, Trigger};
+use crate::jev::Interview;
+use crate::jev::scores::Scores;
+use crate::note::RESTORED;
 use crate::options::{OptionError, Options};
+use crate::prune::assemble::assemble;
+use crate::prune::decide::{Decision, conclude, decide};
+use crate::prune::draft::{Drafts, Remains, empty_drafts};
+use crate::prune::kept_map::kept_map;
 use crate::rescue::Rescue;
-use crate::rescue::weights::Weights;
-use crate::room::{CHARS_PER_TOKEN, Context, Trigger, share_that_fits};
-use crate::row::{Role, Row};
-use crate::text::{chars, json_chars, one_line};
-use crate::view::Host;
+use crate::rescue::weights::{self, Weights};
+use crate::row::{Role, Row, Slot};
+use crate::text::chars;
 
-const TARGET_CHARS: usize = 100;
+/// Old calls that load a skill or a tool may take one part in this many of the budget.
 const LOADERS_PART: usize = 8;
-const MAP_CELLS: usize = 120;
 
-/// What is known about a compaction besides the rows. Every part is optional.
+/// Why a conversation is being compacted, and in what surroundings. Every part is optional.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Setting<'a> {
     pub trigger: Trigger,
@@ -33,9 +34,9 @@ pub struct Setting<'a> {
 
 /// A conversation that is ready to be judged and pruned.
 pub struct Compaction<'a> {
-    pub(crate) conversation: Conversation<'a>,
-    pub(crate) options: &'a Options,
-    pub(crate) setting: Setting<'a>,
+    conversation: Conversation<'a>,
+    options: &'a Options,
+    setting: Setting<'a>,
     rescue: OnceLock<Rescue>,
 }
 
@@ -84,7 +85,7 @@ impl<'a> Compaction<'a> {
 
     /// The cuttable calls, oldest first.
     pub fn calls(&self) -> &[Call<'a>] {
-        &self.conversation.calls
+        &self.conversation.cuttable.raw
     }
 
     /// The characters of the whole conversation.
@@ -100,16 +101,16 @@ impl<'a> Compaction<'a> {
 
     /// The hidden content that matters, oldest first.
     pub fn hidden(&self) -> impl Iterator<Item = &str> {
-        let carriers = (0..self.conversation.rows.len()).filter_map(|row| self.conversation.sight.hidden.get(&row));
+        let carriers = (0..self.conversation.rows.len()).filter_map(|row| self.conversation.hidden.texts.get(&row));
         carriers.flatten().map(String::as_str)
     }
 
     /// Why no scores could make a prune succeed, so that Jev need not be asked.
     pub fn obstacle(&self) -> Option<Shortfall> {
-        if self.conversation.rebuild_every_row && self.conversation.partly_unseen {
+        if self.conversation.rebuild_every_row && self.conversation.has_unseen_result(self.conversation.rows) {
             return Some(Shortfall::Unseen);
         }
-        if self.conversation.rebuild_every_row && self.conversation.sight.has_new_media {
+        if self.conversation.rebuild_every_row && self.conversation.hidden.has_new_media {
             return Some(Shortfall::NewImage);
         }
         (self.conversation.cuttable_chars() == 0).then_some(Shortfall::NothingToCut)
@@ -137,7 +138,8 @@ impl<'a> Compaction<'a> {
             rescue.fill(&mut drafts, self.budget(fits));
         }
 
-        let (decisions, remains): (Vec<Decision>, Vec<Remains>) = drafts.iter().map(conclude).unzip();
+        let concluded = drafts.iter().map(|draft| conclude(&self.conversation, draft));
+        let (decisions, remains): (Vec<Decision>, Vec<Remains>) = concluded.unzip();
         let slots = assemble(&self.conversation, &remains);
         let slot_chars = |slot: &Slot| match slot {
             Slot::Untouched(row) => self.conversation.row_chars[*row],
@@ -145,7 +147,8 @@ impl<'a> Compaction<'a> {
         };
         let chars_after: usize = slots.iter().map(slot_chars).sum();
         let share = chars_after as f64 / chars_before.max(1) as f64;
-        let (reduction, minimum) = ((1.0 - share).max(0.0), self.options.min_reduction_ratio);
+        let reduction = (1.0 - share).max(0.0);
+        let minimum = self.options.min_reduction_ratio;
         let too_small = chars_after > self.chars_at(1.0 - minimum);
         let shortfall = (self.obstacle())
             .or(too_small.then_some(Shortfall::TooSmall { reduction, minimum }))
@@ -153,17 +156,18 @@ impl<'a> Compaction<'a> {
         let tokens_before = tokens.unwrap_or((chars_before as f64 / CHARS_PER_TOKEN) as u64);
         let tokens_after = self.setting.context.filter(|_| tokens.is_some()).copied().unwrap_or_default();
         let tokens_after = tokens_after.scaled(tokens_before, share);
-        let map = self.map(&decisions);
+        let map = kept_map(&self.conversation, &decisions);
         Pruned { slots, decisions, chars_before, chars_after, tokens_before, tokens_after, map, shortfall }
     }
 
-    pub(crate) fn drafts(&self) -> Vec<Draft<'_>> {
-        let Conversation { calls, replies, .. } = &self.conversation;
-        calls.iter().map(|call| Draft::new(call, &replies[call.reply], self.options.archive)).collect()
+    fn drafts(&self) -> Drafts<'_> {
+        empty_drafts(&self.conversation, self.options.archive)
     }
 
-    fn rescue(&self, drafts: &[Draft]) -> &Rescue {
-        self.rescue.get_or_init(|| Rescue::new(&self.conversation, drafts, &self.setting, &mut ()))
+    fn rescue(&self, drafts: &Drafts) -> &Rescue {
+        let Setting { instructions, weights, .. } = self.setting;
+        let weights = weights.unwrap_or(&weights::FITTED);
+        self.rescue.get_or_init(|| Rescue::new(&self.conversation, drafts, instructions, weights, &mut ()))
     }
 
     fn tokens_now(&self) -> Option<u64> {
@@ -184,66 +188,20 @@ impl<'a> Compaction<'a> {
         let texts_in = |rows: &[Row]| rows.iter().filter(|row| !row.text.is_empty()).count();
         let joins = conversation.replies.iter().map(|reply| texts_in(&conversation.rows[reply.rows.clone()]));
         let joins = joins.map(|texts| 2 * texts.saturating_sub(1)).sum::<usize>();
-        let restored: usize = self.hidden().map(|text| chars(text) + crate::note::RESTORED.len() + 1).sum();
+        let restored: usize = self.hidden().map(|text| chars(text) + RESTORED.len() + 1).sum();
         let fixed = conversation.chars() - cuttable + joins + restored;
         let most = self.chars_at(share_that_fits.min(1.0 - self.options.min_reduction_ratio));
         let share = (cuttable as f64 * self.options.keep_budget) as usize;
-        // Old Skill and ToolSearch calls have to stay, and take a little of the budget rather than come on top of it.
+        // Old calls that load something have to stay, and take a little of the budget rather than come on top of it.
         most.saturating_sub(fixed).min(share - conversation.old_loader_chars.min(share / LOADERS_PART))
-    }
-
-    fn map(&self, decisions: &[Decision]) -> Vec<u8> {
-        let row_chars = &self.conversation.row_chars;
-        let mut lost = vec![0.0; row_chars.len()];
-        for (call, decision) in self.calls().iter().zip(decisions) {
-            let share = 1.0 - (decision.chars_after as f64 / decision.chars_before.max(1) as f64).min(1.0);
-            let result = chars(&call.result.text);
-            lost[call.result_row] += share * result as f64;
-            lost[call.call_row] += share * (call.chars - result) as f64;
-        }
-        let cell = self.conversation.chars().max(1) as f64 / MAP_CELLS as f64;
-        let mut cells = [0.0; MAP_CELLS];
-        let mut start = 0.0;
-        for (size, lost) in row_chars.iter().map(|size| *size as f64).zip(lost).filter(|(size, _)| *size > 0.0) {
-            let end = start + size;
-            for (index, total) in
-                cells.iter_mut().enumerate().take((end / cell) as usize + 1).skip((start / cell) as usize)
-            {
-                let overlap = end.min((index + 1) as f64 * cell) - start.max(index as f64 * cell);
-                *total += overlap.max(0.0) * lost / size;
-            }
-            start = end;
-        }
-        cells.iter().map(|lost| (100.0 - 100.0 * lost / cell).round() as u8).collect()
     }
 }
 
-fn conclude(draft: &Draft) -> (Decision, Remains) {
-    let Call { tool_use, result, chars: chars_before, .. } = *draft.call;
-    let reference = LazyCell::new(|| draft.reference());
-    let remains = draft.remains(|| *reference);
-    let (action, chars_after) = match &remains {
-        Remains::Whole => (Action::Keep, chars_before),
-        Remains::Nothing => (Action::Drop, 0),
-        Remains::Part { input, result: text } => {
-            let input = json_chars(input.as_ref().unwrap_or(&tool_use.input));
-            (Action::Shorten, input + chars(text.as_ref().unwrap_or(&result.text)))
-        }
-    };
-    let archived = action != Action::Keep || draft.call.earlier.is_some();
-    let decision = Decision {
-        tool_use_id: tool_use.tool_use_id.clone(),
-        tool: tool_use.tool.clone(),
-        action,
-        keep_call: draft.score.map(|score| score.keep_call),
-        keep_result: draft.score.map(|score| score.keep_result),
-        reference: archived.then(|| *reference).flatten().map(|reference| reference.to_string()),
-        why: draft.why.to_owned(),
-        target: Some(one_line(tool_use.target(), TARGET_CHARS)),
-        chars_before,
-        chars_after,
-    };
-    (decision, remains)
+impl<'a> Interview<'a> {
+    /// Gathers what Jev may be told about a compaction's conversation.
+    pub fn new(compaction: &'a Compaction) -> Self {
+        Self::about(&compaction.conversation, compaction.options, compaction.setting.instructions)
+    }
 }
 
 impl Pruned {

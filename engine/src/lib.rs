@@ -22,32 +22,42 @@
 //!
 //! Empty [`Scores`] mean the local judge. To use Jev, send what [`jev::Interview`] plans and pass its answers.
 
-mod assemble;
-mod compaction;
-mod conversation;
-mod decide;
-mod draft;
-pub mod eval;
-pub mod formats;
-pub mod jev;
-pub mod mask;
-pub mod note;
-mod options;
-mod reference;
-mod rescue;
-mod room;
-mod row;
-pub mod text;
-mod view;
-pub mod voice;
+// In the order of a compaction. Each module uses only those above it.
 
-pub use assemble::Slot;
+mod ids;
+
+pub mod text;
+
+mod options;
+
+mod row;
+
+pub mod note;
+
+pub mod hosts;
+
+mod conversation;
+
+pub mod formats;
+
+pub mod jev;
+
+mod prune;
+
+mod rescue;
+
+mod compaction;
+
+pub mod eval;
+
+mod released;
+
 pub use compaction::{Compaction, Pruned, Setting, Shortfall};
-pub use conversation::Call;
-pub use decide::{Action, Decision, Score, Scores};
+pub use conversation::{Call, Context, Host, Seen, Trigger};
+pub use jev::scores::{Score, Scores};
+pub use note::Reference;
 pub use options::{DEFAULT_BASE_URL, Judge, OnJevFailure, OptionError, Options};
-pub use reference::Reference;
+pub use prune::decide::{Action, Decision};
+pub use released::*;
 pub use rescue::weights::Weights;
-pub use room::{Context, Trigger};
-pub use row::{Role, Row, ToolResult, ToolUse, target_of};
-pub use view::{Host, ROUTINE, Seen};
+pub use row::{Role, Row, Slot, ToolResult, ToolUse};

@@ -9,8 +9,6 @@ use secrecy::{ExposeSecret, SecretString};
 use serde::{Deserialize, Deserializer, Serialize};
 use url::{Host, Url};
 
-use crate::row::ToolUse;
-
 /// TypeSafe's own endpoint.
 pub const DEFAULT_BASE_URL: &str = "https://api.typesafe.ai";
 
@@ -195,8 +193,9 @@ impl NeverCut {
         globs.build().map(Self).map_err(refuse)
     }
 
-    pub fn covers(&self, call: &ToolUse) -> bool {
-        !self.0.is_empty() && (self.0.is_match(&call.tool) || call.path().is_some_and(|path| self.0.is_match(path)))
+    /// Whether a pattern matches this tool's name or this path.
+    pub fn covers(&self, tool: &str, path: Option<&str>) -> bool {
+        !self.0.is_empty() && (self.0.is_match(tool) || path.is_some_and(|path| self.0.is_match(path)))
     }
 }
 

@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use crate::text::{chars, json_chars, strings};
+use crate::text::{chars, json_chars};
 
 /// Who wrote a row.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -48,6 +48,15 @@ pub struct ToolResult {
     pub is_error: Option<bool>,
     #[serde(flatten)]
     pub extra: Map<String, Value>,
+}
+
+/// One row of the pruned history.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(untagged)]
+pub enum Slot {
+    /// The index of a row that stays exactly as it came.
+    Untouched(usize),
+    Rebuilt(Row),
 }
 
 impl Row {
@@ -104,27 +113,6 @@ impl From<ToolResult> for Row {
     }
 }
 
-const PATH_KEYS: [&str; 3] = ["file_path", "notebook_path", "path"];
-
-impl ToolUse {
-    /// The file or folder that the call names.
-    pub fn path(&self) -> Option<&str> {
-        PATH_KEYS.iter().find_map(|key| self.input.get(key)?.as_str())
-    }
-
-    /// What the call is about: its command, pattern, address or path.
-    pub fn target(&self) -> &str {
-        target_of(&self.input)
-    }
-}
-
-/// What a call with this input is about: its command, pattern, address or path.
-pub fn target_of(input: &Value) -> &str {
-    let mut keys = ["command", "pattern", "url", "query"].iter().chain(&PATH_KEYS).chain(&["description"]);
-    let named = keys.find_map(|key| input.get(key)?.as_str());
-    named.or_else(|| strings(input).first().map(|(_, text)| *text)).unwrap_or_default()
-}
-
 impl ToolResult {
     /// A result with no further fields.
     pub fn new(id: impl Into<String>, text: impl Into<String>, is_error: bool) -> Self {
@@ -134,9 +122,5 @@ impl ToolResult {
     /// Whether the tool reported an error.
     pub fn failed(&self) -> bool {
         self.is_error == Some(true)
-    }
-
-    pub(crate) fn is_image(&self) -> bool {
-        self.extra.get("result").is_some_and(|record| record["type"] == "image")
     }
 }

@@ -65,8 +65,16 @@ pub fn strings(value: &Value) -> Vec<(&str, &str)> {
     fn walk<'a>(key: &'a str, value: &'a Value, found: &mut Vec<(&'a str, &'a str)>) {
         match value {
             Value::String(text) => found.push((key, text)),
-            Value::Array(items) => items.iter().for_each(|item| walk(key, item, found)),
-            Value::Object(fields) => fields.iter().for_each(|(key, item)| walk(key, item, found)),
+            Value::Array(items) => {
+                for item in items {
+                    walk(key, item, found);
+                }
+            }
+            Value::Object(fields) => {
+                for (key, item) in fields {
+                    walk(key, item, found);
+                }
+            }
             _ => {}
         }
     }
@@ -85,7 +93,7 @@ pub(crate) fn map_strings(value: &Value, replace: &mut impl FnMut(&str) -> Strin
     }
 }
 
-/// The line's number, if Read put one before it, and the rest.
+/// The line's number, if a file read put one before it, and the rest.
 pub fn split_gutter(line: &str) -> (Option<u32>, &str) {
     let digits = line.trim_start_matches(' ');
     let rest = digits.trim_start_matches(|letter: char| letter.is_ascii_digit());

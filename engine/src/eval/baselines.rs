@@ -13,15 +13,20 @@ const NOTE: &str = "\n[… the middle of this text was cut to save room]\n";
 pub fn newest_whole(rows: &[Row], share: f64) -> Vec<Row> {
     let calls = cuttable(rows);
     let mut room = (calls.iter().map(|(_, chars)| chars).sum::<usize>() as f64 * share) as usize;
-    let misses =
-        calls.into_iter().rev().filter(|(_, chars)| room.checked_sub(*chars).map(|rest| room = rest).is_none());
-    let dropped: HashSet<&str> = misses.map(|(id, _)| id).collect();
+    let mut dropped = HashSet::default();
+    for (id, chars) in calls.into_iter().rev() {
+        if chars <= room {
+            room -= chars;
+        } else {
+            dropped.insert(id);
+        }
+    }
     let mut rows = rows.to_vec();
     for row in &mut rows {
         row.tool_uses.retain(|call| !dropped.contains(&*call.tool_use_id));
-        row.tool_results
-            .iter_mut()
-            .for_each(|results| results.retain(|result| !dropped.contains(&*result.tool_use_id)));
+        if let Some(results) = &mut row.tool_results {
+            results.retain(|result| !dropped.contains(&*result.tool_use_id));
+        }
     }
     rows
 }

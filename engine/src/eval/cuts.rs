@@ -33,13 +33,15 @@ pub fn cuts(rows: &[Row]) -> Vec<Cut<'_>> {
 }
 
 /// Earlier and closer cuts, which give a fit more to learn from.
-pub(super) fn lessons(rows: &[Row]) -> Vec<Cut<'_>> {
+pub(super) fn training_cuts(rows: &[Row]) -> Vec<Cut<'_>> {
     spaced(rows, FIRST_CUT_CHARS / 3, CUT_EVERY_CHARS / 4)
 }
 
 fn spaced(rows: &[Row], first: usize, every: usize) -> Vec<Cut<'_>> {
     let mut calls_after: usize = rows.iter().map(|row| row.tool_uses.len()).sum();
-    let (mut cuts, mut chars, mut due) = (Vec::new(), 0, first);
+    let mut cuts = Vec::new();
+    let mut chars = 0;
+    let mut due = first;
     for (end, pair) in (1..).zip(rows.windows(2)) {
         chars += pair[0].chars();
         calls_after -= pair[0].tool_uses.len();
@@ -67,7 +69,7 @@ pub(super) fn texts(row: &Row) -> impl Iterator<Item = (Option<&str>, &str)> {
 /// The ids of the calls that default options leave cuttable.
 pub(super) fn cuttable(rows: &[Row]) -> Vec<(&str, usize)> {
     let conversation = Conversation::new(rows, &Options::default(), None).expect("the default options are valid");
-    conversation.calls.iter().map(|call| (&*call.tool_use.tool_use_id, call.chars)).collect()
+    conversation.cuttable.iter().map(|call| (&*call.tool_use.tool_use_id, call.chars)).collect()
 }
 
 fn code_lines(text: &str) -> impl Iterator<Item = &str> {
@@ -78,9 +80,16 @@ fn cut<'a>(past: &'a [Row], future: &'a [Row]) -> Cut<'a> {
     let cuttable: HashSet<&str> = cuttable(past).into_iter().map(|(id, _)| id).collect();
     let (at_risk, safe): (Vec<_>, Vec<_>) =
         past.iter().flat_map(texts).partition(|(id, _)| id.is_some_and(|id| cuttable.contains(id)));
-    let (mut names, mut lines, mut known) = (HashSet::default(), HashSet::default(), String::new());
+    // What only cuttable calls show, and all the text that is known without them.
+    let mut names = HashSet::default();
+    let mut lines = HashSet::default();
+    let mut known = String::new();
     for (_, text) in at_risk {
-        each_word(text, |word| names.extend(is_name(word).then_some(word)));
+        each_word(text, |word| {
+            if is_name(word) {
+                names.insert(word);
+            }
+        });
         lines.extend(code_lines(text));
     }
     let show = |text: &str, known: &mut String, lines: &mut HashSet<&str>| {
@@ -89,19 +98,30 @@ fn cut<'a>(past: &'a [Row], future: &'a [Row]) -> Cut<'a> {
             lines.remove(line);
         }
     };
-    safe.into_iter().for_each(|(_, text)| show(text, &mut known, &mut lines));
+    for (_, text) in safe {
+        show(text, &mut known, &mut lines);
+    }
 
-    let (mut cut, mut calls) = (Cut { rows: past, facts: BTreeSet::new(), edits: Vec::new() }, 0);
+    let mut cut = Cut { rows: past, facts: BTreeSet::new(), edits: Vec::new() };
+    let mut calls = 0;
     for row in future {
         for call in &row.tool_uses {
             for (_, text) in strings(&call.input) {
-                each_word(text, |word| cut.facts.extend((names.remove(word) && !known.contains(word)).then_some(word)));
+                each_word(text, |word| {
+                    if names.remove(word) && !known.contains(word) {
+                        cut.facts.insert(word);
+                    }
+                });
             }
             let replaced = call.input["old_string"].as_str().filter(|_| call.tool == "Edit").unwrap_or_default();
             let target: BTreeSet<&str> = code_lines(replaced).filter(|line| lines.contains(line)).collect();
-            cut.edits.extend((!target.is_empty()).then_some(target));
+            if !target.is_empty() {
+                cut.edits.push(target);
+            }
         }
-        texts(row).for_each(|(_, text)| show(text, &mut known, &mut lines));
+        for (_, text) in texts(row) {
+            show(text, &mut known, &mut lines);
+        }
         calls += row.tool_uses.len();
         if calls >= HORIZON_CALLS {
             break;

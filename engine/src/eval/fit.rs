@@ -2,12 +2,13 @@
 
 use foldhash::HashMap;
 
-use super::cuts::{Cut, lessons};
+use super::cuts::{Cut, training_cuts};
 use super::regression::Samples;
-use crate::compaction::{Compaction, Setting};
+use crate::conversation::Conversation;
 use crate::options::Options;
+use crate::prune::draft::empty_drafts;
 use crate::rescue::weights::{LineFeatures, NameFeatures, TextFeatures, Weights};
-use crate::rescue::{Observer, Rescue};
+use crate::rescue::{Rescue, SampleSink};
 use crate::row::Row;
 
 /// Nearly all lines and names are never needed, so one in this many of those stands for the rest.
@@ -27,7 +28,7 @@ struct Labels<'c> {
     misses: usize,
 }
 
-impl Observer for Labels<'_> {
+impl SampleSink for Labels<'_> {
     fn line(&mut self, bare: &str, text: &TextFeatures, line: &LineFeatures) {
         let share = self.edited.get(bare);
         self.misses += usize::from(share.is_none());
@@ -53,11 +54,12 @@ impl Observer for Labels<'_> {
 
 /// The weights that best predict these histories' edits and facts. The same histories give the same weights.
 pub fn fit(histories: &[&[Row]]) -> Weights {
-    let cuts = &histories.iter().flat_map(|rows| lessons(rows)).collect::<Vec<_>>();
+    let cuts = &histories.iter().flat_map(|rows| training_cuts(rows)).collect::<Vec<_>>();
     let mut weights = Weights::default();
     // The name model reads the line model's odds, so that one comes first.
     let mut values = samples(cuts, &weights).0.regress(LINE_RIDGE).into_iter();
-    (weights.text, weights.line) = (TextFeatures::take_from(&mut values), LineFeatures::take_from(&mut values));
+    weights.text = TextFeatures::take_from(&mut values);
+    weights.line = LineFeatures::take_from(&mut values);
     let fitted = |names: Samples| NameFeatures::take_from(&mut names.regress(NAME_RIDGE).into_iter());
     [weights.name, weights.path] = samples(cuts, &weights).1.map(fitted);
     weights
@@ -65,15 +67,15 @@ pub fn fit(histories: &[&[Row]]) -> Weights {
 
 fn samples(cuts: &[Cut], weights: &Weights) -> (Samples, [Samples; 2]) {
     let (mut lines, mut names) = Default::default();
-    let (options, setting) = (Options::default(), Setting { weights: Some(weights), ..Setting::default() });
+    let options = Options::default();
     for cut in cuts {
         let mut edited = HashMap::default();
         for (line, count) in cut.edits.iter().flat_map(|edit| edit.iter().map(|line| (*line, edit.len()))) {
             *edited.entry(line).or_default() += 1.0 / count as f32;
         }
-        let compaction = Compaction::new(cut.rows, &options, setting).expect("the default options are valid");
+        let conversation = Conversation::new(cut.rows, &options, None).expect("the default options are valid");
         let mut labels = Labels { cut, edited, lines: &mut lines, names: &mut names, misses: 0 };
-        Rescue::new(&compaction.conversation, &compaction.drafts(), &setting, &mut labels);
+        Rescue::new(&conversation, &empty_drafts(&conversation, options.archive), None, weights, &mut labels);
     }
     (lines, names)
 }

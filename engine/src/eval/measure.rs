@@ -6,8 +6,8 @@ use foldhash::{HashMap, HashSet};
 use serde::Serialize;
 
 use super::cuts::{Cut, cuttable, texts};
-use crate::decide::{Action, Decision};
-use crate::reference::Reference;
+use crate::note::Reference;
+use crate::prune::decide::{Action, Decision};
 use crate::rescue::words::bare;
 use crate::row::{Role, Row};
 
@@ -28,7 +28,8 @@ pub struct Tally {
     pub backed: Share,
     /// The characters of the cuttable calls, notes included.
     pub tool_text: Share,
-    /// Facts that are in the context, or in a call that a reference leads to.
+    /// Facts that are in the context, or in a call that was given a reference. No archive is asked, so with the
+    /// archive on this is all of them.
     pub recoverable: Share,
 }
 
@@ -96,11 +97,17 @@ impl Cut<'_> {
 
     fn backed(&self, after: &[&Row]) -> Share {
         let left: HashSet<&str> = after.iter().flat_map(|row| &row.tool_uses).map(|call| &*call.tool_use_id).collect();
-        let mut witnessed: Option<bool> = None;
-        Share::counting(self.rows.iter().filter_map(|row| {
-            let report = witnessed.take_if(|_| row.role == Role::Assistant && !row.text.trim().is_empty());
-            row.tool_uses.iter().for_each(|call| *witnessed.get_or_insert(false) |= left.contains(&*call.tool_use_id));
-            report
-        }))
+        let mut backed = Share::default();
+        // Whether a call is left of those since the last reply; `None` if there were none.
+        let mut has_call: Option<bool> = None;
+        for row in self.rows {
+            if let Some(is_backed) = has_call.take_if(|_| row.role == Role::Assistant && !row.text.trim().is_empty()) {
+                backed += Share { kept: usize::from(is_backed), of: 1 };
+            }
+            for call in &row.tool_uses {
+                *has_call.get_or_insert(false) |= left.contains(&*call.tool_use_id);
+            }
+        }
+        backed
     }
 }

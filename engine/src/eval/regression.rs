@@ -30,7 +30,9 @@ impl Samples {
             let step = self.newton_step(&weights, ridge);
             let longest = step.iter().fold(0.0_f64, |longest, change| longest.max(change.abs()));
             // Far from the optimum, a whole step overshoots.
-            weights.iter_mut().zip(step).for_each(|(weight, change)| *weight += change / longest.max(1.0));
+            for (weight, change) in weights.iter_mut().zip(step) {
+                *weight += change / longest.max(1.0);
+            }
             if longest < 0.1 / PRECISION {
                 break;
             }
@@ -45,11 +47,13 @@ impl Samples {
         for (features, (outcome, count)) in self.features.chunks(width).zip(&self.outcomes) {
             let log_odds: f64 = features.iter().zip(weights).map(|(value, weight)| f64::from(*value) * weight).sum();
             let chance = 1.0 / (1.0 + (-log_odds).exp());
-            let (error, curvature) =
-                (f64::from(*count) * (f64::from(*outcome) - chance), f64::from(*count) * chance * (1.0 - chance));
+            let error = f64::from(*count) * (f64::from(*outcome) - chance);
+            let curvature = f64::from(*count) * chance * (1.0 - chance);
             for (row, value) in system.iter_mut().zip(features).filter(|(_, value)| **value != 0.0) {
                 let scale = curvature * f64::from(*value);
-                row.iter_mut().zip(features).for_each(|(cell, other)| *cell += scale * f64::from(*other));
+                for (cell, other) in row.iter_mut().zip(features) {
+                    *cell += scale * f64::from(*other);
+                }
                 row[width] += error * f64::from(*value);
             }
         }
@@ -68,7 +72,9 @@ fn solve(mut system: Vec<Vec<f64>>) -> Vec<f64> {
         let pivot = system[at].clone();
         for (_, row) in system.iter_mut().enumerate().filter(|(other, _)| *other != at) {
             let factor = row[at] / pivot[at];
-            row.iter_mut().zip(&pivot).for_each(|(cell, above)| *cell -= factor * above);
+            for (cell, above) in row.iter_mut().zip(&pivot) {
+                *cell -= factor * above;
+            }
         }
     }
     system.iter().enumerate().map(|(at, row)| row[system.len()] / row[at]).collect()

@@ -5,9 +5,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
-use super::{MAX_MESSAGES, ReadError};
-use crate::assemble::Slot;
-use crate::row::{Role, Row, ToolResult};
+use super::error::{MAX_MESSAGES, ReadError};
+use crate::row::{Role, Row, Slot, ToolResult};
 
 /// One message of the Anthropic Messages API.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -59,7 +58,9 @@ impl Messages {
         let (mut inputs, mut results) = (HashMap::default(), HashMap::default());
         for slot in slots {
             match slot {
-                Slot::Untouched(row) => drop(untouched.insert(*row)),
+                Slot::Untouched(row) => {
+                    untouched.insert(*row);
+                }
                 Slot::Rebuilt(row) => {
                     inputs.extend(row.tool_uses.iter().map(|call| (&call.tool_use_id, &call.input)));
                     results.extend(row.results().iter().map(|result| (&result.tool_use_id, &result.text)));

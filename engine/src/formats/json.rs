@@ -7,10 +7,9 @@ use std::marker::PhantomData;
 use serde::Deserialize;
 use serde::de::{Deserializer, Error, SeqAccess, Visitor};
 
-use super::{MAX_MESSAGES, ReadError};
+pub use super::error::MAX_DEPTH;
+use super::error::{MAX_MESSAGES, ReadError};
 
-/// serde_json's own limit on nesting.
-pub const MAX_DEPTH: usize = 128;
 const TOO_MANY: &str = "too many messages";
 
 /// Replaces the lone surrogate escapes that `JSON.stringify` emits, and that no Rust string can hold, by U+FFFD.

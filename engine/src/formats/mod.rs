@@ -1,32 +1,18 @@
 //! Reads a conversation from the four shapes that people have it in.
 
 pub mod anthropic;
+mod error;
 pub mod json;
-mod lines;
 pub mod transcript;
+mod transcript_lines;
 
+pub use error::{MAX_MESSAGES, ReadError};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::value::RawValue;
 
-use crate::room::Trigger;
+use crate::conversation::Trigger;
 use crate::row::Row;
-
-/// The most messages that one conversation may have.
-pub const MAX_MESSAGES: usize = 100_000;
-
-/// Why a conversation could not be read.
-#[derive(Debug, thiserror::Error)]
-pub enum ReadError {
-    #[error("the input is empty")]
-    Empty,
-    #[error("the conversation has more than the limit of {MAX_MESSAGES} messages")]
-    TooManyMessages,
-    #[error("the JSON is nested deeper than the limit of {} levels", json::MAX_DEPTH)]
-    TooDeep,
-    #[error("{0}")]
-    Malformed(String),
-}
 
 /// A conversation, and what came with it.
 #[derive(Debug, Default)]
@@ -67,7 +53,8 @@ pub fn read(text: &str) -> Result<Input, ReadError> {
         _ => text.contains("\"messages\"") && !text.contains("\"uuid\""),
     };
     if !is_event {
-        return transcript::live(&text);
+        let (rows, skipped_lines) = transcript::live(&text)?;
+        return Ok(Input { rows, skipped_lines, ..Input::default() });
     }
     let event: Event = json::parse(&text)?;
     let input = messages(event.messages.map_or("null", RawValue::get))?;

@@ -6,8 +6,9 @@ use serde_json::Value;
 use serde_json::value::RawValue;
 
 use super::anthropic::row_of;
-use super::lines::{self, Line};
-use super::{Input, MAX_MESSAGES, ReadError, json};
+use super::error::{MAX_MESSAGES, ReadError};
+use super::json;
+use super::transcript_lines::{self as lines, Line};
 use crate::row::{Role, Row};
 
 #[derive(Deserialize)]
@@ -24,12 +25,13 @@ struct Entry<'a> {
 }
 
 /// The history that the session would go on from: what follows the last compaction, less what a rewind abandoned.
-pub(super) fn live(text: &str) -> Result<Input, ReadError> {
+/// With it come the numbers of the lines that cannot be read.
+pub(super) fn live(text: &str) -> Result<(Vec<Row>, Vec<usize>), ReadError> {
     let (lines, mut skipped_lines) = lines::read(text, lines::live_start(text))?;
     let start = lines.iter().rposition(Line::is_boundary).unwrap_or(0);
     let rows = stretch(&lines[..start], &lines[start..], &mut skipped_lines)?;
     skipped_lines.sort_unstable();
-    Ok(Input { rows, skipped_lines, ..Input::default() })
+    Ok((rows, skipped_lines))
 }
 
 /// Every history that the session had, one for each stretch between compactions.
@@ -74,7 +76,9 @@ fn entries<'a>(
             continue;
         };
         if line.is_meta == Some(true) {
-            rows.iter_mut().for_each(|row| drop(row.extra.insert("isMeta".into(), true.into())));
+            for row in &mut rows {
+                row.extra.insert("isMeta".into(), true.into());
+            }
         }
         count += rows.len();
         if count > MAX_MESSAGES {

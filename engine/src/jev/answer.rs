@@ -2,8 +2,8 @@
 
 use serde_json::Value;
 
-use super::Request;
-use crate::decide::{Score, Scores};
+use super::plan::Request;
+use super::scores::{Score, Scores};
 
 /// What Jev said to one request.
 #[derive(Debug)]

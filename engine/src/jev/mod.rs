@@ -1,7 +1,9 @@
 //! What Jev is asked, and how its answers are read. Sending is the caller's job.
 
 mod answer;
+pub(crate) mod mask;
 mod plan;
+pub(crate) mod scores;
 mod state;
 mod tokens;
 

@@ -2,9 +2,9 @@
 
 use serde_json::{Value, json};
 
+use super::scores::Scores;
 use super::state::{self, Entry, FRAME_TOKENS, Json, Stage, Task};
-use crate::compaction::Compaction;
-use crate::decide::Scores;
+use crate::conversation::Conversation;
 use crate::options::Options;
 
 /// The most requests that one compaction makes. The oldest calls beyond them are judged locally.
@@ -57,9 +57,8 @@ impl<'a> Batch<'a> {
 }
 
 impl<'a> Interview<'a> {
-    pub fn new(compaction: &'a Compaction) -> Self {
-        let task = Task::new(&compaction.conversation, compaction.setting.instructions);
-        Self { options: compaction.options, task, entries: state::entries(&compaction.conversation) }
+    pub(crate) fn about(conversation: &Conversation, options: &'a Options, instructions: Option<&str>) -> Self {
+        Self { options, task: Task::new(conversation, instructions), entries: state::entries(conversation) }
     }
 
     /// The requests for every cuttable call, newest calls first.
@@ -116,7 +115,9 @@ impl<'a> Interview<'a> {
             if requests.len() == limits.requests {
                 break;
             }
-            let (mut shown, mut state_tokens, mut batch) = (Vec::new(), fixed, Batch::default());
+            let mut shown = Vec::new();
+            let mut state_tokens = fixed;
+            let mut batch = Batch::default();
             for (at, entry) in self.entries[..=newest].iter().enumerate().rev() {
                 let questions = is_open(entry).then(|| questions(entry));
                 let asked = batch.tokens + questions.as_ref().map_or(0, |questions| questions.tokens);
@@ -128,7 +129,9 @@ impl<'a> Interview<'a> {
                     state_tokens += form.tokens;
                     shown.push(form);
                 }
-                questions.into_iter().for_each(|questions| batch.add(entry, questions));
+                if let Some(questions) = questions {
+                    batch.add(entry, questions);
+                }
                 end = at;
             }
             if batch.asked.is_empty() {

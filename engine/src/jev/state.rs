@@ -2,15 +2,15 @@
 
 use std::cell::OnceCell;
 
-use foldhash::HashMap;
 use serde_json::{Value, json};
 
-use super::estimate_tokens;
+use super::mask::{mask, mask_value};
+use super::tokens::estimate_tokens;
 use crate::conversation::Conversation;
-use crate::mask::{mask, mask_value};
-use crate::row::{Role, ToolResult, target_of};
+use crate::hosts::claude_code::user_rows;
+use crate::hosts::target_of;
+use crate::row::Role;
 use crate::text::{chars, head, map_strings, one_line, tail};
-use crate::voice;
 
 const TASK_PROMPTS: usize = 3;
 const TARGET_CHARS: usize = 80;
@@ -86,33 +86,32 @@ impl Entry {
     }
 }
 
+/// Every prompt, reply and call in order. The prose is named `m1` and up, and the calls `c1` and up.
 pub(super) fn entries(conversation: &Conversation) -> Vec<Entry> {
-    let results = conversation.rows.iter().flat_map(|row| row.results());
-    let results: HashMap<&str, &ToolResult> = results.map(|result| (result.tool_use_id.as_str(), result)).collect();
-    let mut asked = conversation.calls.iter().filter(|call| call.pinned.is_none()).peekable();
+    let mut calls = conversation.all_calls.iter_enumerated().peekable();
     let mut entries = Vec::new();
-    let (mut messages, mut calls) = (0, 0);
-    for row in conversation.rows {
+    let mut messages = 0;
+    for (at, row) in conversation.rows.iter().enumerate() {
         if !row.text.trim().is_empty() {
             messages += 1;
             let speaker = if row.role == Role::User { "user" } else { "assistant" };
-            let content = Content::Prose { speaker, text: mask(&voice::without_output(row)).into_owned() };
+            let content = Content::Prose { speaker, text: mask(&user_rows::without_output(row)).into_owned() };
             entries.push(Entry { name: format!("m{messages}"), asked: None, content, staged: Default::default() });
         }
-        for call in &row.tool_uses {
-            calls += 1;
-            let result = match results.get(call.tool_use_id.as_str()) {
+        while let Some((id, call)) = calls.next_if(|(_, call)| call.row == at) {
+            let result = match call.result {
                 Some(result) => {
                     format!("{}, {} characters", if result.failed() { "error" } else { "ok" }, chars(&result.text))
                 }
                 None => "none yet".to_owned(),
             };
+            let is_asked = call.cuttable.is_some_and(|cuttable| conversation.cuttable[cuttable].pinned.is_none());
             entries.push(Entry {
-                name: format!("c{calls}"),
-                asked: asked.next_if(|next| std::ptr::eq(next.tool_use, call)).map(|_| call.tool_use_id.clone()),
+                name: format!("c{}", usize::from(id) + 1),
+                asked: is_asked.then(|| call.tool_use.tool_use_id.clone()),
                 content: Content::Call {
-                    tool: one_line(&call.tool, TARGET_CHARS),
-                    input: mask_value(&call.input),
+                    tool: one_line(&call.tool_use.tool, TARGET_CHARS),
+                    input: mask_value(&call.tool_use.input),
                     result,
                 },
                 staged: Default::default(),
@@ -130,7 +129,7 @@ pub(super) struct Task {
 
 impl Task {
     pub fn new(conversation: &Conversation, instructions: Option<&str>) -> Self {
-        let newest = conversation.rows.iter().rev().filter_map(voice::typed).take(TASK_PROMPTS);
+        let newest = conversation.rows.iter().rev().filter_map(user_rows::typed).take(TASK_PROMPTS);
         let mut prompts: Vec<String> = newest.map(|prompt| mask(prompt.trim()).into_owned()).collect();
         prompts.reverse();
         let instructions = instructions.filter(|text| !text.trim().is_empty()).map(|text| mask(text).into_owned());

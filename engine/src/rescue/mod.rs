@@ -1,75 +1,81 @@
 //! Puts back what is likeliest to be needed, up to the budget.
 //!
-//! `survey` reads the conversation once. `claims` lists what stays by right. `appraisal` gives each passage a worth
-//! from two small fitted models, and `auction` buys the best passages with what the claims have left.
+//! 1. `call_history` and `text_index` read the conversation once.
+//! 2. `must_keep` lists what stays before anything is weighed.
+//! 3. `scoring` gives each line a worth, from two small fitted models: `line_features` and `name_features`.
+//! 4. `select` spends the rest of the `budget` on the passages that are worth the most for their size.
 
-mod appraisal;
-mod auction;
-mod claims;
-mod edits;
-mod index;
-mod names;
+mod budget;
+mod call_history;
+mod command_output;
+mod instructions;
+mod line_features;
+mod mentions;
+mod must_keep;
+mod name_features;
 mod passages;
-mod purse;
-mod steer;
-mod story;
-mod survey;
+mod scoring;
+mod select;
+mod text_index;
 mod topics;
-mod verdict;
 pub(crate) mod weights;
+mod word_index;
 pub(crate) mod words;
 
-pub(crate) use appraisal::Observer;
+use budget::Budget;
+use must_keep::{RequiredLines, RequiredStub};
+pub(crate) use scoring::SampleSink;
+use scoring::Scoring;
+use text_index::TextIndex;
+use weights::Weights;
 
-use appraisal::Appraisal;
-use claims::{Claim, Witnesses};
-use purse::Purse;
-use survey::Survey;
-
-use crate::compaction::Setting;
-use crate::conversation::Conversation;
-use crate::draft::Draft;
+use crate::conversation::{Conversation, CuttableId};
+use crate::prune::draft::Drafts;
 
 /// The ranking, as far as it can be made without Jev's scores.
 pub(crate) struct Rescue {
-    claims: Vec<Claim>,
-    witnesses: Vec<Witnesses>,
-    appraisal: Appraisal,
-    /// Reads of a file that changed later, and calls whose file a later one shows whole.
-    stale: Vec<usize>,
-    superseded: Vec<usize>,
+    required_lines: Vec<RequiredLines>,
+    required_stubs: Vec<RequiredStub>,
+    scoring: Scoring,
+    /// Reads of a file that changed later.
+    stale: Vec<CuttableId>,
+    /// Calls whose file a later one shows whole.
+    superseded: Vec<CuttableId>,
 }
 
 impl Rescue {
-    /// Reads the conversation. The drafts are as [`Draft::new`] made them.
+    /// Reads the conversation. Nothing may have been kept of the drafts yet.
     pub fn new<'a>(
         conversation: &Conversation<'a>,
-        drafts: &[Draft<'a>],
-        setting: &Setting,
-        observer: &mut impl Observer,
+        drafts: &Drafts<'a>,
+        instructions: Option<&str>,
+        weights: &Weights,
+        samples: &mut impl SampleSink,
     ) -> Self {
-        let survey = Survey::new(conversation, drafts);
-        let (story, weights) = (&survey.story, setting.weights.unwrap_or(&weights::FITTED));
-        let drafts_where = |holds: &dyn Fn(usize) -> bool| {
-            story.steps.iter().enumerate().filter_map(|(at, step)| step.call.filter(|_| holds(at))).collect()
-        };
+        let index = TextIndex::new(conversation, drafts);
+        let history = &index.history;
+        let cuttable = || conversation.cuttable.iter_enumerated();
         Self {
-            claims: claims::of_content(story, drafts),
-            witnesses: claims::of_stubs(conversation, story),
-            appraisal: Appraisal::new(&survey, drafts, setting.instructions, weights, observer),
-            stale: drafts_where(&|step| story.is_stale(step)),
-            superseded: drafts_where(&|step| story.is_superseded(step)),
+            required_lines: must_keep::lines(history, drafts),
+            required_stubs: must_keep::stubs(conversation, history),
+            scoring: Scoring::new(&index, drafts, instructions, weights, samples),
+            stale: cuttable().filter(|(_, call)| history.is_stale(call.id)).map(|(id, _)| id).collect(),
+            superseded: cuttable().filter(|(_, call)| history.is_superseded(call.id)).map(|(id, _)| id).collect(),
         }
     }
 
-    /// Adds to the drafts until those that are not pinned take `budget` characters in all.
-    pub fn fill(&self, drafts: &mut [Draft], budget: usize) {
-        self.stale.iter().for_each(|draft| drafts[*draft].mark_stale());
-        let mut purse = Purse::new(drafts, budget);
-        self.claims.iter().for_each(|claim| purse.grant(claim));
-        purse.provide_for(&self.witnesses, budget);
-        auction::run(&self.appraisal, &mut purse);
-        purse.spend_reserves();
+    /// Adds to the drafts until those that are not pinned take `chars` characters in all.
+    pub fn fill(&self, drafts: &mut Drafts, chars: usize) {
+        for draft in &self.stale {
+            drafts[*draft].mark_stale();
+        }
+        let mut budget = Budget::new(drafts, chars);
+        for required in &self.required_lines {
+            budget.keep_as_much_as_fits(required);
+        }
+        budget.reserve_stubs(&self.required_stubs);
+        select::best_passages(&self.scoring, &mut budget);
+        budget.keep_reserved_stubs();
         for draft in &self.superseded {
             if !drafts[*draft].is_present() {
                 drafts[*draft].why = "a later call shows the file";

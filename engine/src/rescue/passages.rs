@@ -2,15 +2,31 @@
 
 use std::ops::Range;
 
-use crate::draft::Text;
+use crate::conversation::CuttableId;
+use crate::prune::draft_text::{DraftText, TextId};
 use crate::text::split_gutter;
 
 const LONG_CHARS: usize = 700;
 const SHORT_CHARS: usize = 200;
 
-/// The text in long passages, and again in short ones. Each list is in order and covers all of it.
-pub(super) fn split(text: &Text) -> [Vec<Range<usize>>; 2] {
-    let (mut starts, mut seams, mut after_blank) = (vec![0], Vec::with_capacity(text.lines.len()), false);
+/// Some consecutive lines of one text of one call.
+pub(super) struct Passage {
+    pub draft: CuttableId,
+    pub text: TextId,
+    pub lines: Range<usize>,
+}
+
+/// A text in long passages, and again in short ones. Each list is in order and covers all of it.
+pub(super) struct Splits {
+    pub long: Vec<Range<usize>>,
+    pub short: Vec<Range<usize>>,
+}
+
+pub(super) fn split(text: &DraftText) -> Splits {
+    // For each line: the characters before it, and how good a place its start is to split at.
+    let mut starts = vec![0];
+    let mut seams = Vec::with_capacity(text.lines.len());
+    let mut after_blank = false;
     for line in &text.lines {
         let content = split_gutter(line.text).1;
         let bare = content.trim_ascii_start();
@@ -21,21 +37,23 @@ pub(super) fn split(text: &Text) -> [Vec<Range<usize>>; 2] {
         after_blank = bare.is_empty();
     }
 
-    let long = halved(std::slice::from_ref(&(0..text.lines.len())), &starts, &seams, LONG_CHARS);
+    let long = halved(&[text.all_lines()], &starts, &seams, LONG_CHARS);
     let short = halved(&long, &starts, &seams, SHORT_CHARS);
-    [long, short]
+    Splits { long, short }
 }
 
 /// Splits each passage at its best seam, again and again, until it is small enough.
 fn halved(whole: &[Range<usize>], starts: &[usize], seams: &[i32], most_chars: usize) -> Vec<Range<usize>> {
-    let (mut passages, mut open) = (Vec::new(), Vec::from_iter(whole.iter().rev().cloned()));
+    let mut passages = Vec::new();
+    let mut open = Vec::from_iter(whole.iter().rev().cloned());
     while let Some(Range { start, end }) = open.pop() {
         if end - start <= 1 || starts[end] - starts[start] <= most_chars {
             passages.push(start..end);
             continue;
         }
         // Staying away from the ends keeps the work near-linear, and the passages of a size.
-        let (margin, middle) = (((end - start) / 5).max(1), start.midpoint(end));
+        let margin = ((end - start) / 5).max(1);
+        let middle = start.midpoint(end);
         let best =
             (start + margin..=end - margin).max_by_key(|at| (seams[*at], std::cmp::Reverse(at.abs_diff(middle))));
         let at = best.unwrap_or(middle);

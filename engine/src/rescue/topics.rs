@@ -1,16 +1,18 @@
 //! How close each word is to what is being talked about, going by the stems that it is made of.
 
 use foldhash::HashMap;
+use typed_index_collections::{TiVec, ti_vec};
 
-use super::index::Index;
-use super::survey::Heat;
+use super::mentions::Mentions;
+use super::word_index::{WordId, WordIndex};
+use crate::ids::define_id;
 
 /// Words are alike if they start with the same this many letters.
 const STEM_BYTES: usize = 5;
 /// A stem that stands on this many lines counts half.
 const COMMON_LINES: f32 = 20.0;
 
-/// Rare stems count for more.
+/// How recently a word's stems were mentioned. Rare stems count for more.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Topic {
     /// In recent prose.
@@ -19,26 +21,38 @@ pub(super) struct Topic {
     pub asked: f32,
 }
 
+define_id! {
+    StemId
+}
+
+#[derive(Default)]
+struct Stem {
+    topic: Topic,
+    /// How many distinct lines have it.
+    lines: u32,
+}
+
 /// The topic of each word.
-pub(super) fn of_words(index: &Index, heat: &[Heat]) -> Vec<Topic> {
-    let (mut stems, mut numbers) = (Vec::<(Topic, u32)>::new(), HashMap::<u64, usize>::default());
-    let mut parts = Vec::with_capacity(2 * index.words.len());
-    for (at, (word, heat)) in index.words.iter().zip(heat).enumerate() {
-        each_stem(word.text.rsplit('/').next().unwrap_or(word.text), |stem| {
-            let number = *numbers.entry(stem).or_insert(stems.len());
-            stems.resize(stems.len().max(number + 1), Default::default());
-            let (topic, lines) = &mut stems[number];
-            *topic = Topic { said: topic.said.max(heat.said), asked: topic.asked.max(heat.asked) };
-            *lines += word.lines;
-            parts.push((at, number));
+pub(super) fn of_words(index: &WordIndex, mentions: &TiVec<WordId, Mentions>) -> TiVec<WordId, Topic> {
+    let mut stems: TiVec<StemId, Stem> = TiVec::new();
+    let mut stem_ids: HashMap<u64, StemId> = HashMap::default();
+    let mut stems_of_words = Vec::with_capacity(2 * index.words.len());
+    for (id, word) in index.words.iter_enumerated() {
+        each_stem(word.text.rsplit('/').next().unwrap_or(word.text), |letters| {
+            let stem_id = *stem_ids.entry(letters).or_insert_with(|| stems.push_and_get_key(Stem::default()));
+            let stem = &mut stems[stem_id];
+            stem.topic.said = stem.topic.said.max(mentions[id].said);
+            stem.topic.asked = stem.topic.asked.max(mentions[id].asked);
+            stem.lines += word.lines;
+            stems_of_words.push((id, stem_id));
         });
     }
-    let mut topics = vec![Topic::default(); index.words.len()];
-    for (word, number) in parts {
-        let (topic, lines) = stems[number];
-        let rarity = 1.0 / (1.0 + lines as f32 / COMMON_LINES);
-        topics[word].said += topic.said * rarity;
-        topics[word].asked += topic.asked * rarity;
+    let mut topics: TiVec<WordId, Topic> = ti_vec![Topic::default(); index.words.len()];
+    for (word, stem) in stems_of_words {
+        let stem = &stems[stem];
+        let rarity = 1.0 / (1.0 + stem.lines as f32 / COMMON_LINES);
+        topics[word].said += stem.topic.said * rarity;
+        topics[word].asked += stem.topic.asked * rarity;
     }
     topics
 }

@@ -1,6 +1,7 @@
 //! The two fitted models: what each looks at, and the checked-in weights.
 //!
-//! Both are logistic. An age is the logarithm of a number of calls; a heat runs from 0 (never) to 1 (just now).
+//! Both are logistic. An age is the logarithm of a number of calls; a recency runs from 0 (never) to 1 (just now).
+//! `said`, `planned`, `sought`, `printed`, `written` and `removed` are the recencies that `mentions.rs` explains.
 
 use std::sync::LazyLock;
 
@@ -48,11 +49,13 @@ features! {
         file_age,
         file_changes,
         file_reads,
-        file_change_heat,
+        #[serde(alias = "file_change_heat")]
+        file_change_recency,
         /// The file changed after this text.
         file_changed_since,
         /// Another file of its folder changed.
-        folder_change_heat,
+        #[serde(alias = "folder_change_heat")]
+        folder_change_recency,
         file_said,
         file_planned,
         file_topic,
@@ -67,7 +70,7 @@ features! {
 }
 
 features! {
-    /// Whether an edit will replace a line. A heat here is that of the rare words in and around it.
+    /// Whether an edit will replace a line. A recency here is that of the rare words in and around it.
     LineFeatures {
         said,
         planned,
@@ -146,6 +149,11 @@ impl Default for Weights {
     fn default() -> Self {
         FITTED.clone()
     }
+}
+
+/// A yes or no as a feature.
+pub(super) fn flag(is_so: bool) -> f32 {
+    f32::from(u8::from(is_so))
 }
 
 pub(crate) fn probability(log_odds: f32) -> f32 {

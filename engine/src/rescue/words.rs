@@ -10,7 +10,8 @@ const MOST_BYTES: usize = 200;
 pub(crate) const LEAST_LINE_BYTES: usize = 12;
 
 const IN_WORD: [bool; 256] = {
-    let (mut table, mut byte) = ([false; 256], 0);
+    let mut table = [false; 256];
+    let mut byte = 0;
     while byte < 128 {
         table[byte] =
             (byte as u8).is_ascii_alphanumeric() || matches!(byte as u8, b'_' | b'-' | b'.' | b'/' | b'@' | b'~');
@@ -25,7 +26,8 @@ pub(crate) fn each_word<'a>(text: &'a str, mut found: impl FnMut(&'a str)) {
     let mut at = 0;
     while at < bytes.len() {
         let start = at;
-        let (mut has_slash, mut has_joint) = (false, false);
+        let mut has_slash = false;
+        let mut has_joint = false;
         while let Some(&byte) = bytes.get(at).filter(|byte| IN_WORD[usize::from(**byte)]) {
             has_slash |= byte == b'/';
             has_joint |= matches!(byte, b'.' | b'@' | b'~' | b'-');
@@ -47,7 +49,9 @@ pub(crate) fn each_word<'a>(text: &'a str, mut found: impl FnMut(&'a str)) {
                         .trim_end_matches(['.', '-', '/']),
                 );
             } else if has_joint {
-                run.split(['.', '@', '~']).for_each(|word| offer(word.trim_matches('-')));
+                for word in run.split(['.', '@', '~']) {
+                    offer(word.trim_matches('-'));
+                }
             } else {
                 offer(run);
             }

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use crate::note::{IMAGE_GONE, RESTORED, SEARCHABLE};
+use crate::note::{IMAGE_GONE, QUOTE_TAG, RESTORED, SEARCHABLE};
 use crate::row::{Role, Row};
 use crate::text::chars;
 
@@ -20,9 +20,10 @@ const OUTPUT_TAGS: [&str; 13] = [
     "ide_selection",
     "ide_opened_file",
     "ide_diagnostics",
-    crate::note::QUOTE_TAG,
+    QUOTE_TAG,
 ];
 
+/// How the user rows open that the host or fjcd writes.
 const NOTICES: [&str; 9] = [
     "<command-name>",
     "<command-message>",

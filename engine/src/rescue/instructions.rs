@@ -3,8 +3,9 @@
 use std::sync::LazyLock;
 
 use regex::{Regex, RegexBuilder};
+use typed_index_collections::{TiVec, ti_vec};
 
-use super::index::Index;
+use super::word_index::{LineId, WordIndex};
 use crate::text::head;
 
 const MAX_TERMS: usize = 32;
@@ -20,23 +21,22 @@ static NEGATION: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 /// For each distinct line: above 0 as far as the instructions ask for it, and -1 if they let it go.
-pub(super) fn wishes(instructions: &str, index: &Index) -> Vec<f32> {
-    let mut wishes = vec![0.0_f32; index.lines.len()];
+pub(super) fn by_line(instructions: &str, index: &WordIndex) -> TiVec<LineId, f32> {
+    let lines = index.lines.len() as f32;
+    let mut requests: TiVec<LineId, f32> = ti_vec![0.0; index.lines.len()];
     for (term, wanted) in terms(instructions).take(MAX_TERMS) {
         let Ok(pattern) = RegexBuilder::new(&regex::escape(term)).case_insensitive(true).build() else { continue };
-        let matching: Vec<usize> = (0..wishes.len()).filter(|line| pattern.is_match(index.lines[*line].text)).collect();
-        let rarity = (wishes.len() as f32 / matching.len().max(1) as f32).ln() / (wishes.len() as f32).ln_1p();
+        let matching: Vec<LineId> = requests.keys().filter(|line| pattern.is_match(index.lines[*line].text)).collect();
+        let rarity = (lines / matching.len().max(1) as f32).ln() / lines.ln_1p();
         for line in matching {
-            wishes[line] = if wanted {
-                wishes[line].max(0.0) + rarity
-            } else if wishes[line] > 0.0 {
-                wishes[line]
-            } else {
-                -1.0
-            };
+            if wanted {
+                requests[line] = requests[line].max(0.0) + rarity;
+            } else if requests[line] <= 0.0 {
+                requests[line] = -1.0;
+            }
         }
     }
-    wishes
+    requests
 }
 
 /// The telling words, and whether their clause asks to keep them. Two negations, as in "don't drop", do.

@@ -1,36 +1,30 @@
 //! Builds the pruned history in a form that Claude Code accepts, and still accepts after a resume.
 
+use std::ops::Range;
+
 use foldhash::HashMap;
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
 use serde_json::Map;
 
+use super::draft::Remains;
 use crate::conversation::{Conversation, Reply};
-use crate::draft::Remains;
-use crate::note::{IMAGE_GONE, RESTORED, TOOLS_UNLOADED};
-use crate::row::{Role, Row, ToolResult, ToolUse};
-
-/// One row of the pruned history.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(untagged)]
-pub enum Slot {
-    /// The index of a row that stays exactly as it came.
-    Untouched(usize),
-    Rebuilt(Row),
-}
+use crate::hosts::claude_code::results;
+use crate::note::{IMAGE_GONE, RESTORED};
+use crate::row::{Role, Row, Slot, ToolResult, ToolUse};
 
 struct Assembly<'a> {
     conversation: &'a Conversation<'a>,
     /// The calls that do not stay whole, by id.
     cuts: HashMap<&'a str, &'a Remains>,
+    /// The name of each call's tool, by id.
     tools: HashMap<&'a str, &'a str>,
     slots: Vec<Slot>,
-    /// A thinking block is valid only while everything before it is unchanged.
+    /// Whether a row so far has changed. A thinking block is valid only while none before it has.
     changed: bool,
 }
 
+/// The new history, given what is left of each cuttable call.
 pub(crate) fn assemble(conversation: &Conversation, remains: &[Remains]) -> Vec<Slot> {
-    let cuts = conversation.calls.iter().zip(remains).filter(|(_, remains)| !matches!(remains, Remains::Whole));
+    let cuts = conversation.cuttable.iter().zip(remains).filter(|(_, remains)| !matches!(remains, Remains::Whole));
     let calls = conversation.rows.iter().flat_map(|row| &row.tool_uses);
     let mut assembly = Assembly {
         conversation,
@@ -50,7 +44,7 @@ pub(crate) fn assemble(conversation: &Conversation, remains: &[Remains]) -> Vec<
 }
 
 impl Assembly<'_> {
-    fn user_rows(&mut self, rows: std::ops::Range<usize>) {
+    fn user_rows(&mut self, rows: Range<usize>) {
         let rebuild = self.conversation.rebuild_every_row;
         for at in rows {
             self.user_row(at, rebuild);
@@ -104,7 +98,7 @@ impl Assembly<'_> {
             Some(ToolUse { tool_use_id: call.tool_use_id.clone(), tool: call.tool.clone(), input, extra: Map::new() })
         });
         let row = Row { tool_uses: calls.collect(), ..Row::assistant(texts.join("\n\n")) };
-        self.slots.extend((!row.is_empty()).then_some(Slot::Rebuilt(row)));
+        self.push_unless_empty(row);
     }
 
     fn user_row(&mut self, at: usize, rebuild: bool) {
@@ -112,7 +106,8 @@ impl Assembly<'_> {
         let cut = |result: &ToolResult| self.cuts.get(result.tool_use_id.as_str());
         let alters = |result| matches!(cut(result), Some(Remains::Nothing | Remains::Part { result: Some(_), .. }));
         if !rebuild && !row.results().iter().any(alters) {
-            return self.slots.push(Slot::Untouched(at));
+            self.slots.push(Slot::Untouched(at));
+            return;
         }
         let results = row.results().iter().filter_map(|result| {
             let text = match cut(result) {
@@ -125,23 +120,33 @@ impl Assembly<'_> {
         });
         let results: Vec<ToolResult> = results.collect();
         let rebuilt = Row { tool_results: (!results.is_empty()).then_some(results), ..Row::user(&row.text) };
-        self.slots.extend((!rebuilt.is_empty()).then_some(Slot::Rebuilt(rebuilt)));
+        self.push_unless_empty(rebuilt);
         self.changed = true;
     }
 
     /// A result with no text loses all that it had when it is rebuilt, and has to say so.
     fn rebuilt_text<'r>(&self, result: &'r ToolResult) -> &'r str {
+        if !result.text.is_empty() {
+            return &result.text;
+        }
         let id = result.tool_use_id.as_str();
-        match result.text.as_str() {
-            "" if self.tools.get(id) == Some(&"ToolSearch") => TOOLS_UNLOADED,
-            "" if self.conversation.sight.media_results.contains(id) => IMAGE_GONE,
-            text => text,
+        let had_media = self.conversation.hidden.media_results.contains(id);
+        let undone = self.tools.get(id).and_then(|tool| results::text_after_rebuilding(tool));
+        undone.unwrap_or(if had_media { IMAGE_GONE } else { "" })
+    }
+
+    /// Puts the hidden content of these rows back, in a row of its own.
+    fn restore(&mut self, rows: Range<usize>) {
+        let hidden = rows.filter_map(|at| self.conversation.hidden.texts.get(&at)).flatten();
+        let texts: Vec<&str> = [RESTORED].into_iter().chain(hidden.map(String::as_str)).collect();
+        if texts.len() > 1 {
+            self.slots.push(Slot::Rebuilt(Row::user(texts.join("\n"))));
         }
     }
 
-    fn restore(&mut self, rows: std::ops::Range<usize>) {
-        let hidden = rows.filter_map(|at| self.conversation.sight.hidden.get(&at)).flatten();
-        let texts: Vec<&str> = [RESTORED].into_iter().chain(hidden.map(String::as_str)).collect();
-        self.slots.extend((texts.len() > 1).then(|| Slot::Rebuilt(Row::user(texts.join("\n")))));
+    fn push_unless_empty(&mut self, row: Row) {
+        if !row.is_empty() {
+            self.slots.push(Slot::Rebuilt(row));
+        }
     }
 }

@@ -1,22 +1,16 @@
-//! Turns Jev's two scores into one of three outcomes.
+//! Turns Jev's two scores into one of three outcomes, and reports what became of each call.
 
-use std::collections::HashMap;
+use std::cell::LazyCell;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::draft::Draft;
+use super::draft::{Draft, Remains};
+use crate::conversation::{Call, Conversation};
 use crate::options::Options;
+use crate::text::{chars, json_chars, one_line};
 
-/// Jev's two answers about a call, each a probability.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Score {
-    pub keep_call: f64,
-    pub keep_result: f64,
-}
-
-/// Scores by `tool_use_id`. A call without one is judged locally.
-pub type Scores = HashMap<String, Score>;
+const TARGET_CHARS: usize = 100;
 
 /// What finally happened to a call.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -64,4 +58,33 @@ pub(crate) fn decide(draft: &mut Draft, options: &Options) {
         (None, Some(_)) => draft.why = "Jev: no longer needed",
         (None, None) => draft.why = "outside the budget",
     }
+}
+
+/// What is left of a finished draft, and the decision that reports it.
+pub(crate) fn conclude(conversation: &Conversation, draft: &Draft) -> (Decision, Remains) {
+    let Call { tool_use, result, chars: chars_before, id, .. } = *draft.call;
+    let reference = LazyCell::new(|| draft.reference());
+    let remains = draft.remains(|| *reference);
+    let (action, chars_after) = match &remains {
+        Remains::Whole => (Action::Keep, chars_before),
+        Remains::Nothing => (Action::Drop, 0),
+        Remains::Part { input, result: text } => {
+            let input = json_chars(input.as_ref().unwrap_or(&tool_use.input));
+            (Action::Shorten, input + chars(text.as_ref().unwrap_or(&result.text)))
+        }
+    };
+    let archived = action != Action::Keep || draft.call.earlier.is_some();
+    let decision = Decision {
+        tool_use_id: tool_use.tool_use_id.clone(),
+        tool: tool_use.tool.clone(),
+        action,
+        keep_call: draft.score.map(|score| score.keep_call),
+        keep_result: draft.score.map(|score| score.keep_result),
+        reference: archived.then(|| *reference).flatten().map(|reference| reference.to_string()),
+        why: draft.why.to_owned(),
+        target: Some(one_line(conversation.all_calls[id].info.target, TARGET_CHARS)),
+        chars_before,
+        chars_after,
+    };
+    (decision, remains)
 }

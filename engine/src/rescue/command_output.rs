@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use memchr::memmem::Finder;
 
-use crate::draft::Text;
+use crate::prune::draft_text::DraftText;
 
 /// A verdict stands this close to the end.
 pub(super) const TAIL_LINES: usize = 3;
@@ -37,7 +37,7 @@ fn counts_failures(line: &str) -> bool {
 }
 
 /// The first few lines that report an error.
-pub(super) fn error_lines(text: &Text) -> impl Iterator<Item = usize> {
+pub(super) fn error_lines(text: &DraftText) -> impl Iterator<Item = usize> {
     // Most output has no mark, which is quicker to tell from the whole than from each line.
     let marks: Vec<&Finder> = MARKS.iter().filter(|mark| mark.find(text.source.as_bytes()).is_some()).collect();
     let is_marked = move |at: &usize| marks.iter().any(|mark| mark.find(text.lines[*at].text.as_bytes()).is_some());
@@ -45,7 +45,7 @@ pub(super) fn error_lines(text: &Text) -> impl Iterator<Item = usize> {
 }
 
 /// The verdict, the first line, and the first errors with the line after each.
-pub(super) fn telling_lines(text: &Text) -> impl Iterator<Item = Range<usize>> {
+pub(super) fn telling_lines(text: &DraftText) -> impl Iterator<Item = Range<usize>> {
     let count = text.lines.len();
     let errors = error_lines(text).flat_map(|at| [at, at + 1]);
     let lines = (count.saturating_sub(TAIL_LINES)..count).rev().chain([0]).chain(errors);

@@ -6,7 +6,7 @@ use serde::Deserialize;
 use serde_json::Value;
 use serde_json::value::RawValue;
 
-use super::ReadError;
+use super::error::ReadError;
 use crate::row::Role;
 
 /// Prose or a log of many lines is refused without reading it all.

@@ -10,7 +10,11 @@
 //! | `[… 12 lines cut, file changed since: mcp__fjcd__recall REF]` | The note on a read that is out of date |
 //! | `[… 12 lines cut: fjcd SEAL]` | The note when nothing is archived |
 
-use crate::reference::{self, Reference, seal};
+mod reference;
+
+pub use reference::Reference;
+use reference::seal;
+
 use crate::row::{ToolResult, ToolUse};
 use crate::text::strings;
 
@@ -22,9 +26,10 @@ pub const RESTORED: &str = "[fjcd restored what Claude Code had attached at this
 pub const SEARCHABLE: &str = "[fjcd archived the conversation before this summary.";
 /// The tag around archived text that is shown to Claude.
 pub const QUOTE_TAG: &str = "fjcd-archive";
+/// How many characters of its first row a conversation is recognised by after a fork.
+pub const MARK_CHARS: usize = 200;
 
 pub(crate) const IMAGE_GONE: &str = "[fjcd removed an image here]";
-pub(crate) const TOOLS_UNLOADED: &str = "[fjcd: load these tools with ToolSearch again before calling them]";
 const OPENING: &str = "[… ";
 const STALE: &str = "file changed since";
 const BY_FJCD: &str = " by fjcd";

@@ -1,0 +1,115 @@
+//! Calls paired with their results.
+
+use foldhash::{HashMap, HashMapExt};
+use typed_index_collections::TiVec;
+
+use crate::hosts::claude_code::{results, tools};
+use crate::hosts::{CallInfo, CallKind, TextKind, classify};
+use crate::ids::define_id;
+use crate::note::Earlier;
+use crate::row::{Row, ToolResult, ToolUse};
+
+define_id! {
+    /// A call's place among all the calls of a conversation.
+    pub(crate) CallId
+}
+define_id! {
+    /// A call's place among the cuttable ones.
+    pub(crate) CuttableId
+}
+define_id! {
+    /// A reply's place among the replies.
+    pub(crate) ReplyId
+}
+
+/// Any call of a conversation, whether or not a prune may touch it.
+#[derive(Debug)]
+pub(crate) struct AnyCall<'a> {
+    pub tool_use: &'a ToolUse,
+    pub info: CallInfo<'a>,
+    pub row: usize,
+    /// The last result with its id.
+    pub result: Option<&'a ToolResult>,
+    /// The result's row, if exactly one call and one result have the id.
+    pub sole_result_row: Option<usize>,
+    /// The row of the first result, if no other call has the id.
+    pub first_result_row: Option<usize>,
+    pub cuttable: Option<CuttableId>,
+}
+
+/// A cuttable call with its result.
+#[derive(Debug)]
+pub struct Call<'a> {
+    pub tool_use: &'a ToolUse,
+    pub result: &'a ToolResult,
+    /// The characters of the input and the result.
+    pub chars: usize,
+    pub(crate) id: CallId,
+    pub(crate) call_row: usize,
+    pub(crate) result_row: usize,
+    pub(crate) reply: ReplyId,
+    pub(crate) has_image: bool,
+    /// The note that an earlier compaction left on it.
+    pub(crate) earlier: Option<Earlier>,
+    /// Why it stays whole whatever the judge thinks. Such a call is outside the budget.
+    pub(crate) pinned: Option<&'static str>,
+}
+
+impl AnyCall<'_> {
+    pub fn failed(&self) -> bool {
+        self.result.is_some_and(ToolResult::failed)
+    }
+
+    pub fn was_refused(&self) -> bool {
+        self.result.is_some_and(results::is_refusal)
+    }
+
+    pub fn changed_a_file(&self) -> bool {
+        matches!(self.info.kind, CallKind::ChangeFile(_)) && !self.failed()
+    }
+
+    /// What the input's string under `key` is, or with `None` the result.
+    pub fn text_kind(&self, key: Option<&str>) -> TextKind {
+        match key {
+            Some(key) => tools::input_kind(&self.info.kind, key),
+            None => self.info.kind.result_kind(self.failed()),
+        }
+    }
+}
+
+/// Every use of one id.
+#[derive(Default)]
+struct IdUses<'a> {
+    calls: usize,
+    results: Vec<(usize, &'a ToolResult)>,
+}
+
+/// Classifies every call and finds its result. None is marked as cuttable yet.
+pub(super) fn pair(rows: &[Row]) -> TiVec<CallId, AnyCall<'_>> {
+    let mut by_id: HashMap<&str, IdUses> = HashMap::with_capacity(rows.len() / 2);
+    for (at, row) in rows.iter().enumerate() {
+        for call in &row.tool_uses {
+            by_id.entry(&call.tool_use_id).or_default().calls += 1;
+        }
+        for result in row.results() {
+            by_id.entry(&result.tool_use_id).or_default().results.push((at, result));
+        }
+    }
+    let mut calls = TiVec::with_capacity(by_id.len());
+    for (at, row) in rows.iter().enumerate() {
+        for tool_use in &row.tool_uses {
+            let uses = &by_id[tool_use.tool_use_id.as_str()];
+            let first_result_row = uses.results.first().filter(|_| uses.calls == 1).map(|(row, _)| *row);
+            calls.push(AnyCall {
+                tool_use,
+                info: classify(&tool_use.tool, &tool_use.input),
+                row: at,
+                result: uses.results.last().map(|(_, result)| *result),
+                sole_result_row: first_result_row.filter(|_| uses.results.len() == 1),
+                first_result_row,
+                cuttable: None,
+            });
+        }
+    }
+    calls
+}

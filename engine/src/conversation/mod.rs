@@ -1,0 +1,170 @@
+//! A conversation as a prune needs to know it: its calls and replies, and what may be touched.
+
+mod calls;
+pub(crate) mod context_size;
+mod hidden_content;
+mod replies;
+mod view;
+
+use std::ops::Range;
+
+pub use calls::Call;
+pub(crate) use calls::{AnyCall, CallId, CuttableId, ReplyId};
+pub use context_size::{Context, Trigger};
+use hidden_content::HiddenContent;
+pub(crate) use replies::Reply;
+use typed_index_collections::TiVec;
+pub use view::{Host, Seen};
+
+use crate::hosts::CallKind;
+use crate::hosts::claude_code::{results, versions};
+use crate::note::{Earlier, IMAGE_GONE};
+use crate::options::{NeverCut, OptionError, Options};
+use crate::row::Row;
+use crate::text::{chars, json_chars};
+
+/// Rows with hidden content are left alone unless they hold more than one part in this many of the tool text.
+const HIDDEN_CARRIERS_TOLERATED: usize = 3;
+
+pub(crate) struct Conversation<'a> {
+    pub rows: &'a [Row],
+    pub row_chars: Vec<usize>,
+    pub replies: TiVec<ReplyId, Reply>,
+    pub all_calls: TiVec<CallId, AnyCall<'a>>,
+    /// The calls that are not protected, oldest first.
+    pub cuttable: TiVec<CuttableId, Call<'a>>,
+    pub hidden: HiddenContent<'a>,
+    /// The rows come from a running host, and go back to it.
+    has_host: bool,
+    pub rebuild_every_row: bool,
+    /// The characters of the calls that are protected only because they load something.
+    pub old_loader_chars: usize,
+}
+
+impl<'a> Conversation<'a> {
+    pub fn new(rows: &'a [Row], options: &Options, host: Option<&'a Host>) -> Result<Self, OptionError> {
+        let never_cut = NeverCut::new(&options.never_cut)?;
+        let mut conversation = Self {
+            rows,
+            row_chars: rows.iter().map(Row::chars).collect(),
+            replies: TiVec::new(),
+            all_calls: calls::pair(rows),
+            cuttable: TiVec::new(),
+            hidden: host.map(|host| HiddenContent::new(rows, &host.view)).unwrap_or_default(),
+            has_host: host.is_some(),
+            rebuild_every_row: host.is_some_and(|host| versions::needs_every_row_rebuilt(&host.version)),
+            old_loader_chars: 0,
+        };
+        let unprotected_rows = 1..rows.len().saturating_sub(options.preserve_recent_messages);
+        for span in replies::spans(rows, &conversation.all_calls.raw, &conversation.hidden) {
+            conversation.add_reply(span, &unprotected_rows, &never_cut);
+        }
+        if let Some(newest) = conversation.replies.last_mut() {
+            newest.in_progress = rows[newest.rows.clone()].iter().any(|row| !row.tool_uses.is_empty());
+            newest.rebuildable &= !newest.in_progress;
+        }
+        conversation.pin_hidden_carriers();
+        Ok(conversation)
+    }
+
+    /// Adds the reply in these rows, with those of its calls that are cuttable.
+    fn add_reply(&mut self, span: Range<usize>, unprotected_rows: &Range<usize>, never_cut: &NeverCut) {
+        // Hidden content can travel with any row of a reply, so a reply is seen whole or not at all.
+        let is_unseen = self.has_unseen_result(&self.rows[span.clone()]);
+        let cuttable_before = self.cuttable.len();
+        let mut protects_a_call = false;
+        for id in self.calls_in(&span) {
+            let AnyCall { tool_use, ref info, row: call_row, result, sole_result_row, .. } = self.all_calls[id];
+            let is_old =
+                |result_row: &usize| unprotected_rows.contains(&call_row) && unprotected_rows.contains(result_row);
+            let Some((result_row, result)) = sole_result_row.filter(is_old).zip(result) else {
+                protects_a_call = true;
+                continue;
+            };
+            let size = json_chars(&tool_use.input) + chars(&result.text);
+            if info.kind == CallKind::Load {
+                self.old_loader_chars += size;
+                protects_a_call = true;
+                continue;
+            }
+            let shares_a_host_row = self.has_host && !self.rows[result_row].text.is_empty();
+            let pinned = if never_cut.covers(&tool_use.tool, info.path) {
+                Some("matches neverCut")
+            } else if is_unseen || shares_a_host_row {
+                Some("may carry hidden content")
+            } else {
+                None
+            };
+            let cuttable = self.cuttable.push_and_get_key(Call {
+                tool_use,
+                result,
+                chars: size,
+                id,
+                call_row,
+                result_row,
+                reply: self.replies.next_key(),
+                has_image: results::is_image(result) || self.hidden.media_results.contains(&*result.tool_use_id),
+                earlier: Earlier::find(tool_use, Some(result)),
+                pinned,
+            });
+            self.all_calls[id].cuttable = Some(cuttable);
+        }
+        let is_old = unprotected_rows.contains(&span.start) && unprotected_rows.contains(&(span.end - 1));
+        let has_cuttable_call = self.cuttable.len() > cuttable_before;
+        self.replies.push(Reply {
+            rebuildable: is_old && !protects_a_call && !is_unseen,
+            in_progress: false,
+            carries_hidden: has_cuttable_call && span.clone().any(|row| self.hidden.texts.contains_key(&row)),
+            rows: span,
+        });
+    }
+
+    /// Leaving a row alone is the surest way to keep its hidden content. Where that would leave too much, as under
+    /// a hook that adds context to every result, the content is put back as text instead.
+    fn pin_hidden_carriers(&mut self) {
+        if self.rebuild_every_row {
+            return;
+        }
+        let carriers = self.cuttable.iter().filter(|call| self.replies[call.reply].carries_hidden);
+        let carried: usize = carriers.map(|call| call.chars).sum();
+        let too_much = carried * HIDDEN_CARRIERS_TOLERATED > self.cuttable.iter().map(|call| call.chars).sum();
+        // Putting it back rebuilds every row of the reply, which an image or a pinned call would not survive.
+        let mut restorable: TiVec<ReplyId, bool> =
+            self.replies.iter().map(|reply| too_much && reply.rebuildable).collect();
+        for call in self.cuttable.iter().filter(|call| call.has_image || call.pinned.is_some()) {
+            restorable[call.reply] = false;
+        }
+        for (row, texts) in &self.hidden.texts {
+            let reply = ReplyId::from(self.replies.raw.partition_point(|reply| reply.rows.end <= *row));
+            if reply < restorable.next_key() && texts.iter().any(|text| text == IMAGE_GONE) {
+                restorable[reply] = false;
+            }
+        }
+        for call in &mut self.cuttable {
+            if self.replies[call.reply].carries_hidden && !restorable[call.reply] {
+                call.pinned.get_or_insert("carries hidden content");
+            }
+        }
+    }
+
+    /// The calls that these rows make.
+    pub fn calls_in(&self, rows: &Range<usize>) -> impl Iterator<Item = CallId> + use<> {
+        let first_from = |row: usize| self.all_calls.raw.partition_point(|call| call.row < row);
+        (first_from(rows.start)..first_from(rows.end)).map(CallId::from)
+    }
+
+    /// Whether the host's view leaves out a result of these rows, and with it whatever is hidden there.
+    pub fn has_unseen_result(&self, rows: &[Row]) -> bool {
+        let mut results = rows.iter().flat_map(Row::results);
+        self.has_host && results.any(|result| !self.hidden.seen_results.contains(&*result.tool_use_id))
+    }
+
+    pub fn chars(&self) -> usize {
+        self.row_chars.iter().sum()
+    }
+
+    /// The characters of the calls that the budget covers.
+    pub fn cuttable_chars(&self) -> usize {
+        self.cuttable.iter().filter(|call| call.pinned.is_none()).map(|call| call.chars).sum()
+    }
+}

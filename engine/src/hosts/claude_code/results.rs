@@ -1,0 +1,41 @@
+//! What Claude Code's own wording in a result means.
+
+use crate::row::ToolResult;
+
+/// How a refusal opens. What the user said about it follows.
+const REFUSALS: [&str; 3] = ["The user doesn't want to", "Permission for this", "User rejected"];
+
+/// Whether the user, or a rule of theirs, refused the call.
+pub(crate) fn is_refusal(result: &ToolResult) -> bool {
+    result.failed() && REFUSALS.iter().any(|opening| result.text.starts_with(opening))
+}
+
+/// Whether the call never ran, because another of its reply failed.
+pub(crate) fn was_cancelled(result: &ToolResult) -> bool {
+    result.text.contains("Sibling tool call errored")
+}
+
+/// The `4` of "Task #4 created successfully".
+pub(crate) fn created_task_id(result: &ToolResult) -> Option<&str> {
+    result.text.strip_prefix("Task #")?.split(' ').next()
+}
+
+/// Whether the approval of a plan repeats it, with any changes that the user made.
+pub(crate) fn repeats_plan(result: &ToolResult) -> bool {
+    result.text.contains("## Approved Plan")
+}
+
+/// Whether the record beside the result's text says that it is an image.
+pub(crate) fn is_image(result: &ToolResult) -> bool {
+    result.extra.get("result").is_some_and(|record| record["type"] == "image")
+}
+
+/// What stands in for the empty text of this tool's result once its row is rebuilt, if rebuilding undoes the call.
+pub(crate) fn text_after_rebuilding(tool: &str) -> Option<&'static str> {
+    (tool == "ToolSearch").then_some("[fjcd: load these tools with ToolSearch again before calling them]")
+}
+
+/// Whether this is the file in which Claude Code put some tool's long output.
+pub fn is_saved_tool_output(path: &str) -> bool {
+    path.contains("/tool-results/")
+}

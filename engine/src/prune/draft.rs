@@ -1,0 +1,253 @@
+//! A call while it is being cut: what stays of it, what that costs, and how it then reads.
+//!
+//! The least that can stay of a call is its *stub*: the short parts of its input, and a note for the rest.
+
+use std::ops::Range;
+
+use serde_json::Value;
+use typed_index_collections::TiVec;
+
+use super::draft_text::{DraftText, Tally, TextId};
+use crate::conversation::{Call, Conversation, CuttableId};
+use crate::hosts::TextKind;
+use crate::jev::scores::Score;
+use crate::note::{self, Marker, Reference};
+use crate::text::{chars, escaped_chars, head, json_chars, map_strings, strings};
+
+/// A one-line input up to this long, such as a path or a short command, is part of every stub.
+const SHORT_INPUT_CHARS: usize = 120;
+
+/// One draft for each cuttable call.
+pub(crate) type Drafts<'a> = TiVec<CuttableId, Draft<'a>>;
+
+pub(crate) struct Draft<'a> {
+    pub call: &'a Call<'a>,
+    pub score: Option<Score>,
+    /// The reason that its decision is shown with.
+    pub why: &'static str,
+    pub in_progress: bool,
+    pub texts: TiVec<TextId, DraftText<'a>>,
+    archive: bool,
+    /// The characters of the input's JSON less its strings.
+    frame_chars: usize,
+    /// The most that the note costs beyond a plain marker.
+    note_cost: usize,
+    /// The sum over all texts.
+    tally: Tally,
+    /// The call stays, at least as a stub.
+    present: bool,
+    /// The call stays exactly as it came, with any image and any earlier note.
+    untouched: bool,
+    /// It is a read of a file that changed later.
+    stale: bool,
+    /// Bytes at the start of the result that stay even if they end inside a line.
+    head_bytes: usize,
+    /// An earlier note on this call says that an image was cut.
+    had_image: bool,
+    /// An earlier note on this call says that the file has changed.
+    was_stale: bool,
+}
+
+/// What is left of a call.
+pub(crate) enum Remains {
+    Whole,
+    /// `None` is a part that did not change.
+    Part {
+        input: Option<Value>,
+        result: Option<String>,
+    },
+    Nothing,
+}
+
+/// A draft of each cuttable call, of which nothing stays yet.
+pub(crate) fn empty_drafts<'a>(conversation: &'a Conversation<'a>, archive: bool) -> Drafts<'a> {
+    conversation.cuttable.iter().map(|call| Draft::new(conversation, call, archive)).collect()
+}
+
+impl<'a> Draft<'a> {
+    fn new(conversation: &Conversation, call: &'a Call<'a>, archive: bool) -> Self {
+        let reply = &conversation.replies[call.reply];
+        let inputs = strings(&call.tool_use.input);
+        let string_chars: usize = inputs.iter().map(|(_, text)| escaped_chars(text)).sum();
+        let sources = inputs.into_iter().map(|(key, text)| (Some(key), text)).chain([(None, &*call.result.text)]);
+
+        let mut texts: TiVec<TextId, DraftText> = TiVec::new();
+        let mut tally = Tally::default();
+        for (key, source) in sources {
+            let kind = conversation.all_calls[call.id].text_kind(key);
+            let mut text = DraftText::new(key, kind, source, call.earlier.is_some());
+            let cost: usize = text.lines.iter().map(|line| line.cost).sum();
+            let is_short = text.lines.len() == 1 && (kind == TextKind::Path || cost <= SHORT_INPUT_CHARS);
+            if cost <= text.marker_cost || (key.is_some() && (is_short || !reply.rebuildable)) {
+                text.keep(text.all_lines());
+            }
+            tally = tally.replacing(Tally::default(), text.tally);
+            texts.push(text);
+        }
+
+        let earlier_gaps =
+            texts.last().into_iter().flat_map(|result| &result.lines).filter(|line| line.earlier_gap.is_some());
+        let earlier_markers: Vec<Marker> = earlier_gaps.filter_map(|line| Marker::read(line.text)).collect();
+        let was_stale = earlier_markers.iter().any(|marker| marker.stale);
+        let mut draft = Self {
+            call,
+            score: None,
+            why: "",
+            in_progress: reply.in_progress,
+            texts,
+            archive,
+            frame_chars: json_chars(&call.tool_use.input) - string_chars,
+            note_cost: 0,
+            tally,
+            present: false,
+            untouched: false,
+            stale: was_stale,
+            head_bytes: 0,
+            had_image: earlier_markers.iter().any(|marker| marker.image),
+            was_stale,
+        };
+        draft.update_note_cost();
+        draft
+    }
+
+    /// Which of [`Draft::texts`] is the result.
+    pub fn result(&self) -> TextId {
+        self.texts.last_key().expect("a draft ends in its result")
+    }
+
+    pub fn is_present(&self) -> bool {
+        self.present
+    }
+
+    /// The most characters that the call now takes.
+    pub fn size(&self) -> usize {
+        if self.present { self.size_with(self.tally) } else { 0 }
+    }
+
+    /// What [`Draft::keep_stub`] would add to the size.
+    pub fn stub_cost(&self) -> usize {
+        self.size_with(self.tally) - self.size()
+    }
+
+    /// What [`Draft::keep_lines`] would add to the size.
+    pub fn cost_of_lines(&self, text: TextId, lines: Range<usize>) -> usize {
+        let text = &self.texts[text];
+        self.size_with(self.tally.replacing(text.tally, text.tally_with(lines))).saturating_sub(self.size())
+    }
+
+    pub fn keep_stub(&mut self) {
+        self.present = true;
+    }
+
+    /// Keeps the stub, and these lines of one of the call's texts.
+    pub fn keep_lines(&mut self, text: TextId, lines: Range<usize>) {
+        let text = &mut self.texts[text];
+        let before = text.tally;
+        text.keep(lines);
+        self.tally = self.tally.replacing(before, text.tally);
+        self.present = true;
+    }
+
+    pub fn keep_untouched(&mut self, why: &'static str) {
+        self.keep_input();
+        self.keep_lines(self.result(), self.texts[self.result()].all_lines());
+        self.untouched = true;
+        self.why = why;
+    }
+
+    /// Keeps the input and the first `count` characters of the result.
+    pub fn keep_head(&mut self, count: usize, why: &'static str) {
+        self.keep_input();
+        self.head_bytes = head(&self.call.result.text, count).len();
+        let line_ends = self.texts[self.result()].lines.iter().scan(0, |offset, line| {
+            *offset += line.text.len() + 1;
+            Some(*offset - 1)
+        });
+        let whole_lines = line_ends.take_while(|end| *end <= self.head_bytes && count > 0).count();
+        self.keep_lines(self.result(), 0..whole_lines);
+        self.why = why;
+        if self.size() >= self.call.chars && self.call.earlier.is_none() {
+            self.keep_untouched(why);
+        }
+    }
+
+    fn keep_input(&mut self) {
+        for text in self.texts.keys().take(usize::from(self.result())) {
+            self.keep_lines(text, self.texts[text].all_lines());
+        }
+    }
+
+    /// Has the note say that the file changed after this read. That changes the cost, so it comes before any rescue.
+    pub fn mark_stale(&mut self) {
+        self.stale = true;
+        self.update_note_cost();
+    }
+
+    /// Leads to the original in the archive.
+    pub fn reference(&self) -> Option<Reference> {
+        match self.call.earlier {
+            Some(earlier) => earlier.reference,
+            None => self.archive.then(|| Reference::of_call(self.call.tool_use, Some(self.call.result))),
+        }
+    }
+
+    /// How the call reads once it is cut. A reference takes a hash of the call, so it is only asked for when needed.
+    pub fn remains(&self, reference: impl FnOnce() -> Option<Reference>) -> Remains {
+        if !self.present {
+            return Remains::Nothing;
+        }
+        let saves = self.texts.iter().any(DraftText::is_cut_anew) && self.size() < self.call.chars;
+        if self.untouched || !(saves || self.note_has_news()) {
+            return Remains::Whole;
+        }
+
+        let pointer = note::pointer(&self.call.tool_use.tool_use_id, reference());
+        let note = Marker { pointer: Some(&pointer), ..self.note() };
+        let (result, inputs) = self.texts.raw.split_last().expect("a draft ends in its result");
+        let result_has_note = result.tally.gaps > 0 || note.image || note.stale;
+        let noted_input = inputs.iter().rposition(|text| text.tally.gaps > 0).filter(|_| !result_has_note);
+        let input = inputs.iter().any(DraftText::is_cut_anew).then(|| {
+            let mut written = inputs.iter().enumerate().map(|(index, text)| match text.tally.gaps {
+                0 => text.source.to_owned(),
+                _ => text.write(0, (noted_input == Some(index)).then_some(note)),
+            });
+            map_strings(&self.call.tool_use.input, &mut |_| written.next().unwrap_or_default())
+        });
+        Remains::Part { input, result: result_has_note.then(|| result.write(self.head_bytes, Some(note))) }
+    }
+
+    fn note(&self) -> Marker<'static> {
+        Marker { image: self.call.has_image || self.had_image, stale: self.stale, ..Marker::default() }
+    }
+
+    /// Whether the call needs a new note even if no line of it is cut.
+    fn note_has_news(&self) -> bool {
+        self.call.has_image || self.stale != self.was_stale
+    }
+
+    fn update_note_cost(&mut self) {
+        let fetchable = self.call.earlier.map_or(self.archive, |earlier| earlier.reference.is_some());
+        let plain = chars(&Marker { lines: 2, ..Marker::default() }.write());
+        let full = chars(&Marker { lines: 2, ..self.note() }.write()) + note::pointer_chars(fetchable);
+        // A note about an image or a changed file may need a line of its own.
+        self.note_cost = if self.note() == Marker::default() { full - plain } else { full };
+    }
+
+    fn size_with(&self, tally: Tally) -> usize {
+        if self.untouched || (tally.gaps == 0 && !self.note_has_news()) {
+            return self.call.chars;
+        }
+        let size = self.frame_chars + tally.cost + self.split_line_cost() + self.note_cost;
+        // A cut that saves nothing is not made.
+        if self.note_has_news() { size } else { size.min(self.call.chars) }
+    }
+
+    /// The characters of the head's last line, if the head ends inside a line that is not kept whole.
+    fn split_line_cost(&self) -> usize {
+        let head = &self.call.result.text[..self.head_bytes];
+        if head.is_empty() || head.ends_with('\n') || self.texts[self.result()].lines[head.matches('\n').count()].kept {
+            return 0;
+        }
+        chars(head.rsplit('\n').next().unwrap_or(head)) + 1
+    }
+}

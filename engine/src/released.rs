@@ -1,0 +1,28 @@
+//! The paths and methods that earlier releases offered, for what now lives elsewhere.
+
+pub use crate::hosts::claude_code::ROUTINE_REMINDERS as ROUTINE;
+use crate::hosts::claude_code::tools::path_of;
+pub use crate::hosts::target_of;
+use crate::row::ToolUse;
+
+/// Masks secrets in what leaves the machine.
+pub mod mask {
+    pub use crate::jev::mask::{MASK, mask, mask_value, prepare};
+}
+
+/// Tells what a person typed from the other things that sit in user rows.
+pub mod voice {
+    pub use crate::hosts::claude_code::user_rows::typed;
+}
+
+impl ToolUse {
+    /// The file or folder that the call names.
+    pub fn path(&self) -> Option<&str> {
+        path_of(&self.input)
+    }
+
+    /// What the call is about: its command, pattern, address or path.
+    pub fn target(&self) -> &str {
+        target_of(&self.input)
+    }
+}

@@ -1,0 +1,136 @@
+//! The budget while it is being spent, with what is set aside for the stubs that have to stay.
+
+use typed_index_collections::{TiVec, ti_vec};
+
+use super::must_keep::{RequiredLines, RequiredStub};
+use super::passages::Passage;
+use crate::conversation::CuttableId;
+use crate::ids::define_id;
+use crate::prune::draft::{Draft, Drafts};
+
+/// Stubs from before an earlier compaction may take one part in this many of the budget. That is how they age out.
+const OLD_STUBS_PART: usize = 6;
+
+define_id! {
+    ReserveId
+}
+
+/// Characters set aside for the cheapest stub of several calls. They go to whichever of the calls is kept first.
+struct Reserve {
+    cheapest: CuttableId,
+    chars: usize,
+    why: &'static str,
+    is_spent: bool,
+}
+
+pub(super) struct Budget<'d, 'a> {
+    pub drafts: &'d mut Drafts<'a>,
+    /// The characters that are neither spent nor set aside.
+    pub left: usize,
+    total: usize,
+    reserves: TiVec<ReserveId, Reserve>,
+    reserve_of: TiVec<CuttableId, Option<ReserveId>>,
+}
+
+impl<'d, 'a> Budget<'d, 'a> {
+    /// What the drafts hold already counts as spent, unless they are pinned.
+    pub fn new(drafts: &'d mut Drafts<'a>, total: usize) -> Self {
+        let spent: usize = drafts.iter().filter(|draft| draft.call.pinned.is_none()).map(Draft::size).sum();
+        let reserve_of = ti_vec![None; drafts.len()];
+        Self { drafts, left: total.saturating_sub(spent), total, reserves: TiVec::new(), reserve_of }
+    }
+
+    /// What keeping the passage would take from `left`.
+    pub fn cost(&self, Passage { draft, text, lines }: &Passage) -> usize {
+        self.drafts[*draft].cost_of_lines(*text, lines.clone()).saturating_sub(self.reserved_for(*draft))
+    }
+
+    /// What keeping the call's stub would take from `left`.
+    pub fn stub_cost(&self, draft: CuttableId) -> usize {
+        self.drafts[draft].stub_cost().saturating_sub(self.reserved_for(draft))
+    }
+
+    /// Keeps the passage if it fits, and says whether it did.
+    pub fn keep(&mut self, passage: &Passage, why: &'static str) -> bool {
+        let fits = self.cost(passage) <= self.left;
+        if fits {
+            self.spend(passage.draft, why, |draft| draft.keep_lines(passage.text, passage.lines.clone()));
+        }
+        fits
+    }
+
+    /// Keeps the lines, or if they do not fit, as many of the first ones as do.
+    pub fn keep_as_much_as_fits(&mut self, RequiredLines { passage, why }: &RequiredLines) {
+        if self.keep(passage, why) {
+            return;
+        }
+        for line in passage.lines.clone() {
+            if !self.keep(&Passage { lines: line..line + 1, ..*passage }, why) {
+                break;
+            }
+        }
+    }
+
+    /// Keeps each stub for which only one call will do, and sets the cost of the others aside.
+    pub fn reserve_stubs(&mut self, required: &[RequiredStub]) {
+        let mut left_for_old = self.total / OLD_STUBS_PART;
+        for RequiredStub { among, why, is_old } in required {
+            let candidates = (usize::from(*among.start())..usize::from(*among.end()) + 1).map(CuttableId::from);
+            if candidates.clone().any(|draft| self.drafts[draft].is_present()) {
+                continue;
+            }
+            let Some(cheapest) = candidates.clone().rev().min_by_key(|draft| self.drafts[*draft].stub_cost()) else {
+                continue;
+            };
+            let chars = self.drafts[cheapest].stub_cost();
+            if *is_old {
+                let Some(rest) = left_for_old.checked_sub(chars) else { continue };
+                left_for_old = rest;
+            }
+            if candidates.len() == 1 {
+                self.keep_stub(cheapest, why);
+            } else if chars <= self.left {
+                self.left -= chars;
+                let reserve = self.reserves.push_and_get_key(Reserve { cheapest, chars, why, is_spent: false });
+                self.reserve_of[among.clone()].raw.fill(Some(reserve));
+            }
+        }
+    }
+
+    /// Keeps the cheapest stub wherever none of a reserve's calls has been kept.
+    pub fn keep_reserved_stubs(&mut self) {
+        for reserve in self.reserves.keys() {
+            let Reserve { cheapest, why, is_spent, .. } = self.reserves[reserve];
+            if !is_spent {
+                self.keep_stub(cheapest, why);
+            }
+        }
+    }
+
+    fn keep_stub(&mut self, draft: CuttableId, why: &'static str) {
+        if self.stub_cost(draft) <= self.left {
+            self.spend(draft, why, |draft| draft.keep_stub());
+        }
+    }
+
+    /// The first reason for keeping a call is the one that it is shown with.
+    fn spend(&mut self, id: CuttableId, why: &'static str, keep: impl FnOnce(&mut Draft)) {
+        let available = self.left + self.reserved_for(id) + self.drafts[id].size();
+        let draft = &mut self.drafts[id];
+        if !draft.is_present() {
+            draft.why = why;
+        }
+        keep(draft);
+        self.left = available - draft.size();
+        if let Some(reserve) = self.reserve_of[id] {
+            self.reserves[reserve].is_spent = true;
+        }
+    }
+
+    fn reserved_for(&self, draft: CuttableId) -> usize {
+        match self.reserve_of[draft].map(|reserve| &self.reserves[reserve]) {
+            Some(reserve) if !reserve.is_spent => reserve.chars,
+            _ => 0,
+        }
+    }
+}

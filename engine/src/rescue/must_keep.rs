@@ -1,0 +1,146 @@
+//! What stays before any line is weighed, the most important first.
+
+use std::cmp::Reverse;
+use std::ops::RangeInclusive;
+
+use foldhash::{HashMap, HashSet};
+
+use super::call_history::CallHistory;
+use super::command_output;
+use super::passages::Passage;
+use crate::conversation::{AnyCall, Conversation, CuttableId};
+use crate::hosts::claude_code::results;
+use crate::hosts::{CallKind, PlanStep};
+use crate::prune::draft::Drafts;
+use crate::row::{Role, Row};
+
+/// An error that this many calls have passed over was worked around.
+const ERROR_LIFETIME_CALLS: f32 = 40.0;
+
+/// Lines that have to stay.
+pub(super) struct RequiredLines {
+    pub passage: Passage,
+    pub why: &'static str,
+}
+
+/// Calls of which one has to stay, at least as a stub.
+pub(super) struct RequiredStub {
+    pub among: RangeInclusive<CuttableId>,
+    pub why: &'static str,
+    /// It has been through a compaction before, so it gives way once there are many such.
+    pub is_old: bool,
+}
+
+/// What a user said through a tool, the current plan, and unresolved errors.
+pub(super) fn lines(history: &CallHistory, drafts: &Drafts) -> Vec<RequiredLines> {
+    let mut required = Vec::new();
+    // The input's strings under `key`, or with `None` the result.
+    let mut require = |call: &AnyCall, key: Option<&str>, why: &'static str| {
+        let Some(draft) = call.cuttable else { return };
+        for (id, text) in drafts[draft].texts.iter_enumerated().filter(|(_, text)| text.key == key) {
+            required.push(RequiredLines { passage: Passage { draft, text: id, lines: text.all_lines() }, why });
+        }
+    };
+    for call in history.calls.iter().rev() {
+        if call.was_refused() {
+            require(call, None, "the user refused it");
+        } else if call.info.kind == CallKind::AskUser {
+            require(call, None, "the user's answer");
+        }
+    }
+
+    let mut todos = None;
+    let mut plan = None;
+    let mut tasks = Vec::new();
+    let mut closed_tasks = HashSet::default();
+    for call in history.calls {
+        let CallKind::Plan(step) = call.info.kind else { continue };
+        match step {
+            PlanStep::SetTodos { text_key } if !call.failed() => todos = Some((call, text_key)),
+            PlanStep::Propose { text_key } if !call.failed() => plan = Some((call, text_key)),
+            PlanStep::CreateTask { text_key } => tasks.push((call, text_key)),
+            PlanStep::CloseTask { id } => {
+                closed_tasks.insert(id);
+            }
+            _ => {}
+        }
+    }
+    if let Some((call, key)) = todos {
+        require(call, Some(key), "the current to-do list");
+    }
+    for (call, key) in tasks.into_iter().rev() {
+        if call.result.and_then(results::created_task_id).is_some_and(|id| !closed_tasks.contains(id)) {
+            require(call, Some(key), "an open task");
+            require(call, None, "an open task");
+        }
+    }
+    if let Some((call, key)) = plan {
+        let is_in_result = call.result.is_some_and(results::repeats_plan);
+        require(call, if is_in_result { None } else { Some(key) }, "the current plan");
+    }
+
+    for draft in unresolved_errors(history) {
+        let text = drafts[draft].result();
+        for lines in command_output::telling_lines(&drafts[draft].texts[text]) {
+            required.push(RequiredLines { passage: Passage { draft, text, lines }, why: "an unresolved error" });
+        }
+    }
+    required
+}
+
+/// A stub for each file's last change, for each image, and behind each reply that follows calls. Newest first.
+pub(super) fn stubs(conversation: &Conversation, history: &CallHistory) -> Vec<RequiredStub> {
+    let last_cut_before = conversation.cuttable.rposition(|call| call.earlier.is_some());
+    let mut required = Vec::new();
+    let mut require = |first: CuttableId, last: CuttableId, why: &'static str| {
+        required.push(RequiredStub { among: first..=last, why, is_old: Some(first) <= last_cut_before });
+    };
+    for (draft, call) in conversation.cuttable.iter_enumerated() {
+        if history.file(call.id).is_some_and(|file| file.last_change == Some(call.id)) {
+            require(draft, draft, "it changed a file");
+        } else if call.has_image {
+            require(draft, draft, "an old image");
+        }
+    }
+
+    let speaks = |row: &Row| row.role == Role::Assistant && !row.text.trim().is_empty();
+    let reply_rows: Vec<usize> = (0..conversation.rows.len()).filter(|row| speaks(&conversation.rows[*row])).collect();
+    let mut calls_before_reply: HashMap<usize, Vec<Option<CuttableId>>> = HashMap::default();
+    for call in history.calls {
+        let next_reply = reply_rows.partition_point(|row| *row <= call.row);
+        calls_before_reply.entry(next_reply).or_default().push(call.cuttable);
+    }
+    for reply in 0..reply_rows.len() {
+        let Some(calls) = calls_before_reply.remove(&reply) else { continue };
+        // A reply behind which a protected call stands needs no other.
+        if let Some(drafts) = calls.into_iter().collect::<Option<Vec<CuttableId>>>() {
+            require(drafts[0], drafts[drafts.len() - 1], "it backs a reply");
+        }
+    }
+    required.sort_by_key(|stub| (Reverse(*stub.among.end()), Reverse(*stub.among.start())));
+    required
+}
+
+/// The failed calls that nothing like them has followed, newest first.
+fn unresolved_errors(history: &CallHistory) -> Vec<CuttableId> {
+    let mut tried = HashSet::default();
+    let mut unresolved = Vec::new();
+    for (_, call) in history.calls.iter_enumerated().rev().take_while(|(id, _)| history.age(*id) < ERROR_LIFETIME_CALLS)
+    {
+        let is_last_try = tried.insert((&call.tool_use.tool, first_words(call.info.target)));
+        let Some((draft, result)) = call.cuttable.zip(call.result) else { continue };
+        let is_command = matches!(call.info.kind, CallKind::RunCommand { .. });
+        let failed =
+            (call.failed() && !call.was_refused()) || (is_command && command_output::ends_in_failure(&result.text));
+        if is_last_try && failed && !results::was_cancelled(result) {
+            unresolved.push(draft);
+        }
+    }
+    unresolved
+}
+
+/// The first two words of a command, past any change of folder: `cargo test` is tried again with other flags.
+fn first_words(target: &str) -> Vec<&str> {
+    let command = target.split("&&").map(str::trim).find(|part| !part.starts_with("cd ")).unwrap_or(target);
+    command.split_whitespace().filter(|word| !word.contains('=')).take(2).collect()
+}
