@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use foldhash::HashSet;
 
 use crate::conversation::Conversation;
+use crate::hosts::{CallKind, Change, classify};
 use crate::options::Options;
 use crate::rescue::words::{LEAST_LINE_BYTES, bare, each_word, is_name};
 use crate::row::{Role, Row};
@@ -113,10 +114,12 @@ fn cut<'a>(past: &'a [Row], future: &'a [Row]) -> Cut<'a> {
                     }
                 });
             }
-            let replaced = call.input["old_string"].as_str().filter(|_| call.tool == "Edit").unwrap_or_default();
-            let target: BTreeSet<&str> = code_lines(replaced).filter(|line| lines.contains(line)).collect();
-            if !target.is_empty() {
-                cut.edits.push(target);
+            if let CallKind::ChangeFile(Change::Parts(replacements)) = classify(&call.tool, &call.input).kind {
+                let replaced = replacements.iter().flat_map(|replacement| code_lines(replacement.old));
+                let target: BTreeSet<&str> = replaced.filter(|line| lines.contains(line)).collect();
+                if !target.is_empty() {
+                    cut.edits.push(target);
+                }
             }
         }
         for (_, text) in texts(row) {

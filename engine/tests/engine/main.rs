@@ -1,5 +1,6 @@
 //! The engine through its public interface.
 
+mod eval;
 mod formats;
 mod interview;
 mod masking;
