@@ -6,13 +6,12 @@ use anyhow::{Context, Result, ensure};
 use fjcd_client::is_older;
 use fjcd_engine::Options;
 use fjcd_engine::formats::json;
+use fjcd_engine::hosts::claude_code::OLDEST_SUPPORTED;
 use jiff::Timestamp;
 use serde::Deserialize;
 
 use super::plan::{run, words};
 use crate::{flags, input};
-
-const OLDEST_SUPPORTED: &str = "2.1.287";
 
 /// An entry of `claude plugin list`.
 #[derive(Deserialize)]

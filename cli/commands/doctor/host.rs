@@ -4,6 +4,7 @@ use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use fjcd_client::wire::{Heard, Status};
 use fjcd_client::{VERSION, is_older};
+use fjcd_engine::hosts::claude_code::FIRST_TO_KEEP_ROWS;
 use walkdir::{DirEntry, WalkDir};
 
 use super::check::{Check, REINSTALL};
@@ -11,8 +12,6 @@ use crate::figures::ago;
 use crate::input;
 use crate::setup::claude::{self, Plugin};
 
-/// From this release on, a prune keeps thinking and images in the rows that it leaves alone.
-const FULLY_SUPPORTED: &str = "2.1.347";
 const RESTART: &str = "start a new Claude Code session, then run this again";
 
 pub(super) fn examine(status: Option<&Status>, checks: &mut Vec<Check>) {
@@ -20,8 +19,8 @@ pub(super) fn examine(status: Option<&Status>, checks: &mut Vec<Check>) {
         Ok(version) => version,
         Err(problem) => return checks.push(Check::fault("Claude Code", problem, format!("after that, {REINSTALL}"))),
     };
-    if is_older(&version, FULLY_SUPPORTED) {
-        let finding = format!("{version}; before {FULLY_SUPPORTED}, a prune costs all thinking and images");
+    if is_older(&version, FIRST_TO_KEEP_ROWS) {
+        let finding = format!("{version}; before {FIRST_TO_KEEP_ROWS}, a prune costs all thinking and images");
         checks.push(Check::warning("Claude Code", finding, "run `claude update`"));
     } else {
         checks.push(Check::ok("Claude Code", &version));

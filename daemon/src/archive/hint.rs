@@ -7,8 +7,9 @@ use std::sync::LazyLock;
 use std::time::{Duration, Instant};
 
 use fjcd_client::wire::{Hint, HintRequest, MatchedLine};
+use fjcd_engine::hosts::claude_code::is_saved_tool_output;
+use fjcd_engine::hosts::{CallKind, classify};
 use fjcd_engine::note::RECALL_TOOL;
-use fjcd_engine::target_of;
 use fjcd_engine::text::{chars, head};
 use regex::Regex;
 
@@ -23,10 +24,6 @@ const SEARCH_FOR: Duration = Duration::from_millis(35);
 /// A term that more calls than this have, and more than a quarter of all, singles none of them out.
 const MAX_MATCHES_OF_RARE_TERM: usize = 8;
 const PROMPT_CHARS: usize = 8_000;
-
-/// Only these are known to give text from this machine or this conversation.
-const LOCAL: [&str; 11] =
-    ["Read", "Grep", "Glob", "LS", "Edit", "MultiEdit", "Write", "NotebookEdit", "Bash", "prompt", "reply"];
 
 /// Quoted text, and what follows the word for an error.
 static PHRASE: LazyLock<Regex> = LazyLock::new(|| {
@@ -99,9 +96,22 @@ pub(crate) fn hint(store: &Store, request: &HintRequest) -> io::Result<Hint> {
     Ok(Hint { text, terms: rare_terms.into_iter().map(|term| names[term].to_owned()).collect() })
 }
 
+/// Whether the text is known to come from this machine or this conversation. No other text is shown unasked.
 fn is_local(archived: &Archived) -> bool {
-    let (tool, target) = (archived.entry.tool.as_str(), target_of(&archived.input));
-    LOCAL.contains(&tool) && !(target.contains("/tool-results/") || (tool == "Bash" && FETCHES.is_match(target)))
+    let tool = archived.entry.tool.as_str();
+    if matches!(tool, "prompt" | "reply") {
+        return true;
+    }
+    let call = classify(tool, &archived.input);
+    // The host saves the long output of any tool to a file, so what is read from there may be a web page.
+    if is_saved_tool_output(call.target) {
+        return false;
+    }
+    match call.kind {
+        CallKind::ReadFile { .. } | CallKind::ChangeFile(_) | CallKind::Search => true,
+        CallKind::RunCommand { .. } => !FETCHES.is_match(call.target),
+        _ => false,
+    }
 }
 
 /// The paths, identifiers and error texts in a prompt. Plain words are none of those.

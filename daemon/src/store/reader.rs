@@ -5,6 +5,7 @@ use std::fs::File;
 use std::io::{self, ErrorKind};
 
 use fjcd_engine::Reference;
+use fjcd_engine::hosts::{CallKind, classify};
 use fjcd_engine::text::split_gutter;
 use serde_json::Value;
 
@@ -27,8 +28,10 @@ pub(crate) struct Archived {
 impl Archived {
     /// The number of the result's first line. A read's lines go by the file's numbers, which are those that Claude saw.
     pub fn first_line(&self) -> usize {
-        let in_file = split_gutter(&self.result).0.filter(|_| self.entry.tool == "Read");
-        in_file.map_or(1, |number| number as usize)
+        match classify(&self.entry.tool, &self.input).kind {
+            CallKind::ReadFile { .. } => split_gutter(&self.result).0.map_or(1, |number| number as usize),
+            _ => 1,
+        }
     }
 }
 
