@@ -1,0 +1,95 @@
+// One compaction: gather, ask, check, apply. Whatever goes wrong, the built-in summary runs.
+
+import type { PluginOptions, SessionCompactInput, SessionCompactResult } from "claude-code";
+import { ask, reasonOf } from "./daemon.ts";
+import { contextOf, optionsOf, sessionOf } from "./gather.ts";
+import type { Host } from "./host.ts";
+import { checkedHistory } from "./invariants.ts";
+import { slim, viewOf } from "./view.ts";
+import type { Seen } from "./wire.ts";
+
+type Summarise = (event: SessionCompactInput) => Promise<SessionCompactResult>;
+type Request = { host: { version: string; view: Seen[] } };
+
+/** A host that compacts again within this many rows of a prune is about to call it thrashing and end the turn. */
+const ROWS_OF_GRACE = 2;
+
+/** For each conversation, the rows that its last prune left. */
+const leftByPrune = new Map<string, number>();
+
+export async function compact(
+  host: Host,
+  event: SessionCompactInput,
+  summarise: Summarise,
+  options: PluginOptions,
+): Promise<SessionCompactResult> {
+  if (event.trigger === "precompute") return { skip: "fjcd prunes when the time comes" };
+  let request: Request | undefined;
+  let notice: string | undefined;
+  let rejected: number | undefined;
+  try {
+    const conversation = event.agentId ?? (await host.session.id());
+    const left = leftByPrune.get(conversation);
+    leftByPrune.delete(conversation);
+    request = await gather(host, event, options);
+    if (event.trigger === "auto" && left !== undefined && event.messages.length <= left + ROWS_OF_GRACE) {
+      throw new Error("the last prune left too little room");
+    }
+    const answer = await ask(host, "compact", request);
+    if (answer.outcome === "pruned") {
+      rejected = answer.id;
+      const newest = Number(options.preserveRecentMessages ?? 6);
+      const messages = checkedHistory(event.messages, answer, request.host.view, newest);
+      leftByPrune.set(conversation, messages.length);
+      tell(host, answer.toast);
+      return { messages };
+    }
+    tell(host, answer.toast);
+    notice = answer.notice;
+  } catch (error) {
+    tell(host, `fjcd fell back to the built-in summary: ${reasonOf(error)}`);
+    notice = request && (await archiveOnly(host, { ...request, fallback: reasonOf(error), rejected }, options));
+  }
+  const summary = await summarise(event);
+  if (!notice || !("messages" in summary) || !summary.messages) return summary;
+  return { ...summary, messages: [...summary.messages, { role: "user", text: notice, toolUses: [] }] };
+}
+
+async function gather(host: Host, event: SessionCompactInput, options: PluginOptions): Promise<Request> {
+  const { agentId, trigger, instructions, messages } = event;
+  const shown = await host.session.view(agentId);
+  const request = {
+    ...(await sessionOf(host)),
+    ...{ agentId, trigger, instructions, byIndex: true },
+    options: await optionsOf(host, options),
+    host: {
+      version: (await host.session.version()).version,
+      view: viewOf(messages, Array.isArray(shown) ? shown : []),
+    },
+    // The host only measures the main conversation.
+    context: agentId ? undefined : await contextOf(host),
+    messages: messages.map(slim),
+  };
+  return request;
+}
+
+/** Has the conversation archived and the fallback logged. Only `archive` goes along: another option may be the fault. */
+async function archiveOnly(
+  host: Host,
+  request: Request & { fallback: string; rejected?: number },
+  { archive }: PluginOptions,
+): Promise<string | undefined> {
+  return (await ask(host, "compact", { ...request, options: { archive } }).catch(() => undefined))?.notice;
+}
+
+export function tell(host: Host, text: string): void {
+  const line = String(text)
+    .replace(/\p{Cc}+/gu, " ")
+    .slice(0, 400);
+  try {
+    host.ui.toast(line, { timeoutMs: 8_000 });
+    host.ui.log(line, { to: "debug" });
+  } catch {
+    // A display that fails must not cost the compaction.
+  }
+}

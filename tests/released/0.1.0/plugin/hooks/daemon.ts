@@ -1,0 +1,58 @@
+// Reaches the daemon: through fjc-hook, or over the socket where the host cannot run it.
+
+import type { Host } from "./host.ts";
+import type { Answers } from "./wire.ts";
+
+/** Past the longest wait for Jev that the daemon's config allows. */
+const SOCKET_TIMEOUT_MS = 150_000;
+
+type Exit = { code: number | null; stdout: string; stderr: string };
+
+/** The answer of a route. It throws an error whose message a person can act on. */
+export async function ask<R extends keyof Answers>(host: Host, route: R, request: object): Promise<Answers[R]> {
+  const [state, body] = [await stateFolder(host), JSON.stringify(request)];
+  const program = await hookProgram(host, state);
+  let exit: Exit;
+  try {
+    exit = await run(host, [program, route], body);
+  } catch {
+    exit = await overSocket(host, state, route, body).catch(() => {
+      throw new Error(`cannot run ${program}; run \`fjcd install\``);
+    });
+  }
+  if (exit.code !== 0) throw new Error(exit.stderr.trim() || "fjc-hook was killed");
+  return JSON.parse(exit.stdout);
+}
+
+export const reasonOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
+
+async function stateFolder(host: Host): Promise<string> {
+  return (await host.env.fjcdHome()) || `${await host.env.home()}/.local/state/fjcd`;
+}
+
+/** Where `fjcd install` recorded it, else on PATH. */
+async function hookProgram(host: Host, state: string): Promise<string> {
+  try {
+    const { hook } = JSON.parse(await host.fs.read(`${state}/install.json`));
+    return (await host.fs.exists(hook)) ? hook : "fjc-hook";
+  } catch {
+    return "fjc-hook";
+  }
+}
+
+/** `$.process.run` would cut the answer at 4 MiB. */
+async function run(host: Host, argv: string[], input: string): Promise<Exit> {
+  const output = { stdout: "", stderr: "" };
+  const child = host.process.spawn({ argv, input });
+  for (;;) {
+    const step = await child.next();
+    if (step.done) return { ...output, code: step.value.code };
+    output[step.value.stream] += step.value.text;
+  }
+}
+
+async function overSocket(host: Host, state: string, route: string, body: string): Promise<Exit> {
+  const init = { method: "POST", body, socketPath: `${state}/fjcd.sock`, timeoutMs: SOCKET_TIMEOUT_MS };
+  const { ok, text } = await host.http.fetch(`http://fjcd/v1/${route}`, init);
+  return { code: ok ? 0 : 1, stdout: text, stderr: ok ? "" : JSON.parse(text).error };
+}

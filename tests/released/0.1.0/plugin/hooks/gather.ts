@@ -1,0 +1,26 @@
+// Collects from the host what the daemon needs to know.
+
+import type { PluginOptions } from "claude-code";
+import type { Host } from "./host.ts";
+import type { Context } from "./wire.ts";
+
+/** The options for a request, with the key from the first of its three places that has one. */
+export async function optionsOf(host: Host, options: PluginOptions): Promise<PluginOptions> {
+  const set = (key: unknown): string => (typeof key === "string" ? key.trim() : "");
+  const fromSettings = async (): Promise<unknown> =>
+    ((await host.settings.read()).env as Record<string, unknown> | undefined)?.TYPESAFE_API_KEY;
+  const apiKey = set(options.apiKey) || set(await host.env.apiKey()) || set(await fromSettings().catch(() => ""));
+  return { ...options, apiKey };
+}
+
+/** The main conversation's size. The host's threshold can move, so it is read each time. */
+export async function contextOf(host: Host): Promise<Context> {
+  const { tokens, window, breakdown } = (await host.session.usage({ breakdown: "summary" })).context;
+  const fixed = (breakdown?.categories ?? []).filter(({ kind, name }) => kind === "used" && name !== "Messages");
+  const overhead = Math.round(fixed.reduce((sum, category) => sum + category.tokens, 0));
+  return { tokens, window, overhead, threshold: breakdown?.autoCompactThreshold };
+}
+
+export async function sessionOf(host: Host): Promise<{ sessionId: string; project: string }> {
+  return { sessionId: await host.session.id(), project: await host.session.root() };
+}

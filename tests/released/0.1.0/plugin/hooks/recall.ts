@@ -1,0 +1,78 @@
+// Getting archived text back to Claude: when it asks, and when a prompt names something that is gone.
+
+import type { SessionMessage, ToolSpec } from "claude-code";
+import { ask, reasonOf } from "./daemon.ts";
+import { sessionOf } from "./gather.ts";
+import type { Host } from "./host.ts";
+import { type Scope, SEARCHABLE } from "./wire.ts";
+
+export const TOOL: ToolSpec = {
+  name: "recall",
+  description:
+    "Fetches old tool calls that fjcd cut from this conversation. Where a note says `[… cut: mcp__fjcd__recall REF]`, " +
+    "pass that `ref` for the exact original, instead of running the tool again. With only `query`, searches all that " +
+    "was cut or summarised.",
+  inputSchema: {
+    type: "object",
+    properties: {
+      ref: { type: "string", description: "The 12 characters from a note or a search" },
+      query: { type: "string", description: "What to search for; with ref, only the lines that hold it" },
+      lines: { type: "string", description: "With ref: a range, such as 120-180" },
+      input: { type: "boolean", description: "With ref: the call's input instead of its result" },
+      page: { type: "integer" },
+    },
+  },
+  isDeferred: false,
+  isReadOnly: true,
+  isConcurrencySafe: true,
+};
+
+/** Under 100 ms, with some left for the host's own steps. */
+const HINT_WITHIN_MS = 85;
+/** The daemon takes the same number of characters of the first row. */
+const MARK_CHARS = 200;
+
+const scopes = new Map<string, Promise<Scope>>();
+
+/** Marks only matter until a session's own first compaction, so they are read once. */
+export async function scopeOf(host: Host): Promise<Scope> {
+  const session = await sessionOf(host);
+  const read = async (): Promise<Scope> => ({ ...session, marks: marksOf(await host.session.rows()) });
+  const scope = scopes.get(session.sessionId) ?? read();
+  scopes.set(session.sessionId, scope);
+  return scope;
+}
+
+function marksOf(rows: SessionMessage[]): string[] {
+  const firstCall = rows.find((row) => row.toolUses.length > 0)?.toolUses[0]?.tool_use_id;
+  const opening = [...(rows[0]?.text ?? "").slice(0, 2 * MARK_CHARS)].slice(0, MARK_CHARS).join("");
+  const outlines = rows.filter((row) => row.text.startsWith(SEARCHABLE)).map((row) => /(\w+)\]/.exec(row.text)?.[1]);
+  return [firstCall, opening, ...outlines].filter((mark): mark is string => Boolean(mark));
+}
+
+export async function answerTool(host: Host, call: Record<string, unknown>): Promise<string> {
+  const { ref, query, lines, input, page } = call;
+  try {
+    const request = { ...(await scopeOf(host)), ref, query, lines: lines?.toString(), input: input === true, page };
+    return (await ask(host, "tool", request)).text;
+  } catch (error) {
+    return `fjcd could not answer: ${reasonOf(error)}`;
+  }
+}
+
+/** Archived lines that a prompt names, if they can be had at once. */
+export async function hintFor(host: Host, prompt: string): Promise<string | undefined> {
+  const late = host.clock.sleep(HINT_WITHIN_MS).then(() => undefined);
+  return Promise.race([lookUp(host, prompt), late]).catch(() => undefined);
+}
+
+async function lookUp(host: Host, prompt: string): Promise<string | undefined> {
+  const request = { ...(await scopeOf(host)), prompt };
+  const { text, terms } = await ask(host, "hint", request);
+  if (!text) return undefined;
+  // Not the rows: those can still show what was cut, and never show what was attached.
+  const shown = JSON.stringify(await host.session.view(undefined));
+  const visible = terms.filter((term) => shown.includes(JSON.stringify(term).slice(1, -1)));
+  if (visible.length === terms.length) return undefined;
+  return visible.length === 0 ? text : (await ask(host, "hint", { ...request, visible })).text;
+}

@@ -1,0 +1,105 @@
+// Wires fjcd into Claude Code. Policy is the daemon's; the plugin holds only what needs `$`.
+
+import type { EngineInterface, PluginOptions, Register } from "claude-code";
+import { compact } from "./compact.ts";
+import { ask, reasonOf } from "./daemon.ts";
+import { contextOf, optionsOf, sessionOf } from "./gather.ts";
+import type { Host } from "./host.ts";
+import { answerTool, hintFor, scopeOf, TOOL } from "./recall.ts";
+import { VERSION } from "./wire.ts";
+
+export const register: Register = (on, options) => {
+  let isInteractive = false;
+  let compacting = 0;
+
+  on("session.start", async ($, event, next) => {
+    isInteractive = event.isInteractive;
+    await Promise.allSettled([
+      $.tool.register(TOOL),
+      $.command.register({ name: "fjcd", description: "Show the context's fill and the last compaction" }),
+    ]);
+    // Not awaited: starting the daemon must not hold up the session.
+    void Promise.allSettled([greet(hostOf($), options), scopeOf(hostOf($))]);
+    return next(event);
+  });
+
+  on("session.compact", async ($, event, next) => {
+    const isMain = Number(!event.agentId && event.trigger !== "precompute");
+    compacting += isMain;
+    try {
+      return await compact(hostOf($), event, (rest) => next(rest), options);
+    } finally {
+      compacting -= isMain;
+    }
+  });
+
+  on("turn.complete", async ($, event, next) => {
+    const result = await next(event);
+    if (event.agentId) return result;
+    // Anywhere else, `$.session.compact` throws or goes past this plugin's own hook.
+    const passive = !isInteractive || event.reason !== "answer" || compacting > 0;
+    if ((await isDue(hostOf($), passive, options).catch(() => false)) && compacting === 0) {
+      compacting += 1;
+      await $.session.compact().catch(() => undefined);
+      compacting -= 1;
+    }
+    return result;
+  });
+
+  on("prompt.submit", async ($, event, next) => {
+    const isTyped = !event.command && !event.isMeta && !/^\s*<[\w-]+[ >]/.test(event.text);
+    const hint = isTyped && options.autoRecall !== false ? await hintFor(hostOf($), event.text) : undefined;
+    return next(hint ? { ...event, context: [...(event.context ?? []), hint] } : event);
+  });
+
+  on("tool.call", { tool: "mcp__fjcd__recall" }, async ($, event) => ({ result: await answerTool(hostOf($), event) }));
+
+  on("command.run", { command: "fjcd" }, async ($) => {
+    await isDue(hostOf($), true, options).catch(() => false);
+    const brief = await ask(hostOf($), "brief", await sessionOf(hostOf($))).catch((error) => ({
+      text: reasonOf(error),
+    }));
+    return { text: brief.text, isTextDisplayOnly: true };
+  });
+};
+
+function hostOf($: EngineInterface): Host {
+  return {
+    env: {
+      fjcdHome: () => $.env.get("FJCD_HOME"),
+      home: () => $.env.get("HOME"),
+      apiKey: () => $.env.get("TYPESAFE_API_KEY"),
+    },
+    clock: { sleep: (ms) => $.clock.sleep(ms) },
+    fs: { exists: (path) => $.fs.exists(path), read: (path) => $.fs.read(path) },
+    http: { fetch: (url, init) => $.http.fetch(url, init) },
+    process: { spawn: (request) => $.process.spawn(request) },
+    session: {
+      id: () => $.session.id(),
+      root: () => $.session.root(),
+      usage: (request) => $.session.usage(request),
+      version: () => $.session.version(),
+      rows: () => $.session.messages(),
+      view: (agentId) => $.session.messages({ as: "api", agentId }),
+    },
+    settings: { read: () => $.settings.read() },
+    ui: { log: (text, how) => $.ui.log(text, how), toast: (text, how) => $.ui.toast(text, how) },
+  };
+}
+
+async function greet(host: Host, options: PluginOptions): Promise<void> {
+  const { apiKey, judge } = await optionsOf(host, options);
+  const hostVersion = (await host.session.version()).version;
+  await ask(host, "hello", { pluginVersion: VERSION, hostVersion, hasKey: apiKey !== "", judge });
+}
+
+/** Reports the context's size. */
+async function isDue(host: Host, passive: boolean, options: PluginOptions): Promise<boolean> {
+  const turn = {
+    ...(await sessionOf(host)),
+    context: await contextOf(host),
+    passive,
+    options: await optionsOf(host, options),
+  };
+  return (await ask(host, "turn", turn)).compact;
+}

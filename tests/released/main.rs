@@ -1,0 +1,56 @@
+//! Holds the three crates to what was released.
+//!
+//! Each `api.rs` uses every public item of one release, so the check is that it compiles. If it does not, the change
+//! breaks somebody's program: see "Released interfaces" in docs/development.md.
+
+use fjcd_engine::Row;
+use fjcd_engine::note::{Earlier, Marker, RESTORED, SEARCHABLE};
+
+#[rustfmt::skip]
+#[allow(warnings, clippy::all, reason = "a frozen program that is compiled and never run")]
+#[path = "0.1.0/api.rs"]
+mod api_0_1_0;
+
+/// For each release, the conversations that it pruned.
+const PRUNED: &[&str] = &[include_str!("0.1.0/pruned.json")];
+
+fn pruned_conversations() -> Vec<Vec<Row>> {
+    PRUNED.iter().flat_map(|json| serde_json::from_str::<Vec<Vec<Row>>>(json).unwrap()).collect()
+}
+
+#[test]
+fn released_notes_are_recognised() {
+    for rows in pruned_conversations() {
+        let mut notes = 0;
+        for call in rows.iter().flat_map(|row| &row.tool_uses) {
+            let result = rows.iter().flat_map(Row::results).find(|result| result.tool_use_id == call.tool_use_id);
+            let text = format!("{} {}", call.input, result.unwrap().text);
+            let reference = text.split_once(": mcp__fjcd__recall ").map(|(_, rest)| rest[..12].to_owned());
+            let has_note = reference.is_some() || text.contains(": fjcd ");
+
+            let found = Earlier::find(call, result);
+            assert_eq!(found.is_some(), has_note, "{text}");
+            assert_eq!(found.and_then(|note| note.reference).map(|found| found.to_string()), reference);
+            notes += usize::from(has_note);
+        }
+        assert!(notes > 0);
+    }
+}
+
+#[test]
+fn released_gap_markers_are_recognised() {
+    for rows in pruned_conversations() {
+        let lines = rows.iter().flat_map(Row::results).flat_map(|result| result.text.lines());
+        let markers: Vec<&str> = lines.filter(|line| line.starts_with("[… ")).collect();
+        assert!(!markers.is_empty());
+        for marker in markers {
+            assert!(Marker::read(marker).is_some(), "{marker}");
+        }
+    }
+}
+
+#[test]
+fn the_rows_that_fjcd_adds_open_as_in_the_first_release() {
+    assert_eq!(RESTORED, "[fjcd restored what Claude Code had attached at this point]");
+    assert_eq!(SEARCHABLE, "[fjcd archived the conversation before this summary.");
+}
