@@ -14,6 +14,7 @@ macro_rules! embed {
     ($($name:literal,)*) => { &[$(($name, include_str!(concat!("../../plugin/", $name)))),*] };
 }
 
+/// A test in `tests/install/plugin.test.mjs` fails if a file of the plugin is missing here.
 const FILES: &[(&str, &str)] = embed![
     ".claude-plugin/marketplace.json",
     ".claude-plugin/plugin.json",

@@ -5,17 +5,17 @@ import { ask, reasonOf } from "./daemon.ts";
 import { contextOf, optionsOf, sessionOf } from "./gather.ts";
 import type { Host } from "./host.ts";
 import { checkedHistory } from "./invariants.ts";
-import { slim, viewOf } from "./view.ts";
-import type { Seen } from "./wire.ts";
+import { rowForDaemon, viewOf } from "./view.ts";
+import { type CompactRequest, DEFAULT_PRESERVE_RECENT_MESSAGES, type Options, type Seen } from "./wire.ts";
 
 type Summarise = (event: SessionCompactInput) => Promise<SessionCompactResult>;
-type Request = { host: { version: string; view: Seen[] } };
+type Request = CompactRequest & { host: { view: Seen[] } };
 
 /** A host that compacts again within this many rows of a prune is about to call it thrashing and end the turn. */
-const ROWS_OF_GRACE = 2;
+const THRASHING_ROWS = 2;
 
 /** For each conversation, the rows that its last prune left. */
-const leftByPrune = new Map<string, number>();
+const rowsAfterPrune = new Map<string, number>();
 
 export async function compact(
   host: Host,
@@ -26,29 +26,29 @@ export async function compact(
   if (event.trigger === "precompute") return { skip: "fjcd prunes when the time comes" };
   let request: Request | undefined;
   let notice: string | undefined;
-  let rejected: number | undefined;
+  let rejected: CompactRequest["rejected"];
   try {
     const conversation = event.agentId ?? (await host.session.id());
-    const left = leftByPrune.get(conversation);
-    leftByPrune.delete(conversation);
+    const left = rowsAfterPrune.get(conversation);
+    rowsAfterPrune.delete(conversation);
     request = await gather(host, event, options);
-    if (event.trigger === "auto" && left !== undefined && event.messages.length <= left + ROWS_OF_GRACE) {
+    if (event.trigger === "auto" && left !== undefined && event.messages.length <= left + THRASHING_ROWS) {
       throw new Error("the last prune left too little room");
     }
     const answer = await ask(host, "compact", request);
     if (answer.outcome === "pruned") {
       rejected = answer.id;
-      const newest = Number(options.preserveRecentMessages ?? 6);
+      const newest = Number(options.preserveRecentMessages ?? DEFAULT_PRESERVE_RECENT_MESSAGES);
       const messages = checkedHistory(event.messages, answer, request.host.view, newest);
-      leftByPrune.set(conversation, messages.length);
-      tell(host, answer.toast);
+      rowsAfterPrune.set(conversation, messages.length);
+      showToast(host, answer.toast);
       return { messages };
     }
-    tell(host, answer.toast);
-    notice = answer.notice;
+    showToast(host, answer.toast);
+    notice = answer.notice ?? undefined;
   } catch (error) {
-    tell(host, `fjcd fell back to the built-in summary: ${reasonOf(error)}`);
-    notice = request && (await archiveOnly(host, { ...request, fallback: reasonOf(error), rejected }, options));
+    showToast(host, `fjcd fell back to the built-in summary: ${reasonOf(error)}`);
+    if (request) notice = await archiveOnly(host, { ...request, fallback: reasonOf(error), rejected }, options);
   }
   const summary = await summarise(event);
   if (!notice || !("messages" in summary) || !summary.messages) return summary;
@@ -58,9 +58,12 @@ export async function compact(
 async function gather(host: Host, event: SessionCompactInput, options: PluginOptions): Promise<Request> {
   const { agentId, trigger, instructions, messages } = event;
   const shown = await host.session.view(agentId);
-  const request = {
+  return {
     ...(await sessionOf(host)),
-    ...{ agentId, trigger, instructions, byIndex: true },
+    agentId,
+    trigger,
+    instructions,
+    byIndex: true,
     options: await optionsOf(host, options),
     host: {
       version: (await host.session.version()).version,
@@ -68,21 +71,17 @@ async function gather(host: Host, event: SessionCompactInput, options: PluginOpt
     },
     // The host only measures the main conversation.
     context: agentId ? undefined : await contextOf(host),
-    messages: messages.map(slim),
+    messages: messages.map(rowForDaemon),
   };
-  return request;
 }
 
 /** Has the conversation archived and the fallback logged. Only `archive` goes along: another option may be the fault. */
-async function archiveOnly(
-  host: Host,
-  request: Request & { fallback: string; rejected?: number },
-  { archive }: PluginOptions,
-): Promise<string | undefined> {
-  return (await ask(host, "compact", { ...request, options: { archive } }).catch(() => undefined))?.notice;
+async function archiveOnly(host: Host, request: Request, { archive }: Options): Promise<string | undefined> {
+  const answer = await ask(host, "compact", { ...request, options: { archive } }).catch(() => undefined);
+  return answer?.notice ?? undefined;
 }
 
-export function tell(host: Host, text: string): void {
+function showToast(host: Host, text: string): void {
   const line = String(text)
     .replace(/\p{Cc}+/gu, " ")
     .slice(0, 400);

@@ -1,7 +1,7 @@
 // Reaches the daemon: through fjc-hook, or over the socket where the host cannot run it.
 
 import type { Host } from "./host.ts";
-import type { Answers } from "./wire.ts";
+import type { Routes } from "./wire.ts";
 
 /** Past the longest wait for Jev that the daemon's config allows. */
 const SOCKET_TIMEOUT_MS = 150_000;
@@ -9,8 +9,13 @@ const SOCKET_TIMEOUT_MS = 150_000;
 type Exit = { code: number | null; stdout: string; stderr: string };
 
 /** The answer of a route. It throws an error whose message a person can act on. */
-export async function ask<R extends keyof Answers>(host: Host, route: R, request: object): Promise<Answers[R]> {
-  const [state, body] = [await stateFolder(host), JSON.stringify(request)];
+export async function ask<R extends keyof Routes>(
+  host: Host,
+  route: R,
+  request: Routes[R]["request"],
+): Promise<Routes[R]["answer"]> {
+  const state = await stateFolder(host);
+  const body = JSON.stringify(request);
   const program = await hookProgram(host, state);
   let exit: Exit;
   try {

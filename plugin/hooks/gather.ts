@@ -2,14 +2,15 @@
 
 import type { PluginOptions } from "claude-code";
 import type { Host } from "./host.ts";
-import type { Context } from "./wire.ts";
+import type { Context, Options } from "./wire.ts";
 
 /** The options for a request, with the key from the first of its three places that has one. */
-export async function optionsOf(host: Host, options: PluginOptions): Promise<PluginOptions> {
-  const set = (key: unknown): string => (typeof key === "string" ? key.trim() : "");
+export async function optionsOf(host: Host, options: PluginOptions): Promise<Options> {
+  const trimmed = (key: unknown): string => (typeof key === "string" ? key.trim() : "");
   const fromSettings = async (): Promise<unknown> =>
     ((await host.settings.read()).env as Record<string, unknown> | undefined)?.TYPESAFE_API_KEY;
-  const apiKey = set(options.apiKey) || set(await host.env.apiKey()) || set(await fromSettings().catch(() => ""));
+  const apiKey =
+    trimmed(options.apiKey) || trimmed(await host.env.apiKey()) || trimmed(await fromSettings().catch(() => ""));
   return { ...options, apiKey };
 }
 

@@ -1,94 +1,130 @@
 // Checks an answer before it replaces a history, so that a faulty daemon costs a summary and never a conversation.
 
 import type { SessionMessage, ToolResultSummary, ToolUseSummary } from "claude-code";
-import { isRestored, keepsHidden, mended, restored, restoresOnlyHidden } from "./hidden.ts";
-import type { CompactAnswer, Seen } from "./wire.ts";
+import { isRestored, keepsHidden, restoredTexts, restoresOnlyHidden, wellFormed } from "./hidden.ts";
+import { type CompactAnswer, LOADING_TOOLS, type Seen } from "./wire.ts";
 
 type Rows = readonly SessionMessage[];
+/** The calls and results that share an id. Normally that is one of each. */
 type Pair = { calls: ToolUseSummary[]; results: ToolResultSummary[] };
 
-const LOADERS = ["Skill", "ToolSearch"];
-
-/** The history that the slots stand for. Untouched rows are the very objects that the host gave, as it requires. */
+/** The history that the answer stands for. Untouched rows are the very objects that the host gave, as it requires. */
 export function checkedHistory(before: Rows, answer: CompactAnswer, view: Seen[], newest: number): Rows {
-  const { messages: slots, routine = [] } = answer;
-  const after = (Array.isArray(slots) ? slots : []).map((slot) => (typeof slot === "number" ? before[slot] : slot));
+  const { messages, routine = [] } = answer;
+  const slots = Array.isArray(messages) ? messages : [];
+  const after: unknown[] = slots.map((slot) => (typeof slot === "number" ? before[slot] : slot));
   if (after.length === 0 || !after.every(isRow)) throw new Error("the daemon's answer is no conversation");
-  const [old, now] = [pairsOf(before), pairsOf(after)];
-  const damage =
-    (prose(before) !== prose(after) && "changes a prompt or reply") ||
-    (!isWithin(sequence(after), sequence(before)) && "reorders the conversation") ||
-    (!pairsHold(old, now, after) && "parts a call from its result") ||
-    (!protectedIds(before, old, newest).every((id) => isSame(old.get(id), now.get(id))) &&
-      "changes a protected call") ||
-    (!(restoresOnlyHidden(before, after, view) && isWithin(restored(before), restored(after))) &&
-      "changes what the user attached") ||
-    (!keepsHidden(before, after, view, routine) && "loses what the user attached");
+  const damage = findDamage(before, after, view, newest, routine);
   if (damage) throw new Error(`the daemon's answer ${damage}`);
   return after;
 }
 
-function isRow(row: SessionMessage | undefined): row is SessionMessage {
+function findDamage(before: Rows, after: Rows, view: Seen[], newest: number, routine: string[]): string | undefined {
+  const oldPairs = pairsOf(before);
+  const newPairs = pairsOf(after);
+  if (prose(before) !== prose(after)) return "changes a prompt or reply";
+  if (!isSubsequence(callOrder(after), callOrder(before))) return "reorders the conversation";
+  if (!pairsAreWhole(oldPairs, newPairs, after)) return "parts a call from its result";
+  for (const id of protectedIds(before, oldPairs, newest)) {
+    if (!isUnchanged(oldPairs.get(id), newPairs.get(id))) return "changes a protected call";
+  }
+  if (!restoresOnlyHidden(before, after, view) || !isSubsequence(restoredTexts(before), restoredTexts(after))) {
+    return "changes what the user attached";
+  }
+  if (!keepsHidden(before, after, view, routine)) return "loses what the user attached";
+  return undefined;
+}
+
+function isRow(value: unknown): value is SessionMessage {
+  const row = value as SessionMessage | undefined;
   const hasParts = typeof row?.text === "string" && Array.isArray(row.toolUses);
   return hasParts && ["user", "assistant"].includes(row.role) && row.toolResults !== null;
 }
 
-const spoken = (rows: Rows): Rows => rows.filter((row) => row.text !== "" && !isRestored(row));
+const hasProse = (row: SessionMessage): boolean => row.text !== "" && !isRestored(row);
 
-/** Texts of one speaker in a row may have been joined by a blank line. */
+/** All prompts and replies as one text. Texts of one speaker in a row may have been joined by a blank line. */
 function prose(rows: Rows): string {
-  const part = (row: SessionMessage, at: number, all: Rows): string =>
-    `${all[at - 1]?.role === row.role ? "\n\n" : `\0${row.role}\0`}${row.text}`;
-  return mended(spoken(rows).map(part).join(""));
+  let text = "";
+  let speaker: string | undefined;
+  for (const row of rows.filter(hasProse)) {
+    text += row.role === speaker ? "\n\n" : `\0${row.role}\0`;
+    text += row.text;
+    speaker = row.role;
+  }
+  return wellFormed(text);
 }
 
 /** Each call, with the number of prompts before it. */
-function sequence(rows: Rows): string[] {
+function callOrder(rows: Rows): string[] {
+  const calls: string[] = [];
   let prompts = 0;
-  return rows.flatMap((row) => {
-    prompts += Number(row.role === "user" && spoken([row]).length > 0);
-    return row.toolUses.map(({ tool_use_id, tool }) => `${prompts} ${tool} ${tool_use_id}`);
-  });
+  for (const row of rows) {
+    if (row.role === "user" && hasProse(row)) prompts += 1;
+    for (const { tool_use_id, tool } of row.toolUses) calls.push(`${prompts} ${tool} ${tool_use_id}`);
+  }
+  return calls;
 }
 
-function isWithin(part: string[], whole: string[]): boolean {
-  return whole.reduce((found, item) => found + Number(item === part[found]), 0) === part.length;
+function isSubsequence(part: string[], whole: string[]): boolean {
+  let found = 0;
+  for (const item of whole) {
+    if (item === part[found]) found += 1;
+  }
+  return found === part.length;
 }
 
 function pairsOf(rows: Rows): Map<string, Pair> {
   const pairs = new Map<string, Pair>();
-  const pair = (id: string): Pair => pairs.get(id) ?? (pairs.set(id, { calls: [], results: [] }).get(id) as Pair);
+  const pairFor = (id: string): Pair => {
+    const pair = pairs.get(id) ?? { calls: [], results: [] };
+    pairs.set(id, pair);
+    return pair;
+  };
   for (const row of rows) {
-    for (const call of row.toolUses) pair(call.tool_use_id).calls.push(call);
-    for (const result of row.toolResults ?? []) pair(result.tool_use_id).results.push(result);
+    for (const call of row.toolUses) pairFor(call.tool_use_id).calls.push(call);
+    for (const result of row.toolResults ?? []) pairFor(result.tool_use_id).results.push(result);
   }
   return pairs;
 }
 
-/** What is left of a pair is all of it, with its result after its call and before the next prompt. */
-function pairsHold(old: Map<string, Pair>, now: Map<string, Pair>, after: Rows): boolean {
-  const count = (pair?: Pair): string => `${pair?.calls.length} ${pair?.results.length}`;
-  const open = new Set<string>();
-  const follows = ({ tool_use_id: id }: ToolResultSummary): boolean => open.delete(id) || count(old.get(id)) !== "1 1";
-  const inOrder = after.every((row) => {
-    for (const call of row.toolUses) open.add(call.tool_use_id);
-    return (row.toolResults ?? []).every(follows);
-  });
-  return inOrder && [...now].every(([id, pair]) => count(pair) === count(old.get(id)));
+const isOneCallAndResult = (pair?: Pair): boolean => pair?.calls.length === 1 && pair.results.length === 1;
+
+/** What is left of a pair is all of it, with its result after its call. */
+function pairsAreWhole(oldPairs: Map<string, Pair>, newPairs: Map<string, Pair>, after: Rows): boolean {
+  const unanswered = new Set<string>();
+  for (const row of after) {
+    for (const call of row.toolUses) unanswered.add(call.tool_use_id);
+    for (const { tool_use_id: id } of row.toolResults ?? []) {
+      const followsItsCall = unanswered.delete(id);
+      if (!followsItsCall && isOneCallAndResult(oldPairs.get(id))) return false;
+    }
+  }
+  for (const [id, { calls, results }] of newPairs) {
+    const old = oldPairs.get(id);
+    if (calls.length !== old?.calls.length || results.length !== old.results.length) return false;
+  }
+  return true;
 }
 
+/** The calls of the first and the newest rows, those that are no plain pair, and those that load a skill or tool. */
 function protectedIds(rows: Rows, pairs: Map<string, Pair>, newest: number): string[] {
-  const edges = rows.filter((_, at) => at === 0 || at >= rows.length - newest);
-  const isOdd = ([, { calls, results }]: [string, Pair]): boolean =>
-    calls.length !== 1 || results.length !== 1 || calls.some(({ tool }) => LOADERS.includes(tool));
-  return [...pairsOf(edges).keys(), ...[...pairs].filter(isOdd).map(([id]) => id)];
+  const firstAndNewest = rows.filter((_, at) => at === 0 || at >= rows.length - newest);
+  const ids = [...pairsOf(firstAndNewest).keys()];
+  for (const [id, pair] of pairs) {
+    if (!isOneCallAndResult(pair) || pair.calls.some(({ tool }) => LOADING_TOOLS.includes(tool))) ids.push(id);
+  }
+  return ids;
 }
 
 /** A result with no text, such as an image, gets a note where the host needs every row rebuilt. */
-function isSame(old?: Pair, now?: Pair): boolean {
-  const mend = (_: string, value: unknown): unknown => (typeof value === "string" ? mended(value) : value);
-  const inputs = (pair?: Pair): string => JSON.stringify(pair?.calls.map(({ input }) => input) ?? null, mend);
-  const stays = ({ text }: ToolResultSummary, at: number): boolean =>
-    text === "" || mended(text) === mended(now?.results[at]?.text ?? "");
-  return inputs(old) === inputs(now) && (old?.results ?? []).every(stays);
+function isUnchanged(old?: Pair, now?: Pair): boolean {
+  const keepsText = ({ text }: ToolResultSummary, at: number): boolean =>
+    text === "" || wellFormed(text) === wellFormed(now?.results[at]?.text ?? "");
+  return inputsAsJson(old) === inputsAsJson(now) && (old?.results ?? []).every(keepsText);
+}
+
+function inputsAsJson(pair?: Pair): string {
+  const inputs = pair?.calls.map(({ input }) => input) ?? null;
+  return JSON.stringify(inputs, (_, value) => (typeof value === "string" ? wellFormed(value) : value));
 }

@@ -4,12 +4,13 @@ import type { SessionMessage, ToolSpec } from "claude-code";
 import { ask, reasonOf } from "./daemon.ts";
 import { sessionOf } from "./gather.ts";
 import type { Host } from "./host.ts";
-import { type Scope, SEARCHABLE } from "./wire.ts";
+import { MARK_CHARS, RECALL_TOOL, type Scope, SEARCHABLE, type ToolRequest } from "./wire.ts";
 
 export const TOOL: ToolSpec = {
-  name: "recall",
+  // The host puts this prefix before the name of a plugin's tool.
+  name: RECALL_TOOL.replace("mcp__fjcd__", ""),
   description:
-    "Fetches old tool calls that fjcd cut from this conversation. Where a note says `[… cut: mcp__fjcd__recall REF]`, " +
+    `Fetches old tool calls that fjcd cut from this conversation. Where a note says \`[… cut: ${RECALL_TOOL} REF]\`, ` +
     "pass that `ref` for the exact original, instead of running the tool again. With only `query`, searches all that " +
     "was cut or summarised.",
   inputSchema: {
@@ -29,8 +30,6 @@ export const TOOL: ToolSpec = {
 
 /** Under 100 ms, with some left for the host's own steps. */
 const HINT_WITHIN_MS = 85;
-/** The daemon takes the same number of characters of the first row. */
-const MARK_CHARS = 200;
 
 const scopes = new Map<string, Promise<Scope>>();
 
@@ -45,13 +44,15 @@ export async function scopeOf(host: Host): Promise<Scope> {
 
 function marksOf(rows: SessionMessage[]): string[] {
   const firstCall = rows.find((row) => row.toolUses.length > 0)?.toolUses[0]?.tool_use_id;
+  // Counted in code points, as the daemon does. One takes at most two UTF-16 units.
   const opening = [...(rows[0]?.text ?? "").slice(0, 2 * MARK_CHARS)].slice(0, MARK_CHARS).join("");
   const outlines = rows.filter((row) => row.text.startsWith(SEARCHABLE)).map((row) => /(\w+)\]/.exec(row.text)?.[1]);
   return [firstCall, opening, ...outlines].filter((mark): mark is string => Boolean(mark));
 }
 
 export async function answerTool(host: Host, call: Record<string, unknown>): Promise<string> {
-  const { ref, query, lines, input, page } = call;
+  // The daemon checks the types, and names what the model got wrong.
+  const { ref, query, lines, input, page } = call as ToolRequest;
   try {
     const request = { ...(await scopeOf(host)), ref, query, lines: lines?.toString(), input: input === true, page };
     return (await ask(host, "tool", request)).text;
@@ -74,5 +75,6 @@ async function lookUp(host: Host, prompt: string): Promise<string | undefined> {
   const shown = JSON.stringify(await host.session.view(undefined));
   const visible = terms.filter((term) => shown.includes(JSON.stringify(term).slice(1, -1)));
   if (visible.length === terms.length) return undefined;
-  return visible.length === 0 ? text : (await ask(host, "hint", { ...request, visible })).text;
+  if (visible.length === 0) return text;
+  return (await ask(host, "hint", { ...request, visible })).text ?? undefined;
 }

@@ -6,7 +6,7 @@ import { ask, reasonOf } from "./daemon.ts";
 import { contextOf, optionsOf, sessionOf } from "./gather.ts";
 import type { Host } from "./host.ts";
 import { answerTool, hintFor, scopeOf, TOOL } from "./recall.ts";
-import { VERSION } from "./wire.ts";
+import { RECALL_TOOL, VERSION } from "./wire.ts";
 
 export const register: Register = (on, options) => {
   let isInteractive = false;
@@ -19,17 +19,17 @@ export const register: Register = (on, options) => {
       $.command.register({ name: "fjcd", description: "Show the context's fill and the last compaction" }),
     ]);
     // Not awaited: starting the daemon must not hold up the session.
-    void Promise.allSettled([greet(hostOf($), options), scopeOf(hostOf($))]);
+    void Promise.allSettled([sayHello(hostOf($), options), scopeOf(hostOf($))]);
     return next(event);
   });
 
   on("session.compact", async ($, event, next) => {
-    const isMain = Number(!event.agentId && event.trigger !== "precompute");
-    compacting += isMain;
+    const isMain = !event.agentId && event.trigger !== "precompute";
+    if (isMain) compacting += 1;
     try {
       return await compact(hostOf($), event, (rest) => next(rest), options);
     } finally {
-      compacting -= isMain;
+      if (isMain) compacting -= 1;
     }
   });
 
@@ -38,7 +38,8 @@ export const register: Register = (on, options) => {
     if (event.agentId) return result;
     // Anywhere else, `$.session.compact` throws or goes past this plugin's own hook.
     const passive = !isInteractive || event.reason !== "answer" || compacting > 0;
-    if ((await isDue(hostOf($), passive, options).catch(() => false)) && compacting === 0) {
+    const isDue = await reportTurn(hostOf($), passive, options).catch(() => false);
+    if (isDue && compacting === 0) {
       compacting += 1;
       await $.session.compact().catch(() => undefined);
       compacting -= 1;
@@ -52,10 +53,10 @@ export const register: Register = (on, options) => {
     return next(hint ? { ...event, context: [...(event.context ?? []), hint] } : event);
   });
 
-  on("tool.call", { tool: "mcp__fjcd__recall" }, async ($, event) => ({ result: await answerTool(hostOf($), event) }));
+  on("tool.call", { tool: RECALL_TOOL }, async ($, event) => ({ result: await answerTool(hostOf($), event) }));
 
   on("command.run", { command: "fjcd" }, async ($) => {
-    await isDue(hostOf($), true, options).catch(() => false);
+    await reportTurn(hostOf($), true, options).catch(() => false);
     const brief = await ask(hostOf($), "brief", await sessionOf(hostOf($))).catch((error) => ({
       text: reasonOf(error),
     }));
@@ -87,14 +88,14 @@ function hostOf($: EngineInterface): Host {
   };
 }
 
-async function greet(host: Host, options: PluginOptions): Promise<void> {
+async function sayHello(host: Host, options: PluginOptions): Promise<void> {
   const { apiKey, judge } = await optionsOf(host, options);
   const hostVersion = (await host.session.version()).version;
   await ask(host, "hello", { pluginVersion: VERSION, hostVersion, hasKey: apiKey !== "", judge });
 }
 
-/** Reports the context's size. */
-async function isDue(host: Host, passive: boolean, options: PluginOptions): Promise<boolean> {
+/** Reports the context's size, and returns whether a compaction is due. */
+async function reportTurn(host: Host, passive: boolean, options: PluginOptions): Promise<boolean> {
   const turn = {
     ...(await sessionOf(host)),
     context: await contextOf(host),

@@ -1,10 +1,10 @@
 // Shapes a conversation for the daemon: its rows with one copy of each result, and what the model sees beyond them.
 
 import type { ApiContentBlock, ApiMessage, SessionMessage } from "claude-code";
-import type { Seen } from "./wire.ts";
+import type { Row, Seen } from "./wire.ts";
 
 /** A result stands in a row up to four times, and its record can hold whole files. */
-export function slim({ role, text, toolUses, toolResults }: SessionMessage): SessionMessage {
+export function rowForDaemon({ role, text, toolUses, toolResults }: SessionMessage): Row {
   return {
     role,
     text,
@@ -23,8 +23,9 @@ export function viewOf(rows: readonly SessionMessage[], messages: readonly ApiMe
     const parts = typeof block.content === "string" ? [{ type: "text", text: block.content }] : block.content;
     const blocks = (parts ?? []) as ApiContentBlock[];
     const own = results.get(id)?.text;
-    const beyond = own === undefined ? own : after(own, blocks.map((part) => part.text ?? "").join("\n"));
     // A result that is left out of the view is left alone by the daemon.
+    if (own === undefined) return [];
+    const beyond = textAfter(own, blocks.map((part) => part.text ?? "").join("\n"));
     return beyond === undefined ? [] : [{ kind: "result", id, beyond, media: blocks.some(isMedia) }];
   };
   return messages.flatMap(({ role, content }): Seen[] => {
@@ -36,8 +37,9 @@ export function viewOf(rows: readonly SessionMessage[], messages: readonly ApiMe
 const isMedia = ({ type }: ApiContentBlock): boolean => type === "image" || type === "document";
 
 /** What follows `own` in `shown`, if that starts with it. The host trims and joins texts, so spaces do not count. */
-function after(own: string, shown: string): string | undefined {
-  const [start, whole] = [own.trim(), shown.trimStart()];
+function textAfter(own: string, shown: string): string | undefined {
+  const start = own.trim();
+  const whole = shown.trimStart();
   if (whole.startsWith(start)) return whole.slice(start.length).trim();
   let rest = whole;
   for (const word of start.split(/\s+/)) {

@@ -1,41 +1,658 @@
-// The parts of the daemon's JSON that the plugin reads. docs/openapi.json has all of it.
-
-import type { SessionMessage } from "claude-code";
+// Generated from docs/openapi.json by scripts/plugin-wire.mjs. Change the Rust source, not this file.
 
 export const VERSION = "0.2.0";
-
-/** How the user rows open that fjcd writes itself. The engine's `note` module has the same words. */
+export const RECALL_TOOL = "mcp__fjcd__recall";
 export const RESTORED = "[fjcd restored what Claude Code had attached at this point]";
 export const SEARCHABLE = "[fjcd archived the conversation before this summary.";
+export const QUOTE_TAG = "fjcd-archive";
+export const MARK_CHARS = 200;
+export const LOADING_TOOLS = ["Skill", "ToolSearch"];
+export const PROMPT_CONTEXT = "prompt.submit hook additional context:";
+export const ROUTINE_REMINDERS = [
+  "Codebase and user instructions are shown below",
+  "<total_tokens>",
+  "Token usage:",
+  "USD budget:",
+  "The user hasn't heard from you in a while",
+  "The task tools haven't been used recently",
+  "The TodoWrite tool hasn't been used recently",
+  "Whenever you read a file, you should consider whether",
+  "# Environment\nYou have been invoked",
+  "You are powered by the model",
+  "Today's date is",
+  "The date has changed",
+  "Attribution for git commits",
+  "Available agent types for the Agent tool",
+  "The following deferred tools are now available",
+  "# MCP Server Instructions",
+  "<local-command-caveat>",
+];
+export const DEFAULT_PRESERVE_RECENT_MESSAGES = 6;
 
-/** A row of the pruned history: the index of one that is untouched, or a new one. */
-export type Slot = number | SessionMessage;
-
+/**
+ * Who decides what still matters.
+ */
+export type Judge = ("jev" | "local") | "auto";
+/**
+ * What happens when Jev cannot be asked.
+ */
+export type OnJevFailure = "summary" | "local";
+export type Patterns = string[] | string;
+export type RequestMessages = Row[] | AnthropicMessage[];
+/**
+ * Who wrote a row.
+ */
+export type Role = "user" | "assistant";
+/**
+ * What started a compaction.
+ */
+export type Trigger = "manual" | "auto" | "plugin" | "precompute";
+/**
+ * One step of the conversation in Messages API form.
+ */
 export type Seen =
-  | { kind: "reply"; calls: string[] }
-  | { kind: "result"; id: string; beyond: string; media: boolean }
-  | { kind: "text"; text: string }
-  | { kind: "media" };
+  | {
+      kind: "reply";
+      calls: string[];
+    }
+  | {
+      kind: "result";
+      id: string;
+      beyond?: string;
+      media?: boolean;
+    }
+  | {
+      kind: "text";
+      text: string;
+    }
+  | {
+      kind: "media";
+    };
+/**
+ * Whether the history is replaced.
+ */
+export type Outcome = "pruned" | "fallback";
+/**
+ * A conversation, in either of its two shapes.
+ */
+export type Messages = Slot[] | AnthropicMessage[];
+/**
+ * One row of the pruned history.
+ */
+export type Slot = number | Row;
+/**
+ * What finally happened to a call.
+ */
+export type Action = "keep" | "shorten" | "drop";
 
-export type Context = { tokens?: number; window: number; threshold?: number; overhead: number };
-
-export type Scope = { sessionId: string; project: string; marks: string[] };
-
-export type CompactAnswer = {
-  outcome: "pruned" | "fallback";
+export interface Routes {
+  hello: {
+    request: Hello;
+    answer: Health;
+  };
+  turn: {
+    request: TurnRequest;
+    answer: TurnAnswer;
+  };
+  compact: {
+    request: CompactRequest;
+    answer: CompactAnswer;
+  };
+  recall: {
+    request: RecallRequest;
+    answer: Recalled;
+  };
+  search: {
+    request: SearchRequest;
+    answer: SearchAnswer;
+  };
+  tool: {
+    request: ToolRequest;
+    answer: Text;
+  };
+  hint: {
+    request: HintRequest;
+    answer: Hint;
+  };
+  brief: {
+    request: Scope;
+    answer: Text;
+  };
+  purge: {
+    request: PurgeRequest;
+    answer: Purged;
+  };
+}
+/**
+ * The plugin has loaded. It says so because a plugin that fails to load is silent.
+ */
+export interface Hello {
+  pluginVersion?: string;
+  hostVersion?: string;
+  /**
+   * Whether it found a key for Jev.
+   */
+  hasKey?: boolean;
+  judge?: Judge;
+}
+/**
+ * The daemon is there.
+ */
+export interface Health {
+  /**
+   * Always `ok`.
+   */
+  status?: string;
+  version?: string;
+  pid?: number;
+  /**
+   * Requests that are running or waiting.
+   */
+  jobs?: number;
+  executable?: string;
+  /**
+   * A service manager started it.
+   */
+  managed?: boolean;
+  uptimeSeconds?: number;
+}
+/**
+ * Reports the context's size after a turn of the main conversation.
+ */
+export interface TurnRequest {
+  sessionId: string;
+  project?: string | null;
+  context: Context;
+  /**
+   * The caller cannot start a compaction now, as in a headless run, so the answer is never yes.
+   */
+  passive?: boolean;
+  options?: Options | null;
+}
+/**
+ * The size of a context, in tokens.
+ */
+export interface Context {
+  /**
+   * What the last reply was answered over. The host has no figure between a compaction and the next reply.
+   */
+  tokens?: number | null;
+  /**
+   * The model's context window.
+   */
+  window?: number;
+  /**
+   * Where the host compacts by itself.
+   */
+  threshold?: number | null;
+  /**
+   * The system prompt, tools and all else that no compaction removes.
+   */
+  overhead?: number;
+}
+/**
+ * The options of one compaction. Unknown ones are ignored, so that a newer caller can use an older daemon.
+ */
+export interface Options {
+  /**
+   * The key for Jev. It is never serialised.
+   */
+  apiKey?: string | null;
+  /**
+   * Lowest score at which a call or result stays.
+   */
+  keepThreshold?: number;
+  /**
+   * Newest rows that are never touched.
+   */
+  preserveRecentMessages?: number;
+  /**
+   * Fill of the context window at which the plugin starts a compaction.
+   */
+  compactAtPercent?: number;
+  /**
+   * Smallest cut that replaces the history.
+   */
+  minReductionRatio?: number;
+  /**
+   * Characters kept of a result that Jev's scores shorten.
+   */
+  truncateHeadChars?: number;
+  /**
+   * Estimated size of the state sent to Jev.
+   */
+  maxStateTokens?: number;
+  /**
+   * Estimated size of one request to Jev.
+   */
+  maxRequestTokens?: number;
+  /**
+   * The name of Jev's model.
+   */
+  model?: string;
+  /**
+   * HTTPS, or HTTP on loopback.
+   */
+  baseUrl?: string;
+  judge?: Judge;
+  onJevFailure?: OnJevFailure;
+  /**
+   * Share of the cuttable characters that rescue fills up to.
+   */
+  keepBudget?: number;
+  /**
+   * Whether cut text is stored and notes say how to get it back.
+   */
+  archive?: boolean;
+  neverCut?: Patterns;
+}
+/**
+ * Whether to compact now.
+ */
+export interface TurnAnswer {
+  compact: boolean;
+  session: Session;
+}
+/**
+ * How full a live session is.
+ */
+export interface Session {
+  sessionId: string;
+  project?: string | null;
+  tokens: number;
+  /**
+   * `tokens` is the daemon's estimate: the host has no figure between a compaction and the next reply.
+   */
+  estimated: boolean;
+  window: number;
+  /**
+   * The size at which it is compacted.
+   */
+  trigger: number;
+  growthPerTurn?: number | null;
+  turnsLeft?: number | null;
+  idleSeconds: number;
+}
+/**
+ * Asks for a compaction. Only `messages` is required.
+ */
+export interface CompactRequest {
+  messages: RequestMessages;
+  sessionId?: string | null;
+  /**
+   * The project's root folder.
+   */
+  project?: string | null;
+  /**
+   * Set when the conversation is a subagent's.
+   */
+  agentId?: string | null;
+  trigger?: Trigger | null;
+  /**
+   * What the person typed after `/compact`.
+   */
+  instructions?: string | null;
+  options?: Options | null;
+  host?: Host | null;
+  /**
+   * Lets the daemon make sure that a prune leaves room.
+   */
+  context?: Context | null;
+  /**
+   * Answer with the index of each untouched row instead of the row.
+   */
+  byIndex?: boolean;
+  /**
+   * The caller has settled on a summary for this reason: only archive the conversation and log it.
+   */
+  fallback?: string | null;
+  /**
+   * The id of a prune of this session that the caller did not apply, to be taken out of the log and the totals.
+   */
+  rejected?: number | null;
+}
+/**
+ * One content block or one tool result. Unknown fields, such as `handle`, stay on a row that is not rebuilt.
+ */
+export interface Row {
+  role: Role;
+  text: string;
+  toolUses?: ToolUse[];
+  /**
+   * Absent and empty are different rows to Claude Code.
+   */
+  toolResults?: ToolResult[] | null;
+  [k: string]: unknown;
+}
+/**
+ * A call to a tool.
+ */
+export interface ToolUse {
+  tool_use_id: string;
+  tool: string;
+  input: unknown;
+  [k: string]: unknown;
+}
+/**
+ * What a tool answered.
+ */
+export interface ToolResult {
+  tool_use_id: string;
+  text: string;
+  isError?: boolean | null;
+  [k: string]: unknown;
+}
+/**
+ * One message of the Anthropic Messages API.
+ */
+export interface AnthropicMessage {
+  role: string;
+  /**
+   * A string, or an array of content blocks.
+   */
+  content: {
+    [k: string]: unknown;
+  };
+  [k: string]: unknown;
+}
+/**
+ * The Claude Code that a conversation lives in.
+ */
+export interface Host {
+  /**
+   * Such as `2.1.358`.
+   */
+  version: string;
+  /**
+   * The conversation as the model is sent it, less the results' own text. A result that is missing here is left alone.
+   */
+  view?: Seen[];
+}
+/**
+ * The answer to a compaction, for a fallback too.
+ */
+export interface CompactAnswer {
+  outcome: Outcome;
+  /**
+   * One line for the person.
+   */
   toast: string;
-  id?: number;
-  messages?: Slot[];
-  notice?: string;
+  judge: Judge;
+  /**
+   * Why it fell back, or why Jev did not decide.
+   */
+  reason?: string | null;
+  /**
+   * The new history, in the shape of the request. Absent on a fallback.
+   */
+  messages?: Messages | null;
+  /**
+   * On a fallback that archived the conversation: a user row's text, to add after the summary.
+   */
+  notice?: string | null;
+  /**
+   * For a request with a `host`: how the reminders open that a prune may lose, because the host repeats them.
+   */
   routine?: string[];
-};
-
-/** What each route answers. */
-export type Answers = {
-  brief: { text: string };
-  compact: CompactAnswer;
-  hello: unknown;
-  hint: { text?: string; terms: string[] };
-  tool: { text: string };
-  turn: { compact: boolean };
-};
+  /**
+   * One for each cuttable call, if it got that far.
+   */
+  decisions: Decision[];
+  stats: Stats;
+  /**
+   * The percentage kept of each of a number of equal stretches of the conversation, oldest first.
+   */
+  map?: number[];
+  /**
+   * For `fjcd show`. Absent when nothing was logged.
+   */
+  id?: number | null;
+}
+/**
+ * What happened to one cuttable call, and why.
+ */
+export interface Decision {
+  tool_use_id: string;
+  tool: string;
+  action: Action;
+  /**
+   * Absent when the call was judged locally.
+   */
+  keepCall?: number | null;
+  keepResult?: number | null;
+  /**
+   * Leads to the whole call in the archive.
+   */
+  ref?: string | null;
+  /**
+   * The reason, in a few words.
+   */
+  why: string;
+  /**
+   * The start of the call's path or command.
+   */
+  target?: string | null;
+  charsBefore: number;
+  charsAfter: number;
+}
+/**
+ * The sizes of a compaction. On a fallback, "after" is what the rejected prune would have left.
+ */
+export interface Stats {
+  charsBefore?: number;
+  charsAfter?: number;
+  messagesBefore?: number;
+  messagesAfter?: number;
+  /**
+   * An estimate.
+   */
+  tokensBefore?: number;
+  /**
+   * An estimate.
+   */
+  tokensAfter?: number;
+  jevRequests?: number;
+  /**
+   * The input tokens that Jev reported.
+   */
+  jevTokens?: number;
+  /**
+   * Calls that Jev was not asked about, for the cap on requests.
+   */
+  judgedLocally?: number;
+}
+/**
+ * Asks for what a reference leads to.
+ */
+export interface RecallRequest {
+  ref: string;
+}
+/**
+ * An archived call, or a piece of prose, exactly as it was.
+ */
+export interface Recalled {
+  ref: string;
+  /**
+   * The tool's name; for what is no call, `prompt`, `reply`, `notice` or `outline`.
+   */
+  tool: string;
+  /**
+   * Null for what is no call.
+   */
+  input: {
+    [k: string]: unknown;
+  };
+  result: string;
+  isError: boolean;
+  sessionId?: string | null;
+  project?: string | null;
+  /**
+   * When it was archived, in seconds since 1970.
+   */
+  at: number;
+}
+/**
+ * Searches the archive: all of it, a project's, or a conversation's with the sessions it was forked from.
+ */
+export interface SearchRequest {
+  query: string;
+  sessionId?: string | null;
+  /**
+   * The project's root folder. A search that names one never leaves it.
+   */
+  project?: string | null;
+  /**
+   * What a fork, which has a new session id, is recognised by: the id of its first tool call, the start of its
+   * first row's text, and the reference in the notice that followed a summary.
+   */
+  marks?: string[];
+  /**
+   * 10 by default.
+   */
+  limit?: number | null;
+}
+/**
+ * What a search found.
+ */
+export interface SearchAnswer {
+  /**
+   * The best first.
+   */
+  hits: Hit[];
+  /**
+   * How many matched, before `limit`.
+   */
+  total: number;
+}
+/**
+ * An archived call or piece of prose that matches.
+ */
+export interface Hit {
+  ref: string;
+  tool: string;
+  /**
+   * The start of the call's path or command.
+   */
+  target: string;
+  sessionId?: string | null;
+  project?: string | null;
+  at: number;
+  lines: MatchedLine[];
+}
+/**
+ * A line that matches, or of a long line the part that does.
+ */
+export interface MatchedLine {
+  /**
+   * Counted from 1.
+   */
+  number: number;
+  inInput: boolean;
+  text: string;
+}
+/**
+ * Claude's call of the plugin's tool. The answer is quoted and paged for a model, and explains any mistake.
+ */
+export interface ToolRequest {
+  sessionId?: string | null;
+  /**
+   * The project's root folder. A search that names one never leaves it.
+   */
+  project?: string | null;
+  /**
+   * What a fork, which has a new session id, is recognised by: the id of its first tool call, the start of its
+   * first row's text, and the reference in the notice that followed a summary.
+   */
+  marks?: string[];
+  /**
+   * The reference to fetch.
+   */
+  ref?: string | null;
+  /**
+   * With `ref`: only these lines, such as `120-180`.
+   */
+  lines?: string | null;
+  /**
+   * With `ref`: only the lines that hold this text. Without: what to search this conversation's archive for.
+   */
+  query?: string | null;
+  /**
+   * With `ref`: the call's input instead of its result.
+   */
+  input?: boolean;
+  /**
+   * Counted from 1.
+   */
+  page?: number | null;
+}
+/**
+ * Text that is ready to be shown.
+ */
+export interface Text {
+  text: string;
+}
+/**
+ * Asks for archived lines that a prompt names.
+ */
+export interface HintRequest {
+  prompt: string;
+  sessionId?: string | null;
+  /**
+   * The project's root folder. A search that names one never leaves it.
+   */
+  project?: string | null;
+  /**
+   * What a fork, which has a new session id, is recognised by: the id of its first tool call, the start of its
+   * first row's text, and the reference in the notice that followed a summary.
+   */
+  marks?: string[];
+  /**
+   * Terms of an earlier answer that the conversation still shows, and that are therefore not looked for.
+   */
+  visible?: string[];
+}
+/**
+ * Lines to attach to a prompt.
+ */
+export interface Hint {
+  /**
+   * At most 1,500 characters, quoted as old tool output. Absent on a weak match.
+   */
+  text?: string | null;
+  /**
+   * Every path, identifier or error text of the prompt that the archive has.
+   */
+  terms: string[];
+}
+/**
+ * The conversation that a request comes from.
+ */
+export interface Scope {
+  sessionId?: string | null;
+  /**
+   * The project's root folder. A search that names one never leaves it.
+   */
+  project?: string | null;
+  /**
+   * What a fork, which has a new session id, is recognised by: the id of its first tool call, the start of its
+   * first row's text, and the reference in the notice that followed a summary.
+   */
+  marks?: string[];
+}
+/**
+ * Erases one session, or everything.
+ */
+export interface PurgeRequest {
+  /**
+   * A session's id, or a start of it that no other has.
+   */
+  sessionId?: string | null;
+  all?: boolean;
+}
+/**
+ * What was erased.
+ */
+export interface Purged {
+  compactions: number;
+  bytes: number;
+}

@@ -1,5 +1,7 @@
 //! The OpenAPI description, generated from the wire types.
 
+use fjcd_engine::hosts::claude_code;
+use fjcd_engine::{Options, note};
 use schemars::generate::SchemaSettings;
 use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde_json::{Map, Value, json};
@@ -61,5 +63,22 @@ pub fn openapi() -> Value {
         "info": {"title": "fjcd", "version": "1", "description": "HTTP on the Unix socket `$FJCD_HOME/fjcd.sock`."},
         "paths": paths,
         "components": {"schemas": generator.take_definitions(true)},
+        "x-plugin-constants": plugin_constants(),
+    })
+}
+
+/// What the plugin has to agree on with the binaries. `scripts/plugin-wire.mjs` makes a constant of each.
+fn plugin_constants() -> Value {
+    json!({
+        "VERSION": crate::VERSION,
+        "RECALL_TOOL": note::RECALL_TOOL,
+        "RESTORED": note::RESTORED,
+        "SEARCHABLE": note::SEARCHABLE,
+        "QUOTE_TAG": note::QUOTE_TAG,
+        "MARK_CHARS": note::MARK_CHARS,
+        "LOADING_TOOLS": claude_code::loading_tools().collect::<Vec<_>>(),
+        "PROMPT_CONTEXT": claude_code::PROMPT_CONTEXT,
+        "ROUTINE_REMINDERS": claude_code::ROUTINE_REMINDERS,
+        "DEFAULT_PRESERVE_RECENT_MESSAGES": Options::default().preserve_recent_messages,
     })
 }
