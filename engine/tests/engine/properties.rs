@@ -3,9 +3,9 @@
 use std::collections::HashMap;
 
 use fjcd_engine::jev::{Interview, MAX_REQUESTS, estimate_tokens};
-use fjcd_engine::note::Marker;
+use fjcd_engine::note::{Marker, RESTORED};
 use fjcd_engine::text::strings;
-use fjcd_engine::{Compaction, Host, Options, Role, Row, Score, Seen, Setting, ToolResult};
+use fjcd_engine::{Compaction, Host, Options, Role, Row, Score, Seen, Setting, Shortfall, Slot, ToolResult};
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::select;
@@ -35,7 +35,21 @@ struct Case {
     options: Options,
     /// Dealt to the calls in turn; none means the local judge.
     scores: Vec<(f64, f64)>,
-    host: Option<Host>,
+    /// The release of Claude Code that the rows live in, if any.
+    version: Option<&'static str>,
+    /// By the id of a result: what the host shows beyond its text.
+    attached: HashMap<String, Attached>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Attached {
+    Nothing,
+    RoutineReminder,
+    /// Words of the user's, which must not be lost.
+    Rule,
+    Image,
+    /// The view leaves the result out.
+    Unknown,
 }
 
 fn text() -> impl Strategy<Value = String> {
@@ -77,35 +91,89 @@ fn case() -> impl Strategy<Value = Case> {
         900..9_000_usize,
     );
     let version = select(&[None, Some("2.1.287"), Some("2.1.358")][..]);
-    (exchanges, options, vec((0.0..0.7, 0.0..0.6), 0..4), version).prop_map(|(exchanges, options, scores, version)| {
-        let (preserve_recent_messages, keep_budget, truncate_head_chars, archive, max_state_tokens) = options;
-        let max_request_tokens = max_state_tokens + 900;
-        let options = Options {
-            preserve_recent_messages,
-            keep_budget,
-            truncate_head_chars,
-            archive,
-            max_state_tokens,
-            max_request_tokens,
-            ..Options::default()
-        };
-        let rows: Vec<Row> = [Row::user("Begin.")].into_iter().chain(exchanges.concat()).collect();
-        let seen =
-            |result: &ToolResult| Seen::Result { id: result.tool_use_id.clone(), beyond: String::new(), media: false };
-        let host = version.map(|version| Host {
-            version: version.into(),
-            view: rows.iter().flat_map(Row::results).map(seen).collect(),
-        });
-        Case { rows, options, scores, host }
-    })
+    let attached = prop_oneof![
+        12 => Just(Attached::Nothing),
+        4 => Just(Attached::RoutineReminder),
+        4 => Just(Attached::Rule),
+        3 => Just(Attached::Image),
+        1 => Just(Attached::Unknown),
+    ];
+    let scores = vec((0.0..0.7, 0.0..0.6), 0..4);
+    (exchanges, options, scores, version, vec(attached, 1..9)).prop_map(
+        |(exchanges, options, scores, version, attached)| {
+            let (preserve_recent_messages, keep_budget, truncate_head_chars, archive, max_state_tokens) = options;
+            let max_request_tokens = max_state_tokens + 900;
+            let options = Options {
+                preserve_recent_messages,
+                keep_budget,
+                truncate_head_chars,
+                archive,
+                max_state_tokens,
+                max_request_tokens,
+                ..Options::default()
+            };
+            let rows: Vec<Row> = [Row::user("Begin.")].into_iter().chain(exchanges.concat()).collect();
+            let ids = rows.iter().flat_map(Row::results).map(|result| result.tool_use_id.clone());
+            let attached = ids.filter(|id| id != "twin").zip(attached.into_iter().cycle()).collect();
+            Case { rows, options, scores, version, attached }
+        },
+    )
 }
 
 impl Case {
     fn prune(&self, rows: &[Row]) -> Outcome {
         let dealt = |id: &str| self.scores.iter().cycle().nth(id.bytes().map(usize::from).sum::<usize>() % 7).copied();
         let score = |id: &str| dealt(id).map(|(keep_call, keep_result)| Score { keep_call, keep_result });
-        prune_with(rows, &self.options, Setting { host: self.host.as_ref(), ..Setting::default() }, score)
+        let host = self.version.map(|version| Host { version: version.into(), view: self.view(rows) });
+        prune_with(rows, &self.options, Setting { host: host.as_ref(), ..Setting::default() }, score)
     }
+
+    fn view(&self, rows: &[Row]) -> Vec<Seen> {
+        let mut view = Vec::new();
+        for turn in rows.chunk_by(|one, next| one.role == next.role) {
+            if turn[0].role == Role::Assistant {
+                let calls = turn.iter().flat_map(|row| &row.tool_uses).map(|call| call.tool_use_id.clone());
+                view.push(Seen::Reply { calls: calls.collect() });
+            }
+            for ToolResult { tool_use_id: id, .. } in turn.iter().flat_map(Row::results) {
+                let attached = self.attached.get(id).copied().unwrap_or(Attached::Nothing);
+                let beyond = match attached {
+                    Attached::RoutineReminder => {
+                        "<system-reminder><total_tokens>9</total_tokens></system-reminder>".into()
+                    }
+                    Attached::Rule => rule_of(id),
+                    Attached::Unknown => continue,
+                    Attached::Nothing | Attached::Image => String::new(),
+                };
+                view.push(Seen::Result { id: id.clone(), beyond, media: attached == Attached::Image });
+            }
+        }
+        view
+    }
+
+    /// The case that a second compaction meets: a result that was rebuilt has lost what was attached to it.
+    fn after(&self, outcome: &Outcome) -> Self {
+        let mut next = Self { rows: outcome.rows.clone(), ..self.clone() };
+        next.attached.retain(|id, _| self.is_untouched(id, outcome));
+        next
+    }
+
+    fn row_of_result(&self, id: &str) -> usize {
+        self.rows.iter().position(|row| row.results().iter().any(|result| result.tool_use_id == id)).unwrap()
+    }
+
+    fn is_untouched(&self, id: &str, outcome: &Outcome) -> bool {
+        outcome.pruned.slots.contains(&Slot::Untouched(self.row_of_result(id)))
+    }
+
+    fn results_with(&self, wanted: Attached) -> impl Iterator<Item = &str> {
+        let with = self.attached.iter().filter(move |(_, attached)| self.version.is_some() && **attached == wanted);
+        with.map(|(id, _)| id.as_str())
+    }
+}
+
+fn rule_of(id: &str) -> String {
+    format!("<system-reminder>The rule of {id}.</system-reminder>")
 }
 
 fn holds(property: impl Fn(&Case)) {
@@ -123,7 +191,8 @@ fn holds_twice(property: impl Fn(&Case, &[Row], &Outcome)) {
     holds(|case| {
         let once = case.prune(&case.rows);
         property(case, &case.rows, &once);
-        property(case, &once.rows, &case.prune(&once.rows));
+        let next = case.after(&once);
+        property(&next, &once.rows, &next.prune(&once.rows));
     });
 }
 
@@ -141,10 +210,13 @@ fn pairs(rows: &[Row]) -> HashMap<&str, (Vec<&Value>, Vec<&str>)> {
 fn prose_and_order_are_unchanged() {
     // The texts of one reply may be joined by a blank line.
     let prose = |rows: &[Row]| -> Vec<(Role, String)> {
-        rows.iter().flat_map(|row| row.text.split_terminator("\n\n").map(|text| (row.role, text.to_owned()))).collect()
+        let spoken = rows.iter().filter(|row| !row.text.starts_with(RESTORED));
+        spoken.flat_map(|row| row.text.split_terminator("\n\n").map(|text| (row.role, text.to_owned()))).collect()
     };
     let calls = |rows: &[Row]| -> Vec<(usize, String)> {
-        let turns = rows.split(|row| row.role == Role::User && !row.text.is_empty()).enumerate();
+        let turns = rows
+            .split(|row| row.role == Role::User && !row.text.is_empty() && !row.text.starts_with(RESTORED))
+            .enumerate();
         turns
             .flat_map(|(turn, rows)| {
                 rows.iter().flat_map(|row| &row.tool_uses).map(move |call| (turn, call.tool_use_id.clone()))
@@ -186,12 +258,45 @@ fn protected_calls_are_unchanged() {
 }
 
 #[test]
+fn hidden_content_keeps_its_row_or_is_put_back_once() {
+    holds_twice(|case, before, after| {
+        if after.pruned.shortfall == Some(Shortfall::Unseen) {
+            return;
+        }
+        let restored = |rows: &[Row], text: &str| rows.iter().map(|row| row.text.matches(text).count()).sum::<usize>();
+        for id in case.results_with(Attached::Rule) {
+            // It travels with the last result of its reply.
+            let first = case.row_of_result(id);
+            let carrier = first + before[first + 1..].iter().take_while(|row| !row.results().is_empty()).count();
+            let is_carried = after.pruned.slots.contains(&Slot::Untouched(carrier));
+            assert_eq!(usize::from(is_carried) + restored(&after.rows, &rule_of(id)), 1, "{id}");
+        }
+        for id in case.results_with(Attached::Unknown) {
+            assert!(case.is_untouched(id, after), "{id}");
+        }
+        assert_eq!(restored(&after.rows, "total_tokens"), 0);
+    });
+}
+
+#[test]
+fn an_image_keeps_its_row_or_leaves_a_note_or_goes_with_its_call() {
+    holds_twice(|case, _, after| {
+        for id in case.results_with(Attached::Image).filter(|_| case.version == Some("2.1.358")) {
+            let says_so = |text: &str| text.lines().filter_map(Marker::read).any(|marker| marker.image);
+            assert!(case.is_untouched(id, after) || result_in(&after.rows, id).is_none_or(says_so), "{id}");
+        }
+    });
+}
+
+#[test]
 fn the_local_judge_leaves_whole_lines_in_order_within_the_budget() {
     holds(|case| {
         // The reply in progress keeps a stub whatever the budget.
         let rows = [case.rows.clone(), vec![Row::user("End."), Row::assistant("Ended.")]].concat();
         let after = Case { scores: Vec::new(), ..case.clone() }.prune(&rows);
-        let (cuttable, left) = after.tool_text();
+        // A call that is left alone for its hidden content is outside the budget.
+        let budgeted = after.pruned.decisions.iter().filter(|decision| !decision.why.contains("hidden content"));
+        let (cuttable, left) = budgeted.fold((0, 0), |sum, one| (sum.0 + one.chars_before, sum.1 + one.chars_after));
         assert!(left as f64 <= cuttable as f64 * case.options.keep_budget, "{left} of {cuttable}");
         let lines = |(inputs, results): &(Vec<&Value>, Vec<&str>)| -> Vec<String> {
             let texts =
