@@ -2,14 +2,12 @@
 
 use std::collections::{HashMap, VecDeque};
 
-use fjcd_engine::note::{Earlier, SEARCHABLE};
+use fjcd_engine::note::{Earlier, MARK_CHARS, SEARCHABLE};
 use fjcd_engine::text::{head, one_line};
 use fjcd_engine::{Action, Call, Decision, Reference, Role, Row, ToolResult, ToolUse, voice};
 
 use crate::store::{Item, PackContents, Store};
 
-/// The plugin sends the same number of characters of the first row.
-const MARK_CHARS: usize = 200;
 const OUTLINE_CHARS: usize = 100;
 
 /// Texts that tie a conversation to packs of the session it was forked from. The plugin finds the same for a search.
