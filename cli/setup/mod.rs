@@ -10,4 +10,3 @@ pub mod service;
 mod systemd;
 
 pub use installation::Installation;
-use installation::{Installation as Site, as_text};

@@ -3,49 +3,46 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
+use include_dir::{Dir, include_dir};
 
+use super::claude;
+use super::installation::{Installation, as_text};
 use super::plan::{Part, Step, words};
-use super::{Site, as_text, claude};
 use crate::output::hinted;
 
 pub const ID: &str = "fjcd@fjcd";
 
-macro_rules! embed {
-    ($($name:literal,)*) => { &[$(($name, include_str!(concat!("../../plugin/", $name)))),*] };
-}
-
-/// A test in `tests/install/plugin.test.mjs` fails if a file of the plugin is missing here.
-const FILES: &[(&str, &str)] = embed![
-    ".claude-plugin/marketplace.json",
-    ".claude-plugin/plugin.json",
-    "hooks/compact.ts",
-    "hooks/daemon.ts",
-    "hooks/gather.ts",
-    "hooks/hidden.ts",
-    "hooks/hooks.json",
-    "hooks/host.ts",
-    "hooks/invariants.ts",
-    "hooks/recall.ts",
-    "hooks/register.ts",
-    "hooks/view.ts",
-    "hooks/wire.ts",
+static HOOKS: Dir = include_dir!("$CARGO_MANIFEST_DIR/plugin/hooks");
+/// Named one by one, since Claude Code writes its own types into their folder.
+const MANIFESTS: [(&str, &str); 2] = [
+    ("marketplace.json", include_str!("../../plugin/.claude-plugin/marketplace.json")),
+    ("plugin.json", include_str!("../../plugin/.claude-plugin/plugin.json")),
 ];
 
 /// Outside the state folder, so that deleting the archive does not break Claude Code's plugin list.
-fn data_folder(site: &Site) -> PathBuf {
-    site.home.join(".local/share/fjcd")
+fn data_folder(installation: &Installation) -> PathBuf {
+    installation.home.join(".local/share/fjcd")
 }
 
-pub fn install(site: &Site) -> Result<Part> {
-    if !site.hook.is_file() {
-        return Err(hinted(format!("{} is missing", site.hook.display()), "`cargo install` puts it beside fjcd"));
+pub fn install(installation: &Installation) -> Result<Part> {
+    if !installation.hook.is_file() {
+        return Err(hinted(
+            format!("{} is missing", installation.hook.display()),
+            "`cargo install` puts it beside fjcd",
+        ));
     }
-    let folder = data_folder(site).join("plugin");
-    let mut steps: Vec<Step> =
-        FILES.iter().map(|(name, text)| Step::Write(folder.join(name), (*text).into())).collect();
-    let record = serde_json::json!({"hook": as_text(&site.hook)?, "daemon": as_text(&site.daemon)?});
-    steps.push(Step::Write(site.paths().install_record(), format!("{record:#}\n")));
-    let unpacked = format!("unpacked to {}", site.show(&folder));
+    let folder = data_folder(installation).join("plugin");
+    let mut steps = Vec::new();
+    for (name, text) in MANIFESTS {
+        steps.push(Step::Write(folder.join(".claude-plugin").join(name), text.into()));
+    }
+    for file in HOOKS.files() {
+        let text = String::from_utf8_lossy(file.contents()).into_owned();
+        steps.push(Step::Write(folder.join("hooks").join(file.path()), text));
+    }
+    let record = serde_json::json!({"hook": as_text(&installation.hook)?, "daemon": as_text(&installation.daemon)?});
+    steps.push(Step::Write(installation.paths().install_record(), format!("{record:#}\n")));
+    let unpacked = format!("unpacked to {}", installation.show(&folder));
     if let Err(problem) = claude::supported_version() {
         let outcome = format!("{unpacked}, but not registered: {problem:#}. Then run `fjcd install` again.");
         return Ok(Part::new("Plugin", outcome, steps).warning());
@@ -59,15 +56,18 @@ pub fn install(site: &Site) -> Result<Part> {
     Ok(Part::new("Plugin", format!("{unpacked} and registered as {ID}, for sessions that start from now on"), steps))
 }
 
-pub fn uninstall(site: &Site) -> Part {
-    let files = [Step::Remove(data_folder(site)), Step::Remove(site.paths().install_record())];
+pub fn uninstall(installation: &Installation) -> Part {
+    let files = [Step::Remove(data_folder(installation)), Step::Remove(installation.paths().install_record())];
     let Ok(plugins) = claude::plugins() else {
         let outcome =
             "deleted, but claude cannot be run; if it has the plugin, `claude plugin marketplace remove fjcd`";
         return Part::new("Plugin", outcome, files.into()).warning();
     };
-    let is_registered = plugins.iter().any(|plugin| plugin.id == ID);
-    let steps = is_registered.then(|| Step::Run(words(&format!("claude plugin uninstall {ID}"))));
-    let steps = steps.into_iter().chain([Step::Try(words("claude plugin marketplace remove fjcd"))]).chain(files);
-    Part::new("Plugin", "removed from Claude Code, with its options", steps.collect())
+    let mut steps = Vec::new();
+    if plugins.iter().any(|plugin| plugin.id == ID) {
+        steps.push(Step::Run(words(&format!("claude plugin uninstall {ID}"))));
+    }
+    steps.push(Step::Try(words("claude plugin marketplace remove fjcd")));
+    steps.extend(files);
+    Part::new("Plugin", "removed from Claude Code, with its options", steps)
 }

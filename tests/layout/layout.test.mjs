@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { readdirSync, readFileSync } from "node:fs";
-import { basename, dirname, join, relative } from "node:path";
+import { dirname, join, relative } from "node:path";
 import { test } from "node:test";
 import { REPOSITORY } from "../support/sandbox.mjs";
 
@@ -19,7 +19,11 @@ function sources(folder, ending) {
 }
 
 /** The module path of a file: `a/b.rs` and `a/b/mod.rs` are both `a::b`. */
-const moduleOf = (name) => name.replace(/(^|\/)(mod|lib|main)\.rs$|\.rs$/, "").split("/").filter(Boolean);
+const moduleOf = (name) =>
+  name
+    .replace(/(^|\/)(mod|lib|main)\.rs$|\.rs$/, "")
+    .split("/")
+    .filter(Boolean);
 
 /** Every path that a Rust file names from `crate`, `super` or a module that it declares. */
 function pathsIn({ name, code }) {
@@ -89,9 +93,10 @@ test("each module of the engine uses only those that lib.rs lists above it", () 
 });
 
 test("only hosts/ names Claude Code's tools and tags", () => {
-  const words = /"(Read|Write|Edit|MultiEdit|Bash|Grep|Glob|Agent|Task|Skill|ToolSearch|TodoWrite|old_string|file_path)"/;
+  const words =
+    /"(Read|Write|Edit|MultiEdit|Bash|Grep|Glob|Agent|Task|Skill|ToolSearch|TodoWrite|old_string|file_path)"/;
   const files = [...CRATES.flatMap((folder) => sources(folder, ".rs")), ...sources("plugin/hooks", ".ts")];
-  const isGenerated = ({ name }) => basename(name).includes("generated");
+  const isGenerated = ({ name }) => name === "wire.ts";
   const naming = files.filter((file) => words.test(file.code) && !isGenerated(file));
   assert.deepEqual([...new Set(naming.map(({ name }) => name.split("/")[0]))], ["hosts"]);
 });

@@ -6,7 +6,11 @@ use schemars::generate::SchemaSettings;
 use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde_json::{Map, Value, json};
 
-use super::*;
+use super::archive::*;
+use super::common::*;
+use super::compact::*;
+use super::status::*;
+use super::turn::*;
 
 type Shape = fn(&mut SchemaGenerator) -> Schema;
 
