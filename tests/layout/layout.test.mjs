@@ -29,10 +29,10 @@ const moduleOf = (name) =>
 function pathsIn({ name, code }) {
   const own = moduleOf(name);
   const paths = [...code.matchAll(/^(?:pub(?:\(\w+\))? )?mod (\w+);/gm)].map(([, child]) => [...own, child]);
-  for (const [, start, middle, list] of code.matchAll(/\b(crate::|(?:super::)+)((?:\w+::)*)(\{[^;]*\}|\w+|\*)/g)) {
+  for (const [, start, middle, list] of code.matchAll(/\b(crate::|(?:super::)+)((?:\w+::)*)(\{[^;]*\}|\w*)/g)) {
     const base = start === "crate::" ? [] : own.slice(0, -start.match(/super/g).length);
-    for (const item of list.replace(/::\{[^{}]*\}/g, "").match(/[\w:*]+/g)) {
-      paths.push([...base, ...`${middle}${item}`.split("::")]);
+    for (const item of list.replace(/::\{[^{}]*\}/g, "").match(/[\w:]+/g) ?? [""]) {
+      paths.push([...base, ...`${middle}${item}`.split("::").filter(Boolean)]);
     }
   }
   return paths;
