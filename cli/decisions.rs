@@ -50,9 +50,12 @@ pub fn table(decisions: &[Decision], with_references: bool) -> String {
     for decision in decisions {
         let (action, style) = label_and_style(decision.action);
         let target = plain(decision.target.as_deref().unwrap_or_default());
-        let (before, after, why) = (count(decision.chars_before), count(decision.chars_after), plain(&decision.why));
+        let before = count(decision.chars_before);
+        let after = count(decision.chars_after);
+        let why = plain(&decision.why);
         let score = |score: Option<f64>| score.map_or("-".into(), |score| format!("{score:.2}"));
-        let (call, result) = (score(decision.keep_call), score(decision.keep_result));
+        let call = score(decision.keep_call);
+        let result = score(decision.keep_result);
         let reference = plain(decision.reference.as_deref().filter(|_| with_references).unwrap_or_default());
         text += &format!("{}  {}  ", paint(style, pad(action, 7)), pad(&plain(&decision.tool), tool));
         if let Some(columns) = columns {
@@ -74,10 +77,13 @@ pub fn overview(map: &[u8], decisions: &[Decision], stats: &Stats) -> String {
         return String::new();
     }
     let tally = |action: Action| decisions.iter().filter(|decision| decision.action == action).count();
-    let (kept, shortened, dropped) = (tally(Action::Keep), tally(Action::Shorten), tally(Action::Drop));
+    let kept = tally(Action::Keep);
+    let shortened = tally(Action::Shorten);
+    let dropped = tally(Action::Drop);
     let calls =
         format!("{}: {kept} kept, {shortened} shortened, {dropped} dropped.", plural(decisions.len(), "old call"));
-    let (before, after) = (count(stats.chars_before), count(stats.chars_after));
+    let before = count(stats.chars_before);
+    let after = count(stats.chars_after);
     let sizes =
         format!("{before} → {after} characters, {} → {} messages.", stats.messages_before, stats.messages_after);
     draw(map) + &wrap("", &format!("{calls} {sizes}"))

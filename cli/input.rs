@@ -75,7 +75,8 @@ pub fn json_or_null(path: &Path) -> Value {
 
 /// The newest transcript of the project that the current folder lies in.
 pub fn newest_transcript() -> Result<PathBuf> {
-    let (projects, here) = (claude_config()?.join("projects"), env::current_dir()?);
+    let projects = claude_config()?.join("projects");
+    let here = env::current_dir()?;
     // The search goes up no further than the repository's root: above it lie other projects.
     let depth = here.ancestors().position(|folder| folder.join(".git").exists()).unwrap_or(0);
     here.ancestors().take(depth + 1).find_map(|project| newest_of(&projects, project)).ok_or_else(|| {

@@ -71,7 +71,8 @@ pub fn run(args: Args) -> Result<ExitCode> {
 }
 
 fn describe(name: &str, answer: &CompactAnswer) -> String {
-    let (judge, reason) = (decisions::judge_name(answer.judge), plain(answer.reason.as_deref().unwrap_or_default()));
+    let judge = decisions::judge_name(answer.judge);
+    let reason = plain(answer.reason.as_deref().unwrap_or_default());
     let conclusion = match answer.outcome {
         Outcome::Pruned => {
             let pruned = paint(GOOD.bold(), format!("Would prune {:.0}%", answer.stats.reduction() * 100.0));
@@ -95,7 +96,8 @@ fn show_requests(conversation: &Input, options: &Options) -> Result<()> {
         output::exact(&format!("{}\n", request.body))?;
     }
     let tokens: usize = requests.iter().map(|request| request.estimated_tokens).sum();
-    let (url, dollars) = (options.endpoint("/v1/systemone")?, tokens as f64 * DOLLARS_PER_JEV_TOKEN);
+    let url = options.endpoint("/v1/systemone")?;
+    let dollars = tokens as f64 * DOLLARS_PER_JEV_TOKEN;
     let requests = plural(requests.len(), "request");
     output::aside(&format!("{requests} for {url}: about {} tokens, ${dollars:.4}. Nothing was sent.", count(tokens)));
     Ok(())

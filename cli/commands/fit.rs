@@ -64,7 +64,8 @@ fn fit(projects: &Projects, without: Option<&PathBuf>) -> Weights {
 }
 
 fn hold_out(projects: &Projects) -> Result<String> {
-    let (mut rows, mut all) = (Vec::new(), Tally::default());
+    let mut rows = Vec::new();
+    let mut all = Tally::default();
     for (folder, histories) in projects {
         let tally = measure(histories.iter(), &fit(projects, Some(folder)), |_| Scores::new())?;
         all += tally;
@@ -92,7 +93,8 @@ fn measure<'a>(
     scores: impl Fn(&Cut) -> Scores,
 ) -> Result<Tally> {
     let options = Options { min_reduction_ratio: 0.0, ..Options::default() };
-    let (setting, mut tally) = (Setting { weights: Some(weights), ..Setting::default() }, Tally::default());
+    let setting = Setting { weights: Some(weights), ..Setting::default() };
+    let mut tally = Tally::default();
     for cut in histories.flat_map(|rows| eval::cuts(rows)) {
         let pruned = Compaction::new(cut.rows, &options, setting)?.prune(&scores(&cut));
         tally += cut.measure(&pruned.rows(cut.rows), &pruned.decisions);

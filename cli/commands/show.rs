@@ -63,6 +63,7 @@ fn describe(Report { summary, decisions, map }: &Report) -> String {
     } else if decisions.iter().any(|decision| decision.reference.is_some()) {
         conclusion += " `fjcd recall REF` prints what was cut.";
     }
-    let (table, overview) = (decisions::table(decisions, true), decisions::overview(map, decisions, &summary.stats));
+    let table = decisions::table(decisions, true);
+    let overview = decisions::overview(map, decisions, &summary.stats);
     format!("{}\n{table}{overview}{}", wrap("", &title), wrap("", &conclusion))
 }

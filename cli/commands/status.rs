@@ -106,7 +106,8 @@ fn compaction_name(summary: &Summary) -> String {
 fn fill(session: &Session) -> String {
     let share = |tokens: u64| tokens as f64 / session.window.max(1) as f64;
     let cells = |tokens: u64| ((share(tokens) * BAR_CELLS as f64).round() as usize).min(BAR_CELLS);
-    let (used, tick) = (cells(session.tokens), cells(session.trigger));
+    let used = cells(session.tokens);
+    let tick = cells(session.trigger);
     let free: String = (used..BAR_CELLS).map(|cell| if cell == tick { '│' } else { '░' }).collect();
     let style = if session.tokens as f64 >= 0.8 * session.trigger as f64 { WARN } else { GOOD };
     let about = if session.estimated { "~" } else { "" };
@@ -115,7 +116,8 @@ fn fill(session: &Session) -> String {
         Some(turns) => format!("~{} left", plural(turns, "turn")),
         None => format!("compacts at {:.0}%", share(session.trigger) * 100.0),
     };
-    let (bar, percent) = (paint(style, "█".repeat(used)) + &paint(DIM, free), share(session.tokens) * 100.0);
+    let bar = paint(style, "█".repeat(used)) + &paint(DIM, free);
+    let percent = share(session.tokens) * 100.0;
     format!("{bar} {about}{percent:.0}% of {}, {outlook}", count(session.window))
 }
 

@@ -16,7 +16,8 @@ pub(super) fn files(installation: &Installation) -> [PathBuf; 2] {
 }
 
 pub(super) fn install(installation: &Installation) -> Result<Vec<Step>> {
-    let (daemon, state) = (as_text(&installation.daemon)?, as_text(&installation.paths().state)?);
+    let daemon = as_text(&installation.daemon)?;
+    let state = as_text(&installation.paths().state)?;
     // systemd refuses a program whose own path has one of these, and takes them in an argument.
     let program = if daemon.contains(['"', '\'', '\\']) {
         format!("/usr/bin/env {}", quoted(daemon).replace('$', "$$"))

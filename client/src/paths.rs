@@ -60,7 +60,8 @@ impl Paths {
 
     /// Everything that the daemon stores, with an index that was set aside and the log before this one.
     pub fn stored(&self) -> [PathBuf; 5] {
-        let (index, log) = (self.index(), self.log());
+        let index = self.index();
+        let log = self.log();
         [self.archive(), index.with_extension("damaged"), index, log.with_extension("log.1"), log]
     }
 

@@ -4,6 +4,7 @@ use std::sync::OnceLock;
 
 use crate::conversation::context_size::{CHARS_PER_TOKEN, share_that_fits};
 use crate::conversation::{Call, Context, Conversation, Host, Trigger};
+use crate::hosts::claude_code::FIRST_TO_KEEP_ROWS;
 use crate::jev::Interview;
 use crate::jev::scores::Scores;
 use crate::note::RESTORED;
@@ -67,10 +68,12 @@ pub enum Shortfall {
     TooSmall { reduction: f64, minimum: f64 },
     #[error("pruning would leave the context too close to its limit")]
     NoRoom,
-    #[error("this Claude Code needs every message rebuilt and does not show them all; update it to 2.1.347 or later")]
+    #[error(
+        "this Claude Code needs every message rebuilt and does not show them all; update it to {FIRST_TO_KEEP_ROWS} or later"
+    )]
     Unseen,
     #[error(
-        "a prune in this Claude Code would lose an image that Claude has yet to see; update it to 2.1.347 or later"
+        "a prune in this Claude Code would lose an image that Claude has yet to see; update it to {FIRST_TO_KEEP_ROWS} or later"
     )]
     NewImage,
 }

@@ -1,7 +1,7 @@
 // The checks on hidden content: what the model sees beyond the rows, and loses with the row that carries it.
 
 import type { SessionMessage } from "claude-code";
-import { PROMPT_CONTEXT, QUOTE_TAG, RESTORED, type Seen } from "./wire.ts";
+import { CLOSING_TAG, OPENING_TAG, PROMPT_CONTEXT, QUOTE_TAG, RESTORED, type Seen } from "./wire.ts";
 
 type Rows = readonly SessionMessage[];
 /** The ids of a reply's results, and all the text between that reply and the next. */
@@ -9,7 +9,7 @@ type Turn = { results: string[]; texts: string[] };
 
 const PROMPT_CONTEXT_PATTERN = PROMPT_CONTEXT.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
 const QUOTATION = new RegExp(`(${PROMPT_CONTEXT_PATTERN}.*?)<${QUOTE_TAG}>.*</${QUOTE_TAG}>`, "s");
-const REMINDER_OPENING = new RegExp(`^\\s*(<system-reminder>)?\\s*(${PROMPT_CONTEXT_PATTERN})?`);
+const REMINDER_OPENING = new RegExp(`^\\s*(${OPENING_TAG})?\\s*(${PROMPT_CONTEXT_PATTERN})?`);
 
 /** The daemon reads half a surrogate pair as U+FFFD. */
 export const wellFormed = (text: string): string => text.replace(/\p{Cs}/gu, "\ufffd");
@@ -62,5 +62,5 @@ function turnsOf(view: Seen[]): Turn[] {
 /** What each reminder in a text says, less fjcd's own quotation of the archive. */
 function reminders(text: string): string[] {
   const body = (reminder: string): string => reminder.replace(QUOTATION, "$1").replace(REMINDER_OPENING, "").trim();
-  return text.split("</system-reminder>").map(body);
+  return text.split(CLOSING_TAG).map(body);
 }

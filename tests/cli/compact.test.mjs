@@ -95,7 +95,7 @@ test("eval compares policies at equal size on Claude Code's own folder, plots th
   const { local, thresholdOnly, newestWhole, headAndTail } = json.policies;
   assert.match(stderr, /warning: cannot use .*broken\.jsonl/);
   assert.ok(local.facts.kept > 0 && local.edits.of > 0 && thresholdOnly.facts.kept === 0);
-  assert.deepEqual(Object.keys(local.recoverable).sort(), ["kept", "of"]);
+  assert.equal(local.recoverable.of, local.facts.of);
   for (const { toolText } of [newestWhole, headAndTail])
     assert.ok(Math.abs(toolText.kept / local.toolText.kept - 1) < 0.1);
   assert.equal(readFileSync(join(box.project, "plot.svg"), "utf8").match(/<polyline/g).length, 8);

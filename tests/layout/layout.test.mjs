@@ -92,9 +92,10 @@ test("each module of the engine uses only those that lib.rs lists above it", () 
   }
 });
 
-test("only hosts/ names Claude Code's tools and tags", () => {
-  const words =
-    /"(Read|Write|Edit|MultiEdit|Bash|Grep|Glob|Agent|Task|Skill|ToolSearch|TodoWrite|old_string|file_path)"/;
+test("only hosts/ names Claude Code's tools, tags and versions", () => {
+  const tools = /"(Read|Write|(Multi|Notebook)?Edit|Bash\w*|Grep|Glob|LS|Agent|Task\w*|Skill|ToolSearch|TodoWrite)"/;
+  const others = /"(AskUserQuestion|ExitPlanMode|(old|new)_string|file_path)"|system-reminder|\b2\.1\.\d+/;
+  const words = new RegExp(`${tools.source}|${others.source}`);
   const files = [...CRATES.flatMap((folder) => sources(folder, ".rs")), ...sources("plugin/hooks", ".ts")];
   const isGenerated = ({ name }) => name === "wire.ts";
   const naming = files.filter((file) => words.test(file.code) && !isGenerated(file));

@@ -53,7 +53,8 @@ fn socket(installation: &Installation) -> Check {
         Err(error) => return Check::fault("socket", error, format!("set FJCD_HOME, then {REINSTALL}")),
     };
     let exposed = |(path, mode): (&Path, &str)| {
-        let (file, quoted) = (fs::metadata(path).ok()?, shlex::try_quote(path.to_str()?).ok()?);
+        let file = fs::metadata(path).ok()?;
+        let quoted = shlex::try_quote(path.to_str()?).ok()?;
         let fault =
             |problem: &str, fix: String| Check::fault("socket", format!("{} {problem}", installation.show(path)), fix);
         if file.uid() != rustix::process::geteuid().as_raw() {
@@ -106,7 +107,8 @@ fn hook(installation: &Installation) -> Check {
 }
 
 fn store(installation: &Installation, store: &StoreStatus) -> Check {
-    let (archive, state) = (installation.paths().archive(), &installation.paths().state);
+    let archive = installation.paths().archive();
+    let state = &installation.paths().state;
     let folder = if archive.is_dir() { &archive } else { state };
     let trial = tempfile::tempfile_in(folder).and_then(|mut file| std::io::Write::write_all(&mut file, &[0; 4096]));
     let fix = format!("make sure that {} is writable and its disk has room", installation.show(folder));
@@ -121,7 +123,8 @@ fn store(installation: &Installation, store: &StoreStatus) -> Check {
             "restore it from a backup; the rest can still be recalled, and `fjcd purge --all` starts it afresh",
         ),
         (None, Ok(())) => {
-            let (used, most) = (bytes(store.archive_bytes), bytes(store.max_bytes));
+            let used = bytes(store.archive_bytes);
+            let most = bytes(store.max_bytes);
             Check::ok("store", format!("{used} of {most}, kept {}", plural(store.max_days, "day")))
         }
     }

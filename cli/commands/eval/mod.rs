@@ -82,9 +82,11 @@ fn consent(files: &[PathBuf], options: &Options, is_given: bool) -> Result<Jev> 
         }
         Ok(sizes)
     })?;
-    let (sizes, url) = (sizes.concat(), options.endpoint("/v1/systemone")?);
+    let sizes = sizes.concat();
+    let url = options.endpoint("/v1/systemone")?;
     let tokens: usize = sizes.iter().sum();
-    let (requests, dollars) = (plural(sizes.len(), "request"), tokens as f64 * DOLLARS_PER_JEV_TOKEN);
+    let requests = plural(sizes.len(), "request");
+    let dollars = tokens as f64 * DOLLARS_PER_JEV_TOKEN;
     output::aside(&format!("This sends {requests} to {url}: about {} tokens, ${dollars:.4}.", count(tokens)));
     if !is_given && io::stdin().is_terminal() {
         output::aside("They hold prompts, replies and tool inputs, with secrets masked. Go on? [y/N]");

@@ -25,13 +25,16 @@ pub(super) fn draw(findings: &Findings) -> String {
     let facts = panel(findings, 56.0, "Facts kept, %", |tally| tally.facts);
     let edits = panel(findings, 436.0, "Edit targets kept, %", |tally| tally.edits);
     let keys = findings.policies.keys().rev().zip(0..).map(|(policy, at)| {
-        let (x, colour, name) = (60 + 145 * at, colour(*policy), policy.name());
+        let x = 60 + 145 * at;
+        let colour = colour(*policy);
+        let name = policy.name();
         format!(
             "<circle cx=\"{x}\" cy=\"350\" r=\"5\" fill=\"{colour}\"/><text x=\"{}\" y=\"354\">{name}</text>\n",
             x + 10
         )
     });
-    let (keys, cuts) = (keys.collect::<String>(), plural(findings.cuts, "cut"));
+    let keys = keys.collect::<String>();
+    let cuts = plural(findings.cuts, "cut");
     let transcripts = plural(findings.transcripts, "transcript");
     format!(
         "<svg xmlns=\"http://www.w3.org/2000/svg\" viewBox=\"0 0 780 392\" font-family=\"sans-serif\" font-size=\"12\">\n\
@@ -49,7 +52,8 @@ fn panel(findings: &Findings, left: f64, title: &str, measure: fn(&Tally) -> Sha
     let mut svg = format!("<text x=\"{left}\" y=\"30\" font-size=\"15\" font-weight=\"bold\">{title}</text>\n");
     svg += &label(x(MOST_SIZE / 2.0), y(0.0) + 36.0, "middle", "Old tool text left, %");
     for step in (0..=4).map(f64::from) {
-        let (size, kept) = (step * MOST_SIZE / 4.0, step * 25.0);
+        let size = step * MOST_SIZE / 4.0;
+        let kept = step * 25.0;
         svg += &format!(
             "<path d=\"M{left} {}h{}M{} {TOP}v{}\" stroke=\"#e2e2e2\"/>\n",
             y(kept),
@@ -68,8 +72,8 @@ fn panel(findings: &Findings, left: f64, title: &str, measure: fn(&Tally) -> Sha
             .into_iter()
             .filter_map(|tally| Some((x(tally.tool_text.percent()?), y(measure(tally).percent()?))))
             .collect();
-        let (colour, line) =
-            (colour(*policy), points.iter().map(|(x, y)| format!("{x:.1},{y:.1} ")).collect::<String>());
+        let colour = colour(*policy);
+        let line = points.iter().map(|(x, y)| format!("{x:.1},{y:.1} ")).collect::<String>();
         svg += &format!(
             "<polyline points=\"{}\" fill=\"none\" stroke=\"{colour}\" stroke-width=\"2\"/>\n",
             line.trim_end()

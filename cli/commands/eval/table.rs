@@ -16,7 +16,8 @@ const LEGEND: &str = "Percent kept. facts: paths, identifiers and ids that later
 
 pub(super) fn describe(findings: &Findings) -> String {
     let local = findings.policies[&Policy::Local];
-    let (cuts, transcripts) = (plural(findings.cuts, "cut"), plural(findings.transcripts, "transcript"));
+    let cuts = plural(findings.cuts, "cut");
+    let transcripts = plural(findings.transcripts, "transcript");
     let needs = format!(
         "{cuts} in {transcripts} need {} and {}.",
         plural(local.facts.of, "fact"),
@@ -47,7 +48,9 @@ fn line(name: &str, cells: [String; 4]) -> String {
 fn what_jev_added(local: &Tally, jev: &Tally, tokens: u64) -> String {
     let gain =
         |of: fn(&Tally) -> Share| of(jev).percent().unwrap_or_default() - of(local).percent().unwrap_or_default();
-    let (facts, edits, size) = (gain(|tally| tally.facts), gain(|tally| tally.edits), gain(|tally| tally.tool_text));
+    let facts = gain(|tally| tally.facts);
+    let edits = gain(|tally| tally.edits);
+    let size = gain(|tally| tally.tool_text);
     let conclusion = match (facts + edits) / 2.0 {
         NOTABLE.. if size > NOTABLE => "Jev kept more, in more room",
         NOTABLE.. => "Jev added something",

@@ -81,6 +81,8 @@ fn plugin_constants() -> Value {
         "QUOTE_TAG": note::QUOTE_TAG,
         "MARK_CHARS": note::MARK_CHARS,
         "LOADING_TOOLS": claude_code::loading_tools().collect::<Vec<_>>(),
+        "OPENING_TAG": claude_code::OPENING_TAG,
+        "CLOSING_TAG": claude_code::CLOSING_TAG,
         "PROMPT_CONTEXT": claude_code::PROMPT_CONTEXT,
         "ROUTINE_REMINDERS": claude_code::ROUTINE_REMINDERS,
         "DEFAULT_PRESERVE_RECENT_MESSAGES": Options::default().preserve_recent_messages,

@@ -49,7 +49,8 @@ pub(crate) fn of_everything<'a>(
     for result in rows.iter().flat_map(Row::results) {
         results.entry(&result.tool_use_id).or_default().push_back(result);
     }
-    let (mut items, mut outline) = (Vec::new(), String::new());
+    let mut items = Vec::new();
+    let mut outline = String::new();
     let mut add_to_outline = |reference: Reference, tool: &str, about: &str| {
         outline += &format!("{reference} {}: {}\n", one_line(tool, OUTLINE_CHARS), one_line(about, OUTLINE_CHARS));
     };

@@ -77,7 +77,9 @@ pub(crate) fn hint(store: &Store, request: &HintRequest) -> io::Result<Hint> {
     });
     rank(&mut matches, read);
 
-    let (mut reader, mut excerpts, mut text) = (Reader::new(store), String::new(), None);
+    let mut reader = Reader::new(store);
+    let mut excerpts = String::new();
+    let mut text = None;
     for (mut hit, archived) in matches.iter().take(MAX_HITS).filter_map(|found| hit(&mut reader, &terms, found)) {
         // Where only the input has the name, as with a file that was read, its start says more than its path again.
         if hit.lines.iter().all(|line| line.in_input) {

@@ -6,8 +6,8 @@ use std::io;
 use std::ops::ControlFlow;
 
 use fjcd_client::wire::{Hit, MatchedLine, Scope, SearchAnswer};
+use fjcd_engine::hosts::target_of;
 use fjcd_engine::note::RECALL_TOOL;
-use fjcd_engine::target_of;
 use fjcd_engine::text::{head, one_line, tail};
 use regex::{Regex, RegexBuilder};
 use tokio_util::sync::CancellationToken;
@@ -64,7 +64,8 @@ impl Terms {
 
 /// A line, or of a long one the part around a byte.
 pub(super) fn around(line: &str, at: usize) -> String {
-    let (before, after) = (tail(&line[..at], CHARS_BEFORE_MATCH), head(&line[at..], CHARS_FROM_MATCH));
+    let before = tail(&line[..at], CHARS_BEFORE_MATCH);
+    let after = head(&line[at..], CHARS_FROM_MATCH);
     let dots = |is_cut: bool| if is_cut { "…" } else { "" };
     format!("{}{before}{after}{}", dots(before.len() < at), dots(at + after.len() < line.len()))
 }
@@ -77,7 +78,9 @@ pub(super) fn scan(
     terms: &Terms,
     admit: impl Fn(&Archived) -> ControlFlow<(), bool>,
 ) -> io::Result<(Vec<Match>, usize)> {
-    let (mut reader, mut matches, mut read) = (Reader::new(store), Vec::new(), 0);
+    let mut reader = Reader::new(store);
+    let mut matches = Vec::new();
+    let mut read = 0;
     let mut matched = HashSet::new();
     for pack in store.packs(scope)? {
         // One damaged or just expired pack must not hide all the others.

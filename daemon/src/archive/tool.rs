@@ -3,7 +3,7 @@
 use std::io;
 
 use fjcd_client::wire::ToolRequest;
-use fjcd_engine::target_of;
+use fjcd_engine::hosts::target_of;
 use fjcd_engine::text::{head, one_line};
 use regex::RegexBuilder;
 use tokio_util::sync::CancellationToken;

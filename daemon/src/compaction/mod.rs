@@ -8,8 +8,9 @@ use std::time::Instant;
 
 use fjcd_client::wire::{CompactAnswer, CompactRequest, Outcome};
 use fjcd_engine::formats::Input;
+use fjcd_engine::hosts::claude_code::ROUTINE_REMINDERS;
 use fjcd_engine::text::one_line;
-use fjcd_engine::{Compaction, OptionError, Options, ROUTINE, Setting, Trigger};
+use fjcd_engine::{Compaction, OptionError, Options, Setting, Trigger};
 use tokio_util::sync::CancellationToken;
 use tracing::info;
 
@@ -84,7 +85,7 @@ pub(crate) fn run(
     drop(compaction);
     let mut answer = pending.finish(input, request.by_index);
     if request.host.is_some() {
-        answer.routine = ROUTINE.iter().map(ToString::to_string).collect();
+        answer.routine = ROUTINE_REMINDERS.iter().map(ToString::to_string).collect();
     }
     Ok(answer)
 }

@@ -58,7 +58,8 @@ impl Http {
 
     /// One attempt: posts the body, or sends a GET if there is none.
     pub async fn send(&self, endpoint: &Endpoint, body: Option<String>) -> Result<Response, JevError> {
-        let (client, url) = (self.client()?, endpoint.url.clone());
+        let client = self.client()?;
+        let url = endpoint.url.clone();
         let request = match body {
             Some(body) => client.post(url).header(CONTENT_TYPE, "application/json").body(body),
             None => client.get(url),

@@ -34,7 +34,8 @@ pub(super) struct Round {
 impl Round {
     /// Adds the answers to the verdict. Returns the estimated size of the smallest request that overflowed, if one did.
     pub async fn run(self, requests: Vec<Request>, verdict: &mut Verdict) -> Result<Option<usize>, JevError> {
-        let (mut waiting, mut running) = (requests.into_iter(), JoinSet::new());
+        let mut waiting = requests.into_iter();
+        let mut running = JoinSet::new();
         let mut overflowed: Option<usize> = None;
         loop {
             // After an overflow the rest are as large, and would only use up the cap on requests.

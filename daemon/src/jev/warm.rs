@@ -28,7 +28,8 @@ impl WarmEndpoints {
             let Ok(response) = http.send(&endpoint, None).await else { break };
             if !response.multiplexed && parallel > 1 {
                 let connect = |_| {
-                    let (http, endpoint) = (http.clone(), endpoint.clone());
+                    let http = http.clone();
+                    let endpoint = endpoint.clone();
                     async move { http.send(&endpoint, None).await }
                 };
                 (0..parallel).map(connect).collect::<JoinSet<_>>().join_all().await;

@@ -92,7 +92,9 @@ pub(crate) fn encode(header: &mut Header, report: &ReportRecord, texts: &[(Diges
     let size = |bytes: usize| u32::try_from(bytes).map_err(io::Error::other);
     let mut compressor = zstd::bulk::Compressor::new(1)?;
     compressor.include_checksum(true)?;
-    let (mut blocks, mut plain, mut listed) = (Vec::new(), Vec::new(), Vec::new());
+    let mut blocks = Vec::new();
+    let mut plain = Vec::new();
+    let mut listed = Vec::new();
     header.blocks.clear();
     for (at, (digest, text)) in texts.iter().enumerate() {
         plain.extend_from_slice(text.as_bytes());
@@ -136,7 +138,8 @@ impl<R: Read + Seek> Pack<R> {
         let report = header_end..header_end + number(16);
         let header: Header = parse(&unpack(&mut source, PREAMBLE as u64..header_end)?)?;
 
-        let (mut ranges, mut block_start) = (HashMap::new(), report.end);
+        let mut ranges = HashMap::new();
+        let mut block_start = report.end;
         for block in &header.blocks {
             let range = block_start..block_start + u64::from(block.packed_bytes);
             let mut start = 0;

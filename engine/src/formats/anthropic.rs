@@ -28,7 +28,8 @@ pub struct Messages {
 
 impl Messages {
     pub(super) fn read(messages: Vec<Message>) -> Result<(Self, Vec<Row>), ReadError> {
-        let (mut rows, mut rows_of_blocks) = (Vec::new(), Vec::new());
+        let mut rows = Vec::new();
+        let mut rows_of_blocks = Vec::new();
         for (index, message) in messages.iter().enumerate() {
             let refuse = |problem: &str| ReadError::Malformed(format!("messages[{index}]: {problem}"));
             let role = match message.role.as_str() {
@@ -55,7 +56,8 @@ impl Messages {
     /// Makes the same cuts in the messages that `slots` makes in their `rows`.
     pub fn pruned(self, rows: &[Row], slots: &[Slot]) -> Vec<Message> {
         let mut untouched = HashSet::default();
-        let (mut inputs, mut results) = (HashMap::default(), HashMap::default());
+        let mut inputs = HashMap::default();
+        let mut results = HashMap::default();
         for slot in slots {
             match slot {
                 Slot::Untouched(row) => {

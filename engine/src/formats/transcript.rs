@@ -9,6 +9,7 @@ use super::anthropic::row_of;
 use super::error::{MAX_MESSAGES, ReadError};
 use super::json;
 use super::transcript_lines::{self as lines, Line};
+use crate::hosts::claude_code::user_rows::IS_META;
 use crate::row::{Role, Row};
 
 #[derive(Deserialize)]
@@ -18,7 +19,7 @@ struct Message {
 }
 
 /// A line that holds a message, as rows.
-struct Entry<'a> {
+struct MessageLine<'a> {
     line: &'a Line<'a>,
     reply_id: Option<String>,
     rows: Vec<Row>,
@@ -62,8 +63,9 @@ fn stretch(above: &[Line], lines: &[Line], skipped: &mut Vec<usize>) -> Result<V
 fn entries<'a>(
     lines: impl Iterator<Item = &'a Line<'a>>,
     skipped: &mut Vec<usize>,
-) -> Result<Vec<Entry<'a>>, ReadError> {
-    let (mut entries, mut count) = (Vec::new(), 0);
+) -> Result<Vec<MessageLine<'a>>, ReadError> {
+    let mut entries = Vec::new();
+    let mut count = 0;
     for line in lines {
         let Some(role) = line.role() else { continue };
         let message = match json::parse::<Message>(line.message.map_or("", RawValue::get)) {
@@ -77,14 +79,14 @@ fn entries<'a>(
         };
         if line.is_meta == Some(true) {
             for row in &mut rows {
-                row.extra.insert("isMeta".into(), true.into());
+                row.extra.insert(IS_META.into(), true.into());
             }
         }
         count += rows.len();
         if count > MAX_MESSAGES {
             return Err(ReadError::TooManyMessages);
         }
-        entries.push(Entry { line, reply_id, rows });
+        entries.push(MessageLine { line, reply_id, rows });
     }
     Ok(entries)
 }
@@ -109,7 +111,7 @@ fn preserved<'a>(above: &'a [Line<'a>], metadata: &Value) -> impl Iterator<Item 
 
 /// A rewind leaves a prompt, and all that followed it, on a branch off the path to the newest message.
 /// Other branches are live: the results of parallel calls sit on them.
-fn abandoned<'a>(lines: &[Line<'a>], entries: &[Entry<'a>]) -> HashSet<&'a str> {
+fn abandoned<'a>(lines: &[Line<'a>], entries: &[MessageLine<'a>]) -> HashSet<&'a str> {
     const ROOT: &str = "";
     let parent_of = |line: &Line<'a>| line.parent_uuid.unwrap_or(ROOT);
     let parents: HashMap<&str, &str> = lines.iter().filter_map(|line| Some((line.uuid?, parent_of(line)))).collect();
@@ -123,13 +125,14 @@ fn abandoned<'a>(lines: &[Line<'a>], entries: &[Entry<'a>]) -> HashSet<&'a str> 
         return HashSet::default();
     }
 
-    let is_prompt = |entry: &&Entry| {
+    let is_prompt = |entry: &&MessageLine| {
         entry.line.role() == Some(Role::User)
             && entry.line.is_meta != Some(true)
             && entry.rows.iter().all(|row| row.results().is_empty())
     };
     let prompts: HashSet<&str> = entries.iter().filter(is_prompt).filter_map(|entry| entry.line.uuid).collect();
-    let (mut branches, mut abandoned) = (HashSet::default(), HashSet::default());
+    let mut branches = HashSet::default();
+    let mut abandoned = HashSet::default();
     for (uuid, parent) in lines.iter().filter_map(|line| Some((line.uuid?, parent_of(line)))) {
         if !path.contains(uuid) && (path.contains(parent) || branches.contains(parent)) {
             branches.insert(uuid);
@@ -142,7 +145,7 @@ fn abandoned<'a>(lines: &[Line<'a>], entries: &[Entry<'a>]) -> HashSet<&'a str> 
 }
 
 /// Puts each reply's lines together with its results behind them, wherever in the file those stand.
-fn in_order(entries: Vec<Entry>) -> Vec<Row> {
+fn in_order(entries: Vec<MessageLine>) -> Vec<Row> {
     let mut groups: Vec<(Vec<Row>, Vec<Row>)> = Vec::new();
     let mut group_of_call: HashMap<String, usize> = HashMap::default();
     let mut open_reply: Option<(String, usize)> = None;

@@ -62,7 +62,9 @@ pub(super) fn live_start(text: &str) -> usize {
 
 /// The main conversation's lines from offset `start` on, and the numbers of those that cannot be read.
 pub(super) fn read(text: &str, start: usize) -> Result<(Vec<Line<'_>>, Vec<usize>), ReadError> {
-    let (mut lines, mut skipped, mut first_problem) = (Vec::new(), Vec::new(), None);
+    let mut lines = Vec::new();
+    let mut skipped = Vec::new();
+    let mut first_problem = None;
     let mut seen = HashSet::default();
     let first_number = 1 + memchr_iter(b'\n', &text.as_bytes()[..start]).count();
     let sources = (first_number..).zip(crate::text::lines(&text[start..]));

@@ -115,7 +115,8 @@ pub fn mask(text: &str) -> Cow<'_, str> {
         return Cow::Borrowed(text);
     }
     secrets.sort_by_key(|secret| secret.start);
-    let (mut masked, mut done) = (String::with_capacity(text.len()), 0);
+    let mut masked = String::with_capacity(text.len());
+    let mut done = 0;
     for secret in secrets {
         if secret.start >= done {
             masked += &text[done..secret.start];

@@ -78,7 +78,7 @@ impl<'a> Interview<'a> {
         let asked = |requests: &Vec<Request>| requests.iter().map(|request| request.calls.len()).sum::<usize>();
         let open = self.entries.iter().filter(|entry| is_open(entry)).count();
         let is_enough = whole.as_ref().is_some_and(|requests| asked(requests) == open);
-        let windows = (!is_enough).then(|| self.in_windows(&task, &limits, is_open)).flatten();
+        let windows = if is_enough { None } else { self.in_windows(&task, &limits, is_open) };
         windows.into_iter().chain(whole).max_by_key(asked).ok_or(Unfittable)
     }
 
@@ -88,7 +88,10 @@ impl<'a> Interview<'a> {
         let room = limits.request.checked_sub(fixed + tokens)?;
         let mut batches: Vec<Batch> = Vec::new();
         for entry in self.entries.iter().rev().filter(|entry| is_open(entry)) {
-            let questions = Some(questions(entry)).filter(|questions| questions.tokens <= room)?;
+            let questions = questions(entry);
+            if questions.tokens > room {
+                return None;
+            }
             if batches.last().is_none_or(|batch| batch.tokens + questions.tokens > room) {
                 if batches.len() == limits.requests {
                     break;

@@ -27,7 +27,7 @@ pub(super) struct RequiredLines {
 pub(super) struct RequiredStub {
     pub among: RangeInclusive<CuttableId>,
     pub why: &'static str,
-    /// It has been through a compaction before, so it gives way once there are many such.
+    /// It has been through a compaction before, so it only stays while such stubs take a small part of the budget.
     pub is_old: bool,
 }
 
@@ -112,7 +112,7 @@ pub(super) fn stubs(conversation: &Conversation, history: &CallHistory) -> Vec<R
     }
     for reply in 0..reply_rows.len() {
         let Some(calls) = calls_before_reply.remove(&reply) else { continue };
-        // A reply behind which a protected call stands needs no other.
+        // If one of the calls is protected, that one backs the reply.
         if let Some(drafts) = calls.into_iter().collect::<Option<Vec<CuttableId>>>() {
             require(drafts[0], drafts[drafts.len() - 1], "it backs a reply");
         }

@@ -6,7 +6,7 @@ pub(crate) mod tools;
 pub(crate) mod user_rows;
 pub(crate) mod versions;
 
-pub use reminders::{PROMPT_CONTEXT, ROUTINE_REMINDERS};
+pub use reminders::{CLOSING_TAG, OPENING_TAG, PROMPT_CONTEXT, ROUTINE_REMINDERS};
 pub use results::is_saved_tool_output;
 pub use tools::loading_tools;
 pub use versions::{FIRST_TO_KEEP_ROWS, OLDEST_SUPPORTED};

@@ -2,8 +2,9 @@
 
 use crate::note::QUOTE_TAG;
 
-const OPENING_TAG: &str = "<system-reminder>";
-const CLOSING_TAG: &str = "</system-reminder>";
+/// The tags around a reminder.
+pub const OPENING_TAG: &str = "<system-reminder>";
+pub const CLOSING_TAG: &str = "</system-reminder>";
 /// How the context opens that a plugin adds to a prompt.
 pub const PROMPT_CONTEXT: &str = "prompt.submit hook additional context:";
 
