@@ -4,7 +4,7 @@ use anyhow::Result;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use fjcd_client::Paths;
 use fjcd_daemon::Config;
-use fjcd_engine::{Judge, OnJevFailure, Options};
+use fjcd_engine::{Extras, Judge, OnJevFailure, Options};
 
 use crate::output::hinted;
 
@@ -38,6 +38,10 @@ pub struct Flags {
     #[arg(long, value_name = "BOOL", default_value_t = true, action = clap::ArgAction::Set)]
     #[arg(num_args = 0..=1, default_missing_value = "true")]
     archive: bool,
+    /// Whether a long input may be shortened; if not, it stays whole or its call goes
+    #[arg(long, value_name = "BOOL", default_value_t = true, action = clap::ArgAction::Set)]
+    #[arg(num_args = 0..=1, default_missing_value = "true")]
+    shorten_inputs: bool,
     /// Has no effect on this command: it is the fill at which the plugin starts a compaction
     #[arg(long, value_name = "PERCENT", default_value_t = defaults().compact_at_percent)]
     compact_at_percent: f64,
@@ -61,6 +65,13 @@ pub struct Flags {
 }
 
 impl Flags {
+    /// The options that are no part of [`Options`].
+    pub fn extras(&self) -> Extras {
+        let mut extras = Extras::default();
+        extras.options.shorten_inputs = self.shorten_inputs;
+        extras
+    }
+
     /// The checked options, with the key if the judge may need it.
     pub fn resolve(self, judge: Judge) -> Result<Options> {
         let options = Options {

@@ -47,6 +47,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
+    let extras = args.flags.extras();
     let mut options = args.flags.resolve(args.judge)?;
     let config = flags::config()?;
     options.archive &= config.archive;
@@ -63,7 +64,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
         show_requests(&conversation, &options)?;
         return Ok(ExitCode::SUCCESS);
     }
-    let answer = fjcd_daemon::preview(conversation, &options, &Jev::new(&config))?;
+    let answer = fjcd_daemon::preview_with_extras(conversation, &options, &extras, &Jev::new(&config))?;
     if args.json { output::json(&answer) } else { output::print(&describe(&name, &answer)) }?;
     // The process is about to end, and freeing a long conversation piece by piece takes a while.
     mem::forget(answer);

@@ -17,7 +17,7 @@ mod sessions;
 mod status;
 mod store;
 
-pub use compaction::preview;
+pub use compaction::{preview, preview_with_extras};
 pub use config::{Config, ConfigError};
 pub use jev::{Jev, JevError, Verdict};
 pub use released::pack;

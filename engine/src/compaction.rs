@@ -4,6 +4,7 @@ use std::sync::OnceLock;
 
 use crate::conversation::context_size::{CHARS_PER_TOKEN, share_that_fits};
 use crate::conversation::{Call, Context, Conversation, Host, Trigger};
+use crate::extras::{Extras, NO_EXTRAS};
 use crate::hosts::claude_code::FIRST_TO_KEEP_ROWS;
 use crate::jev::Interview;
 use crate::jev::scores::Scores;
@@ -81,8 +82,18 @@ pub enum Shortfall {
 impl<'a> Compaction<'a> {
     /// Checks the options and finds the cuttable calls.
     pub fn new(rows: &'a [Row], options: &'a Options, setting: Setting<'a>) -> Result<Self, OptionError> {
+        Self::with_extras(rows, options, setting, &NO_EXTRAS)
+    }
+
+    /// Like [`Compaction::new`], with all that a compaction can be told.
+    pub fn with_extras(
+        rows: &'a [Row],
+        options: &'a Options,
+        setting: Setting<'a>,
+        extras: &'a Extras,
+    ) -> Result<Self, OptionError> {
         options.validate()?;
-        let conversation = Conversation::new(rows, options, setting.host)?;
+        let conversation = Conversation::new(rows, options, setting.host, extras)?;
         Ok(Self { conversation, options, setting, rescue: OnceLock::new() })
     }
 

@@ -30,6 +30,8 @@ pub mod text;
 
 mod options;
 
+mod extras;
+
 mod row;
 
 pub mod note;
@@ -54,6 +56,7 @@ mod released;
 
 pub use compaction::{Compaction, Pruned, Setting, Shortfall};
 pub use conversation::{Call, Context, Host, Seen, Trigger};
+pub use extras::{ExtraOptions, Extras};
 pub use jev::scores::{Score, Scores};
 pub use note::Reference;
 pub use options::{DEFAULT_BASE_URL, Judge, OnJevFailure, OptionError, Options};

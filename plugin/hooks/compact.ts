@@ -2,8 +2,9 @@
 
 import type { PluginOptions, SessionCompactInput, SessionCompactResult } from "claude-code";
 import { ask, reasonOf } from "./daemon.ts";
-import { contextOf, optionsOf, sessionOf } from "./gather.ts";
+import { contextOf, dataRulesOf, optionsOf, sessionOf } from "./gather.ts";
 import type { Host } from "./host.ts";
+import { imageFields } from "./images.ts";
 import { checkedHistory } from "./invariants.ts";
 import { rowForDaemon, viewOf } from "./view.ts";
 import { type CompactRequest, DEFAULT_PRESERVE_RECENT_MESSAGES, type Options, type Seen } from "./wire.ts";
@@ -57,7 +58,8 @@ export async function compact(
 
 async function gather(host: Host, event: SessionCompactInput, options: PluginOptions): Promise<Request> {
   const { agentId, trigger, instructions, messages } = event;
-  const shown = await host.session.view(agentId);
+  const answered = await host.session.view(agentId);
+  const shown = Array.isArray(answered) ? answered : [];
   return {
     ...(await sessionOf(host)),
     agentId,
@@ -65,9 +67,11 @@ async function gather(host: Host, event: SessionCompactInput, options: PluginOpt
     instructions,
     byIndex: true,
     options: await optionsOf(host, options),
+    dataRules: await dataRulesOf(host),
+    ...imageFields(shown),
     host: {
       version: (await host.session.version()).version,
-      view: viewOf(messages, Array.isArray(shown) ? shown : []),
+      view: viewOf(messages, shown),
     },
     // The host only measures the main conversation.
     context: agentId ? undefined : await contextOf(host),

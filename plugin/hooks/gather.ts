@@ -11,7 +11,19 @@ export async function optionsOf(host: Host, options: PluginOptions): Promise<Opt
     ((await host.settings.read()).env as Record<string, unknown> | undefined)?.TYPESAFE_API_KEY;
   const apiKey =
     trimmed(options.apiKey) || trimmed(await host.env.apiKey()) || trimmed(await fromSettings().catch(() => ""));
-  return { ...options, apiKey };
+  // The daemon applies the rules too, but an older one may still be running, and it also opens connections ahead.
+  const staysLocal = apiKey !== "" && options.judge !== "jev" && (await dataRulesOf(host)).length > 0;
+  return { ...options, apiKey: staysLocal ? "" : apiKey };
+}
+
+/** The organisation's data rules, such as `hipaa`. They can change during a session, so they are read each time. */
+export async function dataRulesOf(host: Host): Promise<string[]> {
+  try {
+    return [...((await host.session.info()).dataRules ?? [])];
+  } catch (error) {
+    // A host without the method knows of no rules. Any other failure may hide one.
+    return error instanceof TypeError ? [] : ["they could not be read"];
+  }
 }
 
 /** The main conversation's size. The host's threshold can move, so it is read each time. */

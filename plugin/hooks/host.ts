@@ -12,6 +12,8 @@ export type Host = {
   http: Pick<$["http"], "fetch">;
   process: Pick<$["process"], "spawn">;
   session: Pick<$["session"], "id" | "root" | "usage" | "version"> & {
+    /** Older hosts have no such method. */
+    info(): Promise<{ dataRules?: readonly string[] }>;
     rows(): Promise<SessionMessage[]>;
     /** The conversation as the model is sent it. */
     view(agentId: string | undefined): Promise<unknown>;

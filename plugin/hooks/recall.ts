@@ -50,14 +50,14 @@ function marksOf(rows: SessionMessage[]): string[] {
   return [firstCall, opening, ...outlines].filter((mark): mark is string => Boolean(mark));
 }
 
-export async function answerTool(host: Host, call: Record<string, unknown>): Promise<string> {
+export async function answerTool(host: Host, call: Record<string, unknown>): Promise<{ result: string }> {
   // The daemon checks the types, and names what the model got wrong.
   const { ref, query, lines, input, page } = call as ToolRequest;
   try {
     const request = { ...(await scopeOf(host)), ref, query, lines: lines?.toString(), input: input === true, page };
-    return (await ask(host, "tool", request)).text;
+    return { result: (await ask(host, "tool", request)).text };
   } catch (error) {
-    return `fjcd could not answer: ${reasonOf(error)}`;
+    return { result: `fjcd could not answer: ${reasonOf(error)}` };
   }
 }
 

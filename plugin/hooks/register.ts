@@ -53,7 +53,7 @@ export const register: Register = (on, options) => {
     return next(hint ? { ...event, context: [...(event.context ?? []), hint] } : event);
   });
 
-  on("tool.call", { tool: RECALL_TOOL }, async ($, event) => ({ result: await answerTool(hostOf($), event) }));
+  on("tool.call", { tool: RECALL_TOOL }, ($, event) => answerTool(hostOf($), event));
 
   on("command.run", { command: "fjcd" }, async ($) => {
     await reportTurn(hostOf($), true, options).catch(() => false);
@@ -77,6 +77,7 @@ function hostOf($: EngineInterface): Host {
     process: { spawn: (request) => $.process.spawn(request) },
     session: {
       id: () => $.session.id(),
+      info: () => $.session.info(),
       root: () => $.session.root(),
       usage: (request) => $.session.usage(request),
       version: () => $.session.version(),

@@ -7,6 +7,8 @@ export const SEARCHABLE = "[fjcd archived the conversation before this summary."
 export const QUOTE_TAG = "fjcd-archive";
 export const MARK_CHARS = 200;
 export const LOADING_TOOLS = ["Skill", "ToolSearch"];
+export const OPENING_TAG = "<system-reminder>";
+export const CLOSING_TAG = "</system-reminder>";
 export const PROMPT_CONTEXT = "prompt.submit hook additional context:";
 export const ROUTINE_REMINDERS = [
   "Codebase and user instructions are shown below",
@@ -245,6 +247,10 @@ export interface Options {
    */
   archive?: boolean;
   neverCut?: Patterns;
+  /**
+   * Whether a long input may be shortened. If not, each input stays whole or its call goes.
+   */
+  shortenInputs?: boolean;
 }
 /**
  * Whether to compact now.
@@ -310,6 +316,10 @@ export interface CompactRequest {
    * The id of a prune of this session that the caller did not apply, to be taken out of the log and the totals.
    */
   rejected?: number | null;
+  /**
+   * The data rules that the conversation is under, such as `hipaa`. With any, `judge = auto` stays local.
+   */
+  dataRules?: string[];
 }
 /**
  * One content block or one tool result. Unknown fields, such as `handle`, stay on a row that is not rebuilt.

@@ -51,11 +51,12 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
+    let extras = args.flags.extras();
     let options = args.flags.resolve(if args.judge == "jev" { Judge::Jev } else { Judge::Local })?;
     let options = Options { min_reduction_ratio: 0.0, ..options };
     let files = transcripts::find(&args.paths)?;
     let jev = if options.wants_jev() { Some(consent(&files, &options, args.yes)?) } else { None };
-    let replay = Replay { options: &options, jev: jev.as_ref(), with_curves: args.plot.is_some() };
+    let replay = Replay { options: &options, extras: &extras, jev: jev.as_ref(), with_curves: args.plot.is_some() };
     let findings: Findings =
         transcripts::each(&files, "Replaying", |_, histories| replay.run(&histories))?.into_iter().sum();
     if findings.cuts == 0 {

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use anyhow::Result;
 use fjcd_daemon::Jev;
 use fjcd_engine::eval::{self, Cut, Tally};
-use fjcd_engine::{Compaction, Options, Row, Score, Scores, Setting};
+use fjcd_engine::{Compaction, Extras, Options, Row, Score, Scores, Setting};
 use serde::Serialize;
 
 /// The budgets along a plot.
@@ -38,6 +38,7 @@ pub struct Findings {
 
 pub struct Replay<'a> {
     pub options: &'a Options,
+    pub extras: &'a Extras,
     pub jev: Option<&'a Jev>,
     pub with_curves: bool,
 }
@@ -105,7 +106,7 @@ impl Replay<'_> {
         // Without rescue it stands for a compactor that has no archive either.
         let options =
             Options { keep_budget, archive: self.options.archive && keep_budget > 0.0, ..self.options.clone() };
-        let pruned = Compaction::new(cut.rows, &options, Setting::default())?.prune(scores);
+        let pruned = Compaction::with_extras(cut.rows, &options, Setting::default(), self.extras)?.prune(scores);
         Ok(cut.measure(&pruned.rows(cut.rows), &pruned.decisions))
     }
 }

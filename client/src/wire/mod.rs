@@ -5,6 +5,7 @@
 mod archive;
 mod common;
 mod compact;
+mod extras;
 mod openapi;
 mod status;
 mod turn;
@@ -12,6 +13,7 @@ mod turn;
 pub use archive::*;
 pub use common::*;
 pub use compact::*;
+pub use extras::*;
 pub use openapi::openapi;
 pub use status::*;
 pub use turn::*;

@@ -1,7 +1,7 @@
 //! The OpenAPI description, generated from the wire types.
 
 use fjcd_engine::hosts::claude_code;
-use fjcd_engine::{Options, note};
+use fjcd_engine::{ExtraOptions, Options, note};
 use schemars::generate::SchemaSettings;
 use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde_json::{Map, Value, json};
@@ -9,6 +9,7 @@ use serde_json::{Map, Value, json};
 use super::archive::*;
 use super::common::*;
 use super::compact::*;
+use super::extras::*;
 use super::status::*;
 use super::turn::*;
 
@@ -62,6 +63,8 @@ pub fn openapi() -> Value {
         }
         paths.insert(format!("/v1/{route}"), json!({method: operation}));
     }
+    add_fields::<Options, ExtraOptions>(&mut generator);
+    add_fields::<CompactRequest, CompactExtras>(&mut generator);
     json!({
         "openapi": "3.1.0",
         "info": {"title": "fjcd", "version": "1", "description": "HTTP on the Unix socket `$FJCD_HOME/fjcd.sock`."},
@@ -69,6 +72,19 @@ pub fn openapi() -> Value {
         "components": {"schemas": generator.take_definitions(true)},
         "x-plugin-constants": plugin_constants(),
     })
+}
+
+/// Describes the fields of `Extra` as those of `Released`, since they share one JSON object.
+fn add_fields<Released: JsonSchema, Extra: JsonSchema>(generator: &mut SchemaGenerator) {
+    let extra = Extra::json_schema(generator).to_value();
+    let released = generator.definitions_mut().get_mut(&*Released::schema_name()).expect("a route uses it");
+    for (name, field) in extra["properties"].as_object().into_iter().flatten() {
+        if released["properties"].get(name).is_none() {
+            released["properties"][name] = field.clone();
+        }
+    }
+    // A field that both have leaves a description that nothing refers to.
+    generator.definitions_mut().shift_remove(&*ExtraOptions::schema_name());
 }
 
 /// What the plugin has to agree on with the binaries. `scripts/plugin-wire.mjs` makes a constant of each.

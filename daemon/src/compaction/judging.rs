@@ -1,10 +1,20 @@
 //! Gets scores from Jev if it is the judge, and prunes with them.
 
+use fjcd_engine::text::one_line;
 use fjcd_engine::{Compaction, Judge, OnJevFailure, Options};
 use tokio_util::sync::CancellationToken;
 
 use super::answer::PendingAnswer;
 use crate::jev::{Jev, JevError, Verdict};
+
+/// Under any data rule, `judge = auto` stays on this machine. Returns the reason to give for that.
+pub(super) fn apply_data_rules(options: &mut Options, rules: &[String]) -> Option<String> {
+    if options.judge != Judge::Auto || rules.is_empty() {
+        return None;
+    }
+    options.judge = Judge::Local;
+    Some(format!("your organisation's data rules apply ({})", one_line(&rules.join(", "), 60)))
+}
 
 pub(super) fn judge_and_prune(
     pending: &mut PendingAnswer,

@@ -6,18 +6,18 @@ mod recording;
 
 use std::time::Instant;
 
-use fjcd_client::wire::{CompactAnswer, CompactRequest, Outcome};
+use fjcd_client::wire::{CompactAnswer, CompactExtras, CompactRequest, Outcome};
 use fjcd_engine::formats::Input;
 use fjcd_engine::hosts::claude_code::ROUTINE_REMINDERS;
 use fjcd_engine::text::one_line;
-use fjcd_engine::{Compaction, OptionError, Options, Setting, Trigger};
+use fjcd_engine::{Compaction, Extras, OptionError, Options, Setting, Trigger};
 use tokio_util::sync::CancellationToken;
 use tracing::info;
 
 use crate::daemon::Daemon;
 use crate::jev::Jev;
 use answer::PendingAnswer;
-use judging::judge_and_prune;
+use judging::{apply_data_rules, judge_and_prune};
 use recording::Recorder;
 
 /// About what a built-in summary takes. It only stands in until the host counts again.
@@ -36,12 +36,16 @@ pub(crate) enum CompactError {
 pub(crate) fn run(
     daemon: &Daemon,
     mut request: CompactRequest,
+    mut request_extras: CompactExtras,
     input: Input,
     started: Instant,
     cancel: &CancellationToken,
 ) -> Result<CompactAnswer, CompactError> {
     let mut options = request.options.take().unwrap_or_default();
     options.archive &= daemon.config.archive;
+    let mut extras = Extras::default();
+    extras.options = request_extras.options.take().unwrap_or_default();
+    let why_local = apply_data_rules(&mut options, &request_extras.data_rules);
     let setting = Setting {
         trigger: request.trigger.unwrap_or_default(),
         instructions: request.instructions.as_deref(),
@@ -49,8 +53,9 @@ pub(crate) fn run(
         context: request.context.as_ref(),
         weights: None,
     };
-    let compaction = Compaction::new(&input.rows, &options, setting)?;
+    let compaction = Compaction::with_extras(&input.rows, &options, setting, &extras)?;
     let mut pending = PendingAnswer::new(&input.rows, &options);
+    pending.reason = why_local;
 
     // The host may never use this answer, so it must leave no trace.
     if setting.trigger == Trigger::Precompute {
@@ -92,8 +97,18 @@ pub(crate) fn run(
 
 /// What a compaction of this conversation would answer. Nothing is stored.
 pub fn preview(input: Input, options: &Options, jev: &Jev) -> Result<CompactAnswer, OptionError> {
+    preview_with_extras(input, options, &Extras::default(), jev)
+}
+
+/// Like [`preview`], with all that a compaction can be told.
+pub fn preview_with_extras(
+    input: Input,
+    options: &Options,
+    extras: &Extras,
+    jev: &Jev,
+) -> Result<CompactAnswer, OptionError> {
     let setting = Setting { trigger: input.trigger, instructions: input.instructions.as_deref(), ..Setting::default() };
-    let compaction = Compaction::new(&input.rows, options, setting)?;
+    let compaction = Compaction::with_extras(&input.rows, options, setting, extras)?;
     let mut pending = PendingAnswer::new(&input.rows, options);
     judge_and_prune(&mut pending, &compaction, options, jev, &CancellationToken::new());
     drop(compaction);

@@ -6,7 +6,7 @@ use std::time::Instant;
 use axum::Json;
 use axum::body::Body;
 use axum::extract::State;
-use fjcd_client::wire::{CompactAnswer, CompactRequest, TurnAnswer};
+use fjcd_client::wire::{CompactAnswer, CompactExtras, CompactRequest, TurnAnswer};
 use fjcd_engine::formats::{self, json};
 use tokio_util::sync::CancellationToken;
 
@@ -21,6 +21,7 @@ pub(super) async fn turn(State(daemon): State<Arc<Daemon>>, body: Body) -> Reply
 pub(super) fn compact(daemon: &Daemon, text: &str, cancel: &CancellationToken) -> Reply<CompactAnswer> {
     let started = Instant::now();
     let request: CompactRequest = json::parse(text)?;
+    let extras: CompactExtras = json::parse(text)?;
     let input = formats::messages(request.messages.get())?;
-    compaction::run(daemon, request, input, started, cancel).map_err(Refused::bad)
+    compaction::run(daemon, request, extras, input, started, cancel).map_err(Refused::bad)
 }

@@ -16,6 +16,7 @@ pub(crate) use replies::Reply;
 use typed_index_collections::TiVec;
 pub use view::{Host, Seen};
 
+use crate::extras::Extras;
 use crate::hosts::CallKind;
 use crate::hosts::claude_code::{results, versions};
 use crate::note::{Earlier, IMAGE_GONE};
@@ -28,6 +29,7 @@ const HIDDEN_CARRIERS_TOLERATED: usize = 3;
 
 pub(crate) struct Conversation<'a> {
     pub rows: &'a [Row],
+    pub extras: &'a Extras,
     pub row_chars: Vec<usize>,
     pub replies: TiVec<ReplyId, Reply>,
     pub all_calls: TiVec<CallId, AnyCall<'a>>,
@@ -42,10 +44,16 @@ pub(crate) struct Conversation<'a> {
 }
 
 impl<'a> Conversation<'a> {
-    pub fn new(rows: &'a [Row], options: &Options, host: Option<&'a Host>) -> Result<Self, OptionError> {
+    pub fn new(
+        rows: &'a [Row],
+        options: &Options,
+        host: Option<&'a Host>,
+        extras: &'a Extras,
+    ) -> Result<Self, OptionError> {
         let never_cut = NeverCut::new(&options.never_cut)?;
         let mut conversation = Self {
             rows,
+            extras,
             row_chars: rows.iter().map(Row::chars).collect(),
             replies: TiVec::new(),
             all_calls: calls::pair(rows),

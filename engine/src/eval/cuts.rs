@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use foldhash::HashSet;
 
 use crate::conversation::Conversation;
+use crate::extras::NO_EXTRAS;
 use crate::hosts::{CallKind, Change, classify};
 use crate::options::Options;
 use crate::rescue::words::{LEAST_LINE_BYTES, bare, each_word, is_name};
@@ -69,7 +70,8 @@ pub(super) fn texts(row: &Row) -> impl Iterator<Item = (Option<&str>, &str)> {
 
 /// The ids of the calls that default options leave cuttable.
 pub(super) fn cuttable(rows: &[Row]) -> Vec<(&str, usize)> {
-    let conversation = Conversation::new(rows, &Options::default(), None).expect("the default options are valid");
+    let conversation =
+        Conversation::new(rows, &Options::default(), None, &NO_EXTRAS).expect("the default options are valid");
     conversation.cuttable.iter().map(|call| (&*call.tool_use.tool_use_id, call.chars)).collect()
 }
 

@@ -5,6 +5,7 @@ use foldhash::HashMap;
 use super::cuts::{Cut, training_cuts};
 use super::regression::Samples;
 use crate::conversation::Conversation;
+use crate::extras::NO_EXTRAS;
 use crate::options::Options;
 use crate::prune::draft::empty_drafts;
 use crate::rescue::weights::{LineFeatures, NameFeatures, TextFeatures, Weights};
@@ -73,7 +74,8 @@ fn samples(cuts: &[Cut], weights: &Weights) -> (Samples, [Samples; 2]) {
         for (line, count) in cut.edits.iter().flat_map(|edit| edit.iter().map(|line| (*line, edit.len()))) {
             *edited.entry(line).or_default() += 1.0 / count as f32;
         }
-        let conversation = Conversation::new(cut.rows, &options, None).expect("the default options are valid");
+        let conversation =
+            Conversation::new(cut.rows, &options, None, &NO_EXTRAS).expect("the default options are valid");
         let mut labels = Labels { cut, edited, lines: &mut lines, names: &mut names, misses: 0 };
         Rescue::new(&conversation, &empty_drafts(&conversation, options.archive), None, weights, &mut labels);
     }

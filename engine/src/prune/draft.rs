@@ -67,6 +67,7 @@ pub(crate) fn empty_drafts<'a>(conversation: &'a Conversation<'a>, archive: bool
 impl<'a> Draft<'a> {
     fn new(conversation: &Conversation, call: &'a Call<'a>, archive: bool) -> Self {
         let reply = &conversation.replies[call.reply];
+        let may_shorten_input = reply.rebuildable && conversation.extras.options.shorten_inputs;
         let inputs = strings(&call.tool_use.input);
         let string_chars: usize = inputs.iter().map(|(_, text)| escaped_chars(text)).sum();
         let sources = inputs.into_iter().map(|(key, text)| (Some(key), text)).chain([(None, &*call.result.text)]);
@@ -78,7 +79,7 @@ impl<'a> Draft<'a> {
             let mut text = DraftText::new(key, kind, source, call.earlier.is_some());
             let cost: usize = text.lines.iter().map(|line| line.cost).sum();
             let is_short = text.lines.len() == 1 && (kind == TextKind::Path || cost <= SHORT_INPUT_CHARS);
-            if cost <= text.marker_cost || (key.is_some() && (is_short || !reply.rebuildable)) {
+            if cost <= text.marker_cost || (key.is_some() && (is_short || !may_shorten_input)) {
                 text.keep(text.all_lines());
             }
             tally = tally.replacing(Tally::default(), text.tally);

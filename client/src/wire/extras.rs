@@ -1,0 +1,15 @@
+//! Fields that were added to released types, which cannot grow. In JSON both share one object.
+
+use fjcd_engine::ExtraOptions;
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+/// Further fields of a [`CompactRequest`](super::CompactRequest).
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", default)]
+#[non_exhaustive]
+pub struct CompactExtras {
+    pub options: Option<ExtraOptions>,
+    /// The data rules that the conversation is under, such as `hipaa`. With any, `judge = auto` stays local.
+    pub data_rules: Vec<String>,
+}
