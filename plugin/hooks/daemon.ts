@@ -1,10 +1,15 @@
 // Reaches the daemon: through fjc-hook, or over the socket where the host cannot run it.
 
 import type { Host } from "./host.ts";
-import type { Routes } from "./wire.ts";
+import { withMediaThatFits } from "./images.ts";
+import { type CompactRequest, MAX_REQUEST_BYTES, type Routes } from "./wire.ts";
 
 /** Past the longest wait for Jev that the daemon's config allows. */
 const SOCKET_TIMEOUT_MS = 150_000;
+/** The most that `$.http.fetch` sends. */
+const SOCKET_CHARS = 4 << 20;
+/** Within the daemon's limit, with room for characters that take several bytes. */
+const PROGRAM_CHARS = MAX_REQUEST_BYTES / 2;
 
 type Exit = { code: number | null; stdout: string; stderr: string };
 
@@ -15,13 +20,14 @@ export async function ask<R extends keyof Routes>(
   request: Routes[R]["request"],
 ): Promise<Routes[R]["answer"]> {
   const state = await stateFolder(host);
-  const body = JSON.stringify(request);
+  const body = (maxChars: number): string =>
+    JSON.stringify(route === "compact" ? withMediaThatFits(request as CompactRequest, maxChars) : request);
   const program = await hookProgram(host, state);
   let exit: Exit;
   try {
-    exit = await run(host, [program, route], body);
+    exit = await run(host, [program, route], body(PROGRAM_CHARS));
   } catch {
-    exit = await overSocket(host, state, route, body).catch(() => {
+    exit = await overSocket(host, state, route, body(SOCKET_CHARS)).catch(() => {
       throw new Error(`cannot run ${program}; run \`fjcd install\``);
     });
   }

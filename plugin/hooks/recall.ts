@@ -1,9 +1,10 @@
 // Getting archived text back to Claude: when it asks, and when a prompt names something that is gone.
 
-import type { SessionMessage, ToolSpec } from "claude-code";
+import type { ApiContentBlock, SessionMessage, ToolSpec } from "claude-code";
 import { ask, reasonOf } from "./daemon.ts";
 import { sessionOf } from "./gather.ts";
 import type { Host } from "./host.ts";
+import { imageBlocks } from "./images.ts";
 import { MARK_CHARS, RECALL_TOOL, type Scope, SEARCHABLE, type ToolRequest } from "./wire.ts";
 
 export const TOOL: ToolSpec = {
@@ -11,7 +12,7 @@ export const TOOL: ToolSpec = {
   name: RECALL_TOOL.replace("mcp__fjcd__", ""),
   description:
     `Fetches old tool calls that fjcd cut from this conversation. Where a note says \`[… cut: ${RECALL_TOOL} REF]\`, ` +
-    "pass that `ref` for the exact original, instead of running the tool again. With only `query`, searches all that " +
+    "pass that `ref` for the exact original, images too, instead of running the tool again. With only `query`, searches all that " +
     "was cut or summarised.",
   inputSchema: {
     type: "object",
@@ -50,12 +51,14 @@ function marksOf(rows: SessionMessage[]): string[] {
   return [firstCall, opening, ...outlines].filter((mark): mark is string => Boolean(mark));
 }
 
-export async function answerTool(host: Host, call: Record<string, unknown>): Promise<{ result: string }> {
+export async function answerTool(host: Host, call: Record<string, unknown>): Promise<{ result: string | ApiContentBlock[] }> {
   // The daemon checks the types, and names what the model got wrong.
   const { ref, query, lines, input, page } = call as ToolRequest;
   try {
     const request = { ...(await scopeOf(host)), ref, query, lines: lines?.toString(), input: input === true, page };
-    return { result: (await ask(host, "tool", request)).text };
+    const { text, media } = await ask(host, "tool", request);
+    const images = imageBlocks(media ?? []);
+    return { result: images.length > 0 ? [{ type: "text", text }, ...images] : text };
   } catch (error) {
     return { result: `fjcd could not answer: ${reasonOf(error)}` };
   }

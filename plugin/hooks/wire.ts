@@ -5,6 +5,9 @@ export const RECALL_TOOL = "mcp__fjcd__recall";
 export const RESTORED = "[fjcd restored what Claude Code had attached at this point]";
 export const SEARCHABLE = "[fjcd archived the conversation before this summary.";
 export const QUOTE_TAG = "fjcd-archive";
+export const MAX_REQUEST_BYTES = 134217728;
+export const MAX_MEDIA_BYTES = 5242880;
+export const MAX_MEDIA_BYTES_PER_COMPACTION = 33554432;
 export const MARK_CHARS = 200;
 export const LOADING_TOOLS = ["Skill", "ToolSearch"];
 export const OPENING_TAG = "<system-reminder>";
@@ -320,6 +323,10 @@ export interface CompactRequest {
    * The data rules that the conversation is under, such as `hipaa`. With any, `judge = auto` stays local.
    */
   dataRules?: string[];
+  /**
+   * The images and documents that rows cannot hold, oldest first. A Messages array has its own inside.
+   */
+  media?: Media[];
 }
 /**
  * One content block or one tool result. Unknown fields, such as `handle`, stay on a row that is not rebuilt.
@@ -377,6 +384,31 @@ export interface Host {
    * The conversation as the model is sent it, less the results' own text. A result that is missing here is left alone.
    */
   view?: Seen[];
+}
+/**
+ * An image, or a document such as a PDF.
+ */
+export interface Media {
+  /**
+   * In a request: the call whose result holds it. Absent for one that came with a prompt.
+   */
+  toolUseId?: string | null;
+  /**
+   * Such as `image/png`.
+   */
+  mediaType: string;
+  /**
+   * The size of the file.
+   */
+  bytes: number;
+  /**
+   * The file in base64. Absent for one that is past a limit.
+   */
+  data?: string | null;
+  /**
+   * In a request, in place of `data`: its first characters, which tell an image's width and height.
+   */
+  start?: string | null;
 }
 /**
  * The answer to a compaction, for a fallback too.
@@ -483,7 +515,7 @@ export interface RecallRequest {
 export interface Recalled {
   ref: string;
   /**
-   * The tool's name; for what is no call, `prompt`, `reply`, `notice` or `outline`.
+   * The tool's name; for what is no call, `prompt`, `reply`, `notice`, `attachment` or `outline`.
    */
   tool: string;
   /**
@@ -500,6 +532,10 @@ export interface Recalled {
    * When it was archived, in seconds since 1970.
    */
   at: number;
+  /**
+   * The images and documents of the result, in order.
+   */
+  media?: Media[];
 }
 /**
  * Searches the archive: all of it, a project's, or a conversation's with the sessions it was forked from.
@@ -600,6 +636,10 @@ export interface ToolRequest {
  */
 export interface Text {
   text: string;
+  /**
+   * The images and documents of the result, in order.
+   */
+  media?: Media[];
 }
 /**
  * Asks for archived lines that a prompt names.

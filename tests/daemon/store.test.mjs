@@ -81,6 +81,25 @@ for (const [name, damage] of [
   });
 }
 
+test("a pack of a newer format is left alone, and is whole for the fjcd that can read it", async (t) => {
+  const box = await daemon(t);
+  const answer = await compact(box);
+  const [pack] = packs(box);
+  const restartWithFormat = async (format) => {
+    await box.fjcd(["stop"]);
+    writeFileSync(pack, readFileSync(pack).fill(format, 8, 9));
+    rmSync(join(box.state, "index"), { recursive: true });
+    await box.serve();
+  };
+  await restartWithFormat(2);
+  assert.match((await recall(box, firstRef(answer))).json.error, /needs a newer fjcd/);
+  assert.match((await box.get("/v1/status")).json.store.problem, /a newer fjcd is needed for 1 of its packs/);
+  assert.equal((await compact(box, { sessionId: "other", messages: conversation({ id: "other" }) })).id, 2);
+  assert.match((await box.post("/v1/purge", { sessionId: "other" })).json.error, /except from packs that need a newer/);
+  await restartWithFormat(1);
+  await assertRecallable(box, answer);
+});
+
 test("a damaged file is named, hides no other, and is not borrowed from", async (t) => {
   const [box, others] = [await daemon(t), conversation({ id: "other" })];
   const [lost, safe] = [await compact(box), await compact(box, { messages: others })];

@@ -19,7 +19,7 @@ pub struct RecallRequest {
 pub struct Recalled {
     #[serde(rename = "ref")]
     pub reference: String,
-    /// The tool's name; for what is no call, `prompt`, `reply`, `notice` or `outline`.
+    /// The tool's name; for what is no call, `prompt`, `reply`, `notice`, `attachment` or `outline`.
     pub tool: String,
     /// Null for what is no call.
     pub input: Value,

@@ -4,6 +4,8 @@ use fjcd_engine::ExtraOptions;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use super::media::Media;
+
 /// Further fields of a [`CompactRequest`](super::CompactRequest).
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", default)]
@@ -12,4 +14,6 @@ pub struct CompactExtras {
     pub options: Option<ExtraOptions>,
     /// The data rules that the conversation is under, such as `hipaa`. With any, `judge = auto` stays local.
     pub data_rules: Vec<String>,
+    /// The images and documents that rows cannot hold, oldest first. A Messages array has its own inside.
+    pub media: Vec<Media>,
 }

@@ -10,6 +10,7 @@ use super::archive::*;
 use super::common::*;
 use super::compact::*;
 use super::extras::*;
+use super::media::*;
 use super::status::*;
 use super::turn::*;
 
@@ -65,6 +66,8 @@ pub fn openapi() -> Value {
     }
     add_fields::<Options, ExtraOptions>(&mut generator);
     add_fields::<CompactRequest, CompactExtras>(&mut generator);
+    add_fields::<Recalled, WithMedia<Recalled>>(&mut generator);
+    add_fields::<Text, WithMedia<Text>>(&mut generator);
     json!({
         "openapi": "3.1.0",
         "info": {"title": "fjcd", "version": "1", "description": "HTTP on the Unix socket `$FJCD_HOME/fjcd.sock`."},
@@ -95,6 +98,9 @@ fn plugin_constants() -> Value {
         "RESTORED": note::RESTORED,
         "SEARCHABLE": note::SEARCHABLE,
         "QUOTE_TAG": note::QUOTE_TAG,
+        "MAX_REQUEST_BYTES": MAX_REQUEST_BYTES,
+        "MAX_MEDIA_BYTES": MAX_MEDIA_BYTES,
+        "MAX_MEDIA_BYTES_PER_COMPACTION": MAX_MEDIA_BYTES_PER_COMPACTION,
         "MARK_CHARS": note::MARK_CHARS,
         "LOADING_TOOLS": claude_code::loading_tools().collect::<Vec<_>>(),
         "OPENING_TAG": claude_code::OPENING_TAG,

@@ -2,10 +2,12 @@
 
 use std::collections::{HashMap, VecDeque};
 
+use fjcd_client::wire::Media;
 use fjcd_engine::note::{Earlier, MARK_CHARS, SEARCHABLE};
 use fjcd_engine::text::{head, one_line};
 use fjcd_engine::{Action, Call, Decision, Reference, Role, Row, ToolResult, ToolUse, voice};
 
+use super::media;
 use crate::store::{Item, PackContents, Store};
 
 const OUTLINE_CHARS: usize = 100;
@@ -22,19 +24,27 @@ pub(crate) fn scope_marks(rows: &[Row]) -> Vec<String> {
 pub(crate) fn of_prune<'a>(
     store: &Store,
     rows: &'a [Row],
+    files: &'a [Media],
     cuttable: &[Call<'a>],
     decisions: &[Decision],
 ) -> PackContents<'a> {
     let cut = cuttable.iter().zip(decisions).filter(|(_, decision)| decision.action != Action::Keep);
     let fresh = cut.filter(|(call, _)| archived_reference(store, call.tool_use, Some(call.result)).is_none());
-    let items = fresh.map(|(call, _)| of_call(call.tool_use, Some(call.result)));
+    let mut items = Vec::new();
+    let mut references = HashMap::new();
+    for (call, _) in fresh {
+        let item = of_call(call.tool_use, Some(call.result));
+        references.insert(call.tool_use.tool_use_id.as_str(), item.reference);
+        items.push(item);
+    }
 
     let dropped = decisions.iter().filter(|decision| decision.action == Action::Drop);
     let mut dropped = dropped.map(|decision| decision.tool_use_id.as_str()).peekable();
     let first_left = calls(rows).map(|call| call.tool_use_id.as_str()).find(|id| dropped.next_if_eq(id).is_none());
     // Two conversations can open with the same words, so those serve only where nothing else does.
     PackContents {
-        items: items.collect(),
+        items,
+        media: media::of_results(files, &references),
         marks: first_left.or(opening_text(rows)).map(str::to_owned).into_iter().collect(),
     }
 }
@@ -43,6 +53,7 @@ pub(crate) fn of_prune<'a>(
 pub(crate) fn of_everything<'a>(
     store: &Store,
     rows: &'a [Row],
+    files: &'a [Media],
     hidden: impl Iterator<Item = &'a str>,
 ) -> (PackContents<'a>, Reference) {
     let mut results: HashMap<&str, VecDeque<&ToolResult>> = HashMap::new();
@@ -50,6 +61,7 @@ pub(crate) fn of_everything<'a>(
         results.entry(&result.tool_use_id).or_default().push_back(result);
     }
     let mut items = Vec::new();
+    let mut references = HashMap::new();
     let mut outline = String::new();
     let mut add_to_outline = |reference: Reference, tool: &str, about: &str| {
         outline += &format!("{reference} {}: {}\n", one_line(tool, OUTLINE_CHARS), one_line(about, OUTLINE_CHARS));
@@ -83,6 +95,7 @@ pub(crate) fn of_everything<'a>(
                     reference
                 }
             };
+            references.insert(call.tool_use_id.as_str(), reference);
             add_to_outline(reference, &call.tool, call.target());
         }
     }
@@ -92,10 +105,16 @@ pub(crate) fn of_everything<'a>(
         add_to_outline(reference, "notice", text);
         items.push(prose(reference, "notice", text));
     }
+    for file in files.iter().filter(|file| file.tool_use_id.is_none()) {
+        let reference = media::pasted_reference(file);
+        add_to_outline(reference, "attachment", &file.media_type);
+        items.push(prose(reference, "attachment", ""));
+    }
 
     let reference = Reference::of_text("outline", &outline);
     items.push(Item { result: outline.into(), ..prose(reference, "outline", "") });
-    (PackContents { items, marks: vec![reference.to_string()] }, reference)
+    let media = media::of_everything(files, &references);
+    (PackContents { items, media, marks: vec![reference.to_string()] }, reference)
 }
 
 /// Where an earlier compaction put the call. If that has expired or was never stored, what is left is the only copy.

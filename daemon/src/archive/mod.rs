@@ -2,6 +2,7 @@
 
 mod contents;
 mod hint;
+mod media;
 mod quote;
 mod recall;
 mod search;

@@ -88,7 +88,7 @@ pub(super) fn scan(
         let entries = entries.inspect_err(|error| debug!(pack, "left out of a search: {error}")).unwrap_or_default();
         let mut found = Vec::new();
         for (at, entry) in entries.into_iter().enumerate() {
-            // These two only repeat what is in the archive anyway.
+            // These two only repeat what is in the archive anyway. Images are filed under the first, too.
             let is_copy = entry.tool == RECALL_TOOL || entry.tool == "outline" || matched.contains(&entry.reference);
             if is_copy {
                 continue;

@@ -2,29 +2,47 @@
 
 use std::io;
 
-use fjcd_client::wire::ToolRequest;
+use fjcd_client::wire::{Media, Text, ToolRequest, WithMedia};
 use fjcd_engine::hosts::target_of;
 use fjcd_engine::text::{head, one_line};
 use regex::RegexBuilder;
 use tokio_util::sync::CancellationToken;
 
+use super::media::describe;
 use super::quote::{excerpt, input_text, quoted, title};
 use super::recall::{RecallError, recall};
 use super::search::{around, search};
-use crate::store::Store;
+use crate::store::{Archived, Store};
 
 /// Claude Code turns a much longer result into a file.
 const PAGE_CHARS: usize = 20_000;
 const HITS_PER_PAGE: usize = 8;
 
-pub(crate) fn answer_tool(store: &Store, request: &ToolRequest, cancel: &CancellationToken) -> io::Result<String> {
+pub(crate) fn answer_tool(
+    store: &Store,
+    request: &ToolRequest,
+    cancel: &CancellationToken,
+) -> io::Result<WithMedia<Text>> {
     let page = request.page.unwrap_or(1).max(1);
-    match (given(&request.reference), given(&request.query)) {
-        (Some(reference), _) => fetch(store, reference, request, page),
-        (None, Some(query)) if request.scope.session_id.is_some() => find(store, query, request, page, cancel),
-        (None, Some(_)) => Ok("A search needs the session that it is for.".into()),
-        (None, None) => Ok("Give `ref` from a note to fetch what was cut, or `query` to search for it.".into()),
-    }
+    let mut shown = Vec::new();
+    let text = match (given(&request.reference), given(&request.query)) {
+        (Some(reference), query) => match recall(store, reference) {
+            Ok((archived, media)) => {
+                let text = fetch(&archived, &media, request, page)?;
+                // An image costs as much as many lines, so it does not come with a request for a part.
+                if page == 1 && !request.input && query.is_none() && given(&request.lines).is_none() {
+                    shown = media;
+                }
+                text
+            }
+            Err(RecallError::Unreadable(error)) => return Err(error),
+            Err(mistake) => format!("{mistake}."),
+        },
+        (None, Some(query)) if request.scope.session_id.is_some() => find(store, query, request, page, cancel)?,
+        (None, Some(_)) => "A search needs the session that it is for.".into(),
+        (None, None) => "Give `ref` from a note to fetch what was cut, or `query` to search for it.".into(),
+    };
+    Ok(WithMedia::new(Text { text }, shown))
 }
 
 fn given(field: &Option<String>) -> Option<&str> {
@@ -48,12 +66,7 @@ fn find(
     Ok(paged(&heading, &excerpts.join("\n"), page, found.total.div_ceil(HITS_PER_PAGE)))
 }
 
-fn fetch(store: &Store, reference: &str, request: &ToolRequest, page: usize) -> io::Result<String> {
-    let archived = match recall(store, reference) {
-        Ok(archived) => archived,
-        Err(RecallError::Unreadable(error)) => return Err(error),
-        Err(mistake) => return Ok(format!("{mistake}.")),
-    };
+fn fetch(archived: &Archived, media: &[Media], request: &ToolRequest, page: usize) -> io::Result<String> {
     let input = input_text(&archived.input);
     let (start, whole) = if request.input { (1, &input) } else { (archived.first_line(), &archived.result) };
     let lines: Vec<&str> = whole.split_inclusive('\n').collect();
@@ -84,10 +97,11 @@ fn fetch(store: &Store, reference: &str, request: &ToolRequest, page: usize) -> 
         heading += " `input: true` gives its input.";
     }
     heading += match (whole.is_empty(), text.is_empty()) {
-        (true, _) => " Images are not archived.",
+        (true, _) if media.is_empty() => " The archive has no image for it.",
         (false, true) => " None of them was asked for.",
-        (false, false) => "",
+        _ => "",
     };
+    heading += &describe(media, &archived.entry.reference);
     let pages = pages(&text);
     Ok(paged("", &format!("{heading}\n\n{}", pages.get(page - 1).unwrap_or(&"")), page, pages.len().max(1)))
 }

@@ -2,6 +2,7 @@
 
 mod answer;
 mod judging;
+mod media;
 mod recording;
 
 use std::time::Instant;
@@ -45,6 +46,10 @@ pub(crate) fn run(
     options.archive &= daemon.config.archive;
     let mut extras = Extras::default();
     extras.options = request_extras.options.take().unwrap_or_default();
+    let mut files = request_extras.media;
+    files.extend(media::inside(&input));
+    media::measure(&mut files);
+    media::weigh(&files, &mut extras);
     let why_local = apply_data_rules(&mut options, &request_extras.data_rules);
     let setting = Setting {
         trigger: request.trigger.unwrap_or_default(),
@@ -78,7 +83,7 @@ pub(crate) fn run(
     }
 
     // Nothing is cut before it is on disk: if archiving fails, the answer becomes a fallback.
-    let recorder = Recorder { store: &daemon.store, request: &request, rows: &input.rows, started };
+    let recorder = Recorder { store: &daemon.store, request: &request, rows: &input.rows, media: &files, started };
     if options.archive && !input.rows.is_empty() {
         recorder.archive_and_log(&mut pending, &compaction);
     } else {
@@ -108,7 +113,13 @@ pub fn preview_with_extras(
     jev: &Jev,
 ) -> Result<CompactAnswer, OptionError> {
     let setting = Setting { trigger: input.trigger, instructions: input.instructions.as_deref(), ..Setting::default() };
-    let compaction = Compaction::with_extras(&input.rows, options, setting, extras)?;
+    let mut extras = extras.clone();
+    if extras.media_tokens.is_empty() {
+        let mut files = media::inside(&input);
+        media::measure(&mut files);
+        media::weigh(&files, &mut extras);
+    }
+    let compaction = Compaction::with_extras(&input.rows, options, setting, &extras)?;
     let mut pending = PendingAnswer::new(&input.rows, options);
     judge_and_prune(&mut pending, &compaction, options, jev, &CancellationToken::new());
     drop(compaction);

@@ -3,7 +3,7 @@
 use std::io;
 use std::time::Instant;
 
-use fjcd_client::wire::{CompactRequest, Outcome, Scope};
+use fjcd_client::wire::{CompactRequest, Media, Outcome, Scope};
 use fjcd_engine::{Compaction, Row, note};
 
 use super::answer::PendingAnswer;
@@ -15,6 +15,7 @@ pub(super) struct Recorder<'a> {
     pub store: &'a Store,
     pub request: &'a CompactRequest<'a>,
     pub rows: &'a [Row],
+    pub media: &'a [Media],
     pub started: Instant,
 }
 
@@ -22,9 +23,12 @@ impl<'a> Recorder<'a> {
     /// Archives what a prune cuts, or before a summary the whole conversation. A failure makes it a fallback.
     pub fn archive_and_log(&self, pending: &mut PendingAnswer, compaction: &'a Compaction<'a>) {
         let (contents, outline) = match pending.outcome() {
-            Outcome::Pruned => (archive::of_prune(self.store, self.rows, compaction.calls(), &pending.decisions), None),
+            Outcome::Pruned => {
+                (archive::of_prune(self.store, self.rows, self.media, compaction.calls(), &pending.decisions), None)
+            }
             Outcome::Fallback => {
-                let (contents, outline) = archive::of_everything(self.store, self.rows, compaction.hidden());
+                let (contents, outline) =
+                    archive::of_everything(self.store, self.rows, self.media, compaction.hidden());
                 (contents, Some(outline))
             }
         };

@@ -3,6 +3,7 @@
 use axum::http::StatusCode;
 use fjcd_client::wire::{
     Hint, HintRequest, PurgeRequest, Purged, RecallRequest, Recalled, SearchAnswer, SearchRequest, Text, ToolRequest,
+    WithMedia,
 };
 use tokio_util::sync::CancellationToken;
 
@@ -13,9 +14,9 @@ use crate::store::Archived;
 
 const MAX_HITS: usize = 1_000;
 
-pub(super) fn recall(daemon: &Daemon, request: RecallRequest, _: &CancellationToken) -> Reply<Recalled> {
-    let Archived { entry, origin, input, result } = archive::recall(&daemon.store, &request.reference)?;
-    Ok(Recalled {
+pub(super) fn recall(daemon: &Daemon, request: RecallRequest, _: &CancellationToken) -> Reply<WithMedia<Recalled>> {
+    let (Archived { entry, origin, input, result }, media) = archive::recall(&daemon.store, &request.reference)?;
+    let recalled = Recalled {
         reference: entry.reference,
         tool: entry.tool,
         input,
@@ -24,7 +25,8 @@ pub(super) fn recall(daemon: &Daemon, request: RecallRequest, _: &CancellationTo
         session_id: origin.session_id,
         project: origin.project,
         at: origin.at,
-    })
+    };
+    Ok(WithMedia::new(recalled, media))
 }
 
 pub(super) fn search(daemon: &Daemon, mut request: SearchRequest, cancel: &CancellationToken) -> Reply<SearchAnswer> {
@@ -39,8 +41,8 @@ pub(super) fn search(daemon: &Daemon, mut request: SearchRequest, cancel: &Cance
     Ok(archive::search(&daemon.store, &request.scope, &request.query, (0, limit), cancel)?)
 }
 
-pub(super) fn tool(daemon: &Daemon, request: ToolRequest, cancel: &CancellationToken) -> Reply<Text> {
-    Ok(Text { text: archive::answer_tool(&daemon.store, &request, cancel)? })
+pub(super) fn tool(daemon: &Daemon, request: ToolRequest, cancel: &CancellationToken) -> Reply<WithMedia<Text>> {
+    Ok(archive::answer_tool(&daemon.store, &request, cancel)?)
 }
 
 pub(super) fn hint(daemon: &Daemon, request: HintRequest, _: &CancellationToken) -> Reply<Hint> {
@@ -60,7 +62,9 @@ impl From<RecallError> for Refused {
         match error {
             RecallError::Malformed(_) => Self::bad(error),
             RecallError::Expired(_) => Self::new(StatusCode::GONE, error),
-            RecallError::Unreadable(_) => Self::new(StatusCode::INTERNAL_SERVER_ERROR, error),
+            RecallError::NeedsNewer(_) | RecallError::Unreadable(_) => {
+                Self::new(StatusCode::INTERNAL_SERVER_ERROR, error)
+            }
         }
     }
 }

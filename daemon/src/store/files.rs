@@ -5,7 +5,7 @@ use std::io::{self, ErrorKind, Write};
 use std::os::unix::fs::DirBuilderExt;
 use std::path::PathBuf;
 
-use super::pack::Pack;
+use super::pack::{self, Pack};
 
 const UNFINISHED: &str = ".unfinished-";
 
@@ -20,6 +20,10 @@ impl PackFiles {
 
     pub fn open(&self, id: u64) -> io::Result<Pack<File>> {
         Pack::read(File::open(self.path(id))?)
+    }
+
+    pub fn is_newer(&self, id: u64) -> bool {
+        File::open(self.path(id)).is_ok_and(pack::is_newer)
     }
 
     /// Once this returns, the pack survives a crash. Before that, it is there whole or not at all.

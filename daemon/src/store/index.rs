@@ -47,6 +47,8 @@ pub(super) struct Index {
     db: sled::Db,
     counters: Mutex<Counters>,
     links: RwLock<Links>,
+    /// How many packs are not listed because they need a newer fjcd.
+    pub newer_packs: usize,
 }
 
 /// Writes that take effect together or not at all.
@@ -60,16 +62,20 @@ pub(super) struct Change<'a> {
 }
 
 impl Index {
-    /// An index that cannot be understood gives an error of kind `InvalidData`.
+    /// An index that cannot be understood gives an error of kind `InvalidData`, and a newer one `Unsupported`.
     pub fn open(path: &Path) -> io::Result<Self> {
         let config = sled::Config::new().path(path).cache_capacity(1 << 20).flush_every_ms(Some(10_000));
         // sled panics on some kinds of damage.
         let opened = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| config.open()));
         let db = opened.map_err(|_| invalid("sled gave up on it"))?.map_err(to_io_error)?;
-        let mut index = Self { db, counters: Mutex::default(), links: RwLock::default() };
+        let mut index = Self { db, counters: Mutex::default(), links: RwLock::default(), newer_packs: 0 };
         match index.get::<u32>(FORMAT)? {
             None => index.put(FORMAT, &VERSION)?,
             Some(VERSION) => {}
+            Some(newer) if newer > VERSION => {
+                let problem = format!("its index has format {newer}, which needs a newer fjcd");
+                return Err(io::Error::new(ErrorKind::Unsupported, problem));
+            }
             Some(other) => return Err(invalid(format!("it has format {other}"))),
         }
         index.counters = Mutex::new(index.get(COUNTERS)?.unwrap_or_default());

@@ -40,8 +40,10 @@ impl Store {
         let read = self.with_index(|index| {
             let counters = index.counters();
             let newest = index.compactions().filter(|logged| logged.as_ref().map_or(true, &wanted)).take(count);
+            let problem = (index.newer_packs > 0)
+                .then(|| format!("a newer fjcd is needed for {} of its packs", index.newer_packs));
             Ok(Overview {
-                status: StoreStatus { archive_bytes: counters.archive_bytes, ..StoreStatus::default() },
+                status: StoreStatus { archive_bytes: counters.archive_bytes, problem, ..StoreStatus::default() },
                 totals: counters.totals,
                 compactions: newest.collect::<io::Result<_>>()?,
                 last_hello: index.last_hello()?,
@@ -49,7 +51,7 @@ impl Store {
         });
         let problem = read.as_ref().err().map(|error| format!("{}: {error}", self.index_path.display()));
         let mut overview = read.unwrap_or_default();
-        overview.status.problem = problem;
+        overview.status.problem = problem.or(overview.status.problem);
         overview.status.max_bytes = self.max_bytes;
         overview.status.max_days = self.max_days;
         overview

@@ -9,6 +9,7 @@ mod index;
 mod lineage;
 mod links;
 mod log;
+mod media;
 pub(crate) mod pack;
 mod reader;
 pub(crate) mod records;
@@ -19,5 +20,6 @@ mod tests;
 mod writing;
 
 pub(crate) use handle::Store;
+pub(crate) use media::MediaItem;
 pub(crate) use reader::{Archived, Reader};
 pub(crate) use writing::{Item, PackContents};

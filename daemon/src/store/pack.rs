@@ -99,7 +99,9 @@ pub(crate) fn encode(header: &mut Header, report: &ReportRecord, texts: &[(Diges
     for (at, (digest, text)) in texts.iter().enumerate() {
         plain.extend_from_slice(text.as_bytes());
         listed.push((*digest, size(text.len())?));
-        if plain.len() >= BLOCK_BYTES || at + 1 == texts.len() {
+        // A large text starts a block, so that reading its neighbours does not unpack it.
+        let ends_here = texts.get(at + 1).is_none_or(|(_, next)| next.len() >= BLOCK_BYTES);
+        if plain.len() >= BLOCK_BYTES || ends_here {
             let packed = compressor.compress(&plain)?;
             header.blocks.push(Block { packed_bytes: size(packed.len())?, texts: std::mem::take(&mut listed) });
             blocks.write_all(&packed)?;
@@ -110,6 +112,14 @@ pub(crate) fn encode(header: &mut Header, report: &ReportRecord, texts: &[(Diges
     let report = compressor.compress(&serde_json::to_vec(report)?)?;
     let numbers = [VERSION, size(header.len())?, size(report.len())?].map(u32::to_le_bytes).concat();
     Ok([MAGIC, &numbers[..], &header, &report, &blocks].concat())
+}
+
+/// Whether a file starts like a pack of a format that came after this build.
+pub(crate) fn is_newer(mut source: impl Read) -> bool {
+    let mut magic = [0; MAGIC.len()];
+    let mut version = [0; 4];
+    let is_read = source.read_exact(&mut magic).and_then(|()| source.read_exact(&mut version)).is_ok();
+    is_read && magic == *MAGIC && u32::from_le_bytes(version) > VERSION
 }
 
 /// An open pack. Anything wrong with its bytes is an error of kind `InvalidData` or `UnexpectedEof`.

@@ -41,6 +41,11 @@ impl Store {
         self.with_index(|index| Ok(index.find(Link::Reference(&reference.to_string()))))
             .is_ok_and(|ids| !ids.is_empty())
     }
+
+    /// How many packs only a newer fjcd can read.
+    pub fn newer_packs(&self) -> io::Result<usize> {
+        self.with_index(|index| Ok(index.newer_packs))
+    }
 }
 
 /// Keeps a few packs open. It holds no lock between calls, so a long search keeps no compaction waiting.

@@ -15,7 +15,7 @@ use super::pack::{Header, Origin};
 
 /// An index that is known to be `damaged`, or turns out to be, is moved aside and rebuilt.
 pub(super) fn open(path: &Path, files: &PackFiles, damaged: bool) -> io::Result<Index> {
-    let attempt = || Index::open(path).and_then(|index| reconcile(&index, files).map(|()| index));
+    let attempt = || Index::open(path).and_then(|mut index| reconcile(&mut index, files).map(|()| index));
     if !damaged {
         match attempt() {
             Err(error) if matches!(error.kind(), ErrorKind::InvalidData | ErrorKind::NotADirectory) => {
@@ -44,11 +44,18 @@ fn remove(path: &Path) -> io::Result<()> {
     ignore_not_found(if path.is_dir() { fs::remove_dir_all(path) } else { fs::remove_file(path) })
 }
 
-fn reconcile(index: &Index, files: &PackFiles) -> io::Result<()> {
+fn reconcile(index: &mut Index, files: &PackFiles) -> io::Result<()> {
     let mut missing = index.listings().map(|listed| listed.map(|(id, _)| id)).collect::<io::Result<HashSet<u64>>>()?;
     let mut unlisted = Vec::new();
     for id in files.clean_and_list()? {
-        if !missing.remove(&id) {
+        if files.is_newer(id) {
+            // Unlisted, it never expires here, and the fjcd that can read it lists it again. Its id stays taken.
+            index.newer_packs += 1;
+            index.change(|change| {
+                change.counters.last_id = change.counters.last_id.max(id);
+                Ok(())
+            })?;
+        } else if !missing.remove(&id) {
             unlisted.push(id);
         }
     }

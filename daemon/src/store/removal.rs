@@ -73,7 +73,12 @@ impl Store {
                 }
                 Ok(())
             })?;
-            Ok(Purged { compactions: compactions.len(), bytes: self.remove(index, &packs)? })
+            let bytes = self.remove(index, &packs)?;
+            if index.newer_packs > 0 {
+                let problem = "the session is erased, except from packs that need a newer fjcd";
+                return Err(io::Error::new(io::ErrorKind::Unsupported, problem));
+            }
+            Ok(Purged { compactions: compactions.len(), bytes })
         })
     }
 

@@ -48,7 +48,8 @@ impl Fixture {
         let mut report: ReportRecord = serde_json::from_str(REPORT).unwrap();
         report.compaction.at = clock::now() - days_ago * DAY;
         report.compaction.session_id = scope.session_id.clone();
-        let mut contents = PackContents { items: Vec::new(), marks: marks.iter().map(ToString::to_string).collect() };
+        let mut contents =
+            PackContents { marks: marks.iter().map(ToString::to_string).collect(), ..PackContents::default() };
         for result in results {
             contents.items.push(Item {
                 reference: reference(scope.session_id.as_ref().unwrap(), result),

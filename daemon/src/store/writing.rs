@@ -11,7 +11,8 @@ use tracing::warn;
 use super::handle::Store;
 use super::index::Index;
 use super::lineage;
-use super::links::SHARED_FROM_BYTES;
+use super::links::{Link, SHARED_FROM_BYTES};
+use super::media::{self, MediaItem};
 use super::pack::{self, Digest, Entry, Header, Origin, digest};
 use super::reader::Reader;
 use super::records::ReportRecord;
@@ -30,6 +31,7 @@ pub(crate) struct Item<'a> {
 #[derive(Default)]
 pub(crate) struct PackContents<'a> {
     pub items: Vec<Item<'a>>,
+    pub media: Vec<MediaItem<'a>>,
     /// Texts by which a fork of the compacted conversation can be recognised.
     pub marks: Vec<String>,
 }
@@ -75,28 +77,44 @@ impl Store {
         scope: &Scope,
         contents: &PackContents,
     ) -> io::Result<(Header, Vec<u8>)> {
+        let descriptions = contents.media.iter().map(MediaItem::description).collect::<io::Result<Vec<_>>>()?;
         let mut reader = Reader::new(self);
         let mut seen = HashSet::new();
         let mut texts: Vec<(Digest, &str)> = Vec::new();
+        let mut add = |text| {
+            let name = digest(text);
+            if seen.insert(name)
+                && (text.len() < SHARED_FROM_BYTES || reader.shared_text(index, name).as_deref() != Some(text))
+            {
+                texts.push((name, text));
+            }
+            name
+        };
         let mut entries = Vec::new();
         for item in &contents.items {
-            let input = item.input.as_deref().map(|json| (digest(json), json));
-            let result = (digest(&item.result), &*item.result);
-            for (name, text) in input.into_iter().chain([result]) {
-                if !seen.insert(name) {
-                    continue;
-                }
-                if text.len() < SHARED_FROM_BYTES || reader.shared_text(index, name).as_deref() != Some(text) {
-                    texts.push((name, text));
-                }
-            }
             entries.push(Entry {
                 reference: item.reference.to_string(),
                 tool: item.tool.to_owned(),
                 is_error: item.is_error,
-                input: input.map(|(name, _)| name),
-                result: result.0,
+                input: item.input.as_deref().map(&mut add),
+                result: add(&item.result),
             });
+        }
+        // The files' data comes after all other text, so that a search does not have to unpack it.
+        let inputs: Vec<Digest> = descriptions.iter().map(|json| add(json)).collect();
+        for (item, input) in contents.media.iter().zip(inputs) {
+            let reference = item.name();
+            // An older pack may have the file, and must not be hidden by word that it was left out.
+            if item.fits || index.find(Link::Reference(&reference)).is_empty() {
+                let result = add(item.data());
+                entries.push(Entry {
+                    reference,
+                    tool: media::TOOL.into(),
+                    is_error: false,
+                    input: Some(input),
+                    result,
+                });
+            }
         }
         let marks = contents.marks.iter().map(|text| lineage::mark(scope.project.as_deref(), text)).collect();
         let origin = Origin {

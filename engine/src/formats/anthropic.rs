@@ -53,6 +53,11 @@ impl Messages {
         Ok((Self { messages, rows_of_blocks }, rows))
     }
 
+    /// The messages as they came.
+    pub fn as_slice(&self) -> &[Message] {
+        &self.messages
+    }
+
     /// Makes the same cuts in the messages that `slots` makes in their `rows`.
     pub fn pruned(self, rows: &[Row], slots: &[Slot]) -> Vec<Message> {
         let mut untouched = HashSet::default();

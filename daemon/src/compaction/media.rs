@@ -1,0 +1,117 @@
+//! Finds a conversation's images and documents, and estimates what they cost.
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use fjcd_client::wire::Media;
+use fjcd_engine::Extras;
+use fjcd_engine::formats::Input;
+use serde_json::Value;
+
+// The Messages API scales an image down to these two limits, and charges for the pixels that are left.
+const MAX_EDGE: f64 = 1_568.0;
+const MAX_PIXELS: f64 = 1_150_000.0;
+const PIXELS_PER_TOKEN: f64 = 750.0;
+
+// A rough rule for documents: a page takes 100 kB and costs 2,000 tokens.
+const PAGE_BYTES: u64 = 100_000;
+const PAGE_TOKENS: u64 = 2_000;
+
+/// Enough base64 to get past the metadata that comes before a JPEG's dimensions.
+const HEADER_CHARS: usize = 128 << 10;
+
+/// What a Messages array holds in base64, oldest first. Rows hold none.
+pub(super) fn inside(input: &Input) -> Vec<Media> {
+    let mut media = Vec::new();
+    for message in input.anthropic.iter().flat_map(|messages| messages.as_slice()) {
+        for block in blocks(&message.content) {
+            if block["type"] == "tool_result" {
+                let id = block["tool_use_id"].as_str();
+                media.extend(blocks(&block["content"]).iter().filter_map(|part| of_block(part, id)));
+            } else {
+                media.extend(of_block(block, None));
+            }
+        }
+    }
+    media
+}
+
+fn blocks(content: &Value) -> &[Value] {
+    content.as_array().map_or(&[], Vec::as_slice)
+}
+
+fn of_block(block: &Value, tool_use_id: Option<&str>) -> Option<Media> {
+    let source = &block["source"];
+    let data = source["data"].as_str().filter(|_| source["type"] == "base64")?;
+    let mut media = Media::default();
+    media.tool_use_id = tool_use_id.map(str::to_owned);
+    media.media_type = source["media_type"].as_str().unwrap_or_default().to_owned();
+    media.data = Some(data.to_owned());
+    Some(media)
+}
+
+/// Sets the size of each file that came whole, so that the limits do not rest on the sender's word.
+pub(super) fn measure(media: &mut [Media]) {
+    for file in media {
+        if let Some(data) = &file.data {
+            file.bytes = data.trim_end_matches('=').len() as u64 * 3 / 4;
+        }
+    }
+}
+
+/// Tells the engine what the files in each result cost.
+pub(super) fn weigh(media: &[Media], extras: &mut Extras) {
+    for file in media {
+        if let Some(id) = &file.tool_use_id {
+            let sum = extras.media_tokens.entry(id.clone()).or_default();
+            *sum = sum.saturating_add(tokens(file));
+        }
+    }
+}
+
+fn tokens(file: &Media) -> u64 {
+    if !file.media_type.starts_with("image/") {
+        // No request holds more than 100 pages.
+        return file.bytes.div_ceil(PAGE_BYTES).clamp(1, 100) * PAGE_TOKENS;
+    }
+    let pixels = dimensions(file).map_or(MAX_PIXELS, |(width, height)| {
+        let scale = (MAX_EDGE / width.max(height)).min(1.0);
+        (width * scale * height * scale).min(MAX_PIXELS)
+    });
+    (pixels / PIXELS_PER_TOKEN).ceil() as u64
+}
+
+fn dimensions(file: &Media) -> Option<(f64, f64)> {
+    let text = file.data.as_ref().or(file.start.as_ref())?.as_bytes();
+    let header = BASE64_STANDARD.decode(&text[..text.len().min(HEADER_CHARS)]).ok()?;
+    let size = imagesize::blob_size(&header).ok()?;
+    Some((size.width as f64, size.height as f64))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn png(width: u32, height: u32) -> Media {
+        let header = [b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", &width.to_be_bytes()[..], &height.to_be_bytes()].concat();
+        let mut file = Media::default();
+        file.media_type = "image/png".into();
+        file.start = Some(BASE64_STANDARD.encode(header));
+        file
+    }
+
+    #[test]
+    fn an_image_costs_its_pixels_after_scaling() {
+        assert_eq!(tokens(&png(300, 250)), 100);
+        assert_eq!(tokens(&png(4000, 3000)), 1534);
+        assert_eq!(tokens(&png(3136, 150)), 157);
+    }
+
+    #[test]
+    fn an_unreadable_image_costs_the_most_and_a_document_goes_by_its_size() {
+        let mut file = png(1, 1);
+        file.start = Some("not base64 é".into());
+        assert_eq!(tokens(&file), 1534);
+        file.media_type = "application/pdf".into();
+        file.bytes = 250_000;
+        assert_eq!(tokens(&file), 6000);
+    }
+}

@@ -1,0 +1,68 @@
+//! Images and documents in a pack. Each is an entry of its own, named `REF/1`, `REF/2` and so on after the entry that
+//! it belongs to. Its input is a [`Description`], and its result the file in base64, or empty if that was left out.
+//!
+//! Being ordinary entries, they are shared, moved and erased like any text, by release 0.1.0 too.
+
+use std::io;
+
+use fjcd_client::wire::Media;
+use fjcd_engine::Reference;
+use fjcd_engine::note::RECALL_TOOL;
+use serde::{Deserialize, Serialize};
+
+use super::reader::Reader;
+
+/// The tool that these entries name. Every release leaves its entries out of searches and hints.
+pub(super) const TOOL: &str = RECALL_TOOL;
+
+#[derive(Serialize, Deserialize)]
+struct Description {
+    media_type: String,
+    bytes: u64,
+}
+
+/// An image or document on its way into the archive.
+pub(crate) struct MediaItem<'a> {
+    /// The entry that it belongs to.
+    pub owner: Reference,
+    /// Its place among that entry's files, from 1.
+    pub number: usize,
+    pub file: &'a Media,
+    /// Whether its data is stored. If not, only its type and size are.
+    pub fits: bool,
+}
+
+impl MediaItem<'_> {
+    pub(super) fn name(&self) -> String {
+        name(&self.owner.to_string(), self.number)
+    }
+
+    pub(super) fn description(&self) -> io::Result<String> {
+        let description = Description { media_type: self.file.media_type.clone(), bytes: self.file.bytes };
+        Ok(serde_json::to_string(&description)?)
+    }
+
+    pub(super) fn data(&self) -> &str {
+        self.file.data.as_deref().filter(|_| self.fits).unwrap_or_default()
+    }
+}
+
+fn name(owner: &str, number: usize) -> String {
+    format!("{owner}/{number}")
+}
+
+impl Reader<'_> {
+    /// The images and documents of the entry with this reference.
+    pub fn media(&mut self, owner: &str) -> io::Result<Vec<Media>> {
+        let mut media = Vec::new();
+        while let Some(archived) = self.recall(&name(owner, media.len() + 1))? {
+            let description: Description = serde_json::from_value(archived.input)?;
+            let mut file = Media::default();
+            file.media_type = description.media_type;
+            file.bytes = description.bytes;
+            file.data = Some(archived.result).filter(|data| !data.is_empty());
+            media.push(file);
+        }
+        Ok(media)
+    }
+}
