@@ -51,7 +51,10 @@ function marksOf(rows: SessionMessage[]): string[] {
   return [firstCall, opening, ...outlines].filter((mark): mark is string => Boolean(mark));
 }
 
-export async function answerTool(host: Host, call: Record<string, unknown>): Promise<{ result: string | ApiContentBlock[] }> {
+export async function answerTool(
+  host: Host,
+  call: Record<string, unknown>,
+): Promise<{ result: string | ApiContentBlock[] }> {
   // The daemon checks the types, and names what the model got wrong.
   const { ref, query, lines, input, page } = call as ToolRequest;
   try {

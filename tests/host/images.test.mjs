@@ -68,7 +68,15 @@ hostTest(
     await scene.box.serve();
     scene.start({ options, env: { PATH: "/usr/bin:/bin" } });
     const calls = Array.from({ length: 30 }, (_, at) => read(scene, `shot${at}.png`, png(400, 400)));
-    const before = await scene.work(reply(...calls.slice(0, 1)), reply(...calls.slice(1, -1)), reply(calls.at(-1)));
+    // The mock would count base64 as text, and so set off a compaction early.
+    const counted = (...blocks) => ({ ...reply(...blocks), tokens: 50_000 });
+    let before = await scene.turn(
+      "PROMPT-WORK",
+      ...calls.map((call) => counted(call)),
+      ...scene.reads().map(({ blocks }) => counted(...blocks)),
+      counted("REPLY-WORK"),
+    );
+    for (const turn of [1, 2, 3]) before = await scene.turn(`PROMPT-${turn}`, counted(`REPLY-${turn}`));
     assert.ok(before.size > 4 << 20);
     scene.assertPruned(before, await scene.compact());
 
