@@ -1,6 +1,6 @@
 // One compaction: gather, ask, check, apply. Whatever goes wrong, the built-in summary runs.
 
-import type { PluginOptions, SessionCompactInput, SessionCompactResult } from "claude-code";
+import type { PluginOptions, SessionCompactInput, SessionMessage } from "claude-code";
 import { ask, reasonOf } from "./daemon.ts";
 import { contextOf, dataRulesOf, optionsOf, sessionOf } from "./gather.ts";
 import type { Host } from "./host.ts";
@@ -9,7 +9,8 @@ import { checkedHistory } from "./invariants.ts";
 import { rowForDaemon, viewOf } from "./view.ts";
 import { type CompactRequest, DEFAULT_PRESERVE_RECENT_MESSAGES, type Options, type Seen } from "./wire.ts";
 
-type Summarise = (event: SessionCompactInput) => Promise<SessionCompactResult>;
+/** The pruned history. Without one the summary has to run, and the notice follows it. */
+export type Outcome = { messages?: readonly SessionMessage[]; notice?: string };
 type Request = CompactRequest & { host: { view: Seen[] } };
 
 /** A host that compacts again within this many rows of a prune is about to call it thrashing and end the turn. */
@@ -18,13 +19,7 @@ const THRASHING_ROWS = 2;
 /** For each conversation, the rows that its last prune left. */
 const rowsAfterPrune = new Map<string, number>();
 
-export async function compact(
-  host: Host,
-  event: SessionCompactInput,
-  summarise: Summarise,
-  options: PluginOptions,
-): Promise<SessionCompactResult> {
-  if (event.trigger === "precompute") return { skip: "fjcd prunes when the time comes" };
+export async function prune(host: Host, event: SessionCompactInput, options: PluginOptions): Promise<Outcome> {
   let request: Request | undefined;
   let notice: string | undefined;
   let rejected: CompactRequest["rejected"];
@@ -51,9 +46,7 @@ export async function compact(
     showToast(host, `fjcd fell back to the built-in summary: ${reasonOf(error)}`);
     if (request) notice = await archiveOnly(host, { ...request, fallback: reasonOf(error), rejected }, options);
   }
-  const summary = await summarise(event);
-  if (!notice || !("messages" in summary) || !summary.messages) return summary;
-  return { ...summary, messages: [...summary.messages, { role: "user", text: notice, toolUses: [] }] };
+  return { notice };
 }
 
 async function gather(host: Host, event: SessionCompactInput, options: PluginOptions): Promise<Request> {

@@ -1,10 +1,11 @@
 // Wires fjcd into Claude Code. Policy is the daemon's; the plugin holds only what needs `$`.
 
 import type { EngineInterface, PluginOptions, Register } from "claude-code";
-import { compact } from "./compact.ts";
+import { prune } from "./compact.ts";
 import { ask, reasonOf } from "./daemon.ts";
 import { contextOf, optionsOf, sessionOf } from "./gather.ts";
 import type { Host } from "./host.ts";
+import { pruneAfterHooks, startCompaction } from "./precompact.ts";
 import { answerTool, hintFor, scopeOf, TOOL } from "./recall.ts";
 import { RECALL_TOOL, VERSION } from "./wire.ts";
 
@@ -23,15 +24,22 @@ export const register: Register = (on, options) => {
     return next(event);
   });
 
-  on("session.compact", async ($, event, next) => {
+  on("session.compact", async (_$, event, next) => {
     const isMain = !event.agentId && event.trigger !== "precompute";
     if (isMain) compacting += 1;
     try {
-      return await compact(hostOf($), event, (rest) => next(rest), options);
+      return await startCompaction(event, () => next(event));
     } finally {
       if (isMain) compacting -= 1;
     }
   });
+
+  on("classic.PreCompact", ($, event, next) =>
+    pruneAfterHooks(
+      () => next(event),
+      (compaction) => prune(hostOf($), compaction, options),
+    ),
+  );
 
   on("turn.complete", async ($, event, next) => {
     const result = await next(event);
