@@ -3,6 +3,7 @@
 use foldhash::{HashMap, HashMapExt};
 use typed_index_collections::TiVec;
 
+use super::running::TaskNews;
 use crate::hosts::claude_code::{results, tools};
 use crate::hosts::{CallInfo, CallKind, TextKind, classify};
 use crate::ids::define_id;
@@ -53,6 +54,8 @@ pub struct Call<'a> {
     pub(crate) earlier: Option<Earlier>,
     /// Why it stays whole whatever the judge thinks. Such a call is outside the budget.
     pub(crate) pinned: Option<&'static str>,
+    /// What it says of a background task, if that has to stay whatever the budget.
+    pub(crate) task_news: Option<TaskNews<'a>>,
 }
 
 impl AnyCall<'_> {

@@ -4,6 +4,7 @@ mod calls;
 pub(crate) mod context_size;
 mod hidden_content;
 mod replies;
+mod running;
 mod view;
 
 use std::ops::Range;
@@ -72,6 +73,7 @@ impl<'a> Conversation<'a> {
             newest.rebuildable &= !newest.in_progress;
         }
         conversation.pin_hidden_carriers();
+        running::mark_calls(&mut conversation);
         Ok(conversation)
     }
 
@@ -114,6 +116,7 @@ impl<'a> Conversation<'a> {
                 has_image: results::is_image(result) || self.hidden.media_results.contains(&*result.tool_use_id),
                 earlier: Earlier::find(tool_use, Some(result)),
                 pinned,
+                task_news: None,
             });
             self.all_calls[id].cuttable = Some(cuttable);
         }

@@ -7,10 +7,14 @@ use serde::{Deserialize, Serialize};
 
 use super::draft::{Draft, Remains};
 use crate::conversation::{Call, Conversation};
+use crate::hosts::TextKind;
+use crate::hosts::claude_code::background;
 use crate::options::Options;
 use crate::text::{chars, json_chars, one_line};
 
 const TARGET_CHARS: usize = 100;
+/// The most lines that stay of a background task's command, and of what a result says about the task.
+const TASK_LINES: usize = 20;
 
 /// What finally happened to a call.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -57,6 +61,25 @@ pub(crate) fn decide(draft: &mut Draft, options: &Options) {
         _ if draft.in_progress => draft.keep_head(0, "the reply in progress"),
         (None, Some(_)) => draft.why = "Jev: no longer needed",
         (None, None) => draft.why = "outside the budget",
+    }
+    if let Some(news) = draft.call.task_news {
+        keep_task(draft, news.id);
+        draft.why = news.why;
+    }
+}
+
+/// Keeps the command of a background task, and the lines with its id, output path and state.
+fn keep_task(draft: &mut Draft, id: &str) {
+    draft.keep_stub();
+    for text in draft.texts.keys() {
+        let is_command = draft.texts[text].kind == TextKind::Command;
+        let is_result = text == draft.result();
+        let lines = &draft.texts[text].lines;
+        let stays = |at: &usize| is_command || (is_result && background::describes_task(lines[*at].text, id));
+        let staying: Vec<usize> = (0..lines.len()).filter(stays).take(TASK_LINES).collect();
+        for at in staying {
+            draft.keep_lines(text, at..at + 1);
+        }
     }
 }
 

@@ -9,13 +9,15 @@ use super::call_history::CallHistory;
 use super::command_output;
 use super::passages::Passage;
 use crate::conversation::{AnyCall, Conversation, CuttableId};
-use crate::hosts::claude_code::results;
-use crate::hosts::{CallKind, PlanStep};
+use crate::hosts::claude_code::{results, tools};
+use crate::hosts::{CallKind, Change, PlanStep, TextKind};
 use crate::prune::draft::Drafts;
 use crate::row::{Role, Row};
 
 /// An error that this many calls have passed over was worked around.
 const ERROR_LIFETIME_CALLS: f32 = 40.0;
+/// Claude Code names this many of the files that were used last after its own summary.
+const RECENT_FILES: usize = 5;
 
 /// Lines that have to stay.
 pub(super) struct RequiredLines {
@@ -78,6 +80,12 @@ pub(super) fn lines(history: &CallHistory, drafts: &Drafts) -> Vec<RequiredLines
         let is_in_result = call.result.is_some_and(results::repeats_plan);
         require(call, if is_in_result { None } else { Some(key) }, "the current plan");
     }
+    for draft in plan_file_changes(history) {
+        for (id, text) in drafts[draft].texts.iter_enumerated().filter(|(_, text)| text.kind == TextKind::Written) {
+            let passage = Passage { draft, text: id, lines: text.all_lines() };
+            required.push(RequiredLines { passage, why: "the current plan" });
+        }
+    }
 
     for draft in unresolved_errors(history) {
         let text = drafts[draft].result();
@@ -88,18 +96,21 @@ pub(super) fn lines(history: &CallHistory, drafts: &Drafts) -> Vec<RequiredLines
     required
 }
 
-/// A stub for each file's last change, for each image, and behind each reply that follows calls. Newest first.
+/// A stub for each file's last change, for each image and recent file, and behind each reply that follows calls. Newest first.
 pub(super) fn stubs(conversation: &Conversation, history: &CallHistory) -> Vec<RequiredStub> {
     let last_cut_before = conversation.cuttable.rposition(|call| call.earlier.is_some());
     let mut required = Vec::new();
     let mut require = |first: CuttableId, last: CuttableId, why: &'static str| {
         required.push(RequiredStub { among: first..=last, why, is_old: Some(first) <= last_cut_before });
     };
+    let recent_files = last_calls_of_recent_files(history);
     for (draft, call) in conversation.cuttable.iter_enumerated() {
         if history.file(call.id).is_some_and(|file| file.last_change == Some(call.id)) {
             require(draft, draft, "it changed a file");
         } else if call.has_image {
             require(draft, draft, "an old image");
+        } else if recent_files.contains(&draft) {
+            require(draft, draft, "a recent file");
         }
     }
 
@@ -119,6 +130,31 @@ pub(super) fn stubs(conversation: &Conversation, history: &CallHistory) -> Vec<R
     }
     required.sort_by_key(|stub| (Reverse(*stub.among.end()), Reverse(*stub.among.start())));
     required
+}
+
+/// The calls that wrote the plan file as it now stands, unless it has been approved since.
+fn plan_file_changes(history: &CallHistory) -> Vec<CuttableId> {
+    let mut changes = Vec::new();
+    for call in history.calls.iter().filter(|call| !call.failed()) {
+        match &call.info.kind {
+            CallKind::Plan(PlanStep::Propose { .. }) => changes.clear(),
+            CallKind::ChangeFile(change) if call.info.file.is_some_and(tools::is_plan_file) => {
+                if matches!(change, Change::Whole(_)) {
+                    changes.clear();
+                }
+                changes.extend(call.cuttable);
+            }
+            _ => {}
+        }
+    }
+    changes
+}
+
+fn last_calls_of_recent_files(history: &CallHistory) -> Vec<CuttableId> {
+    let mut seen = HashSet::default();
+    let worked = history.calls.iter().rev().filter(|call| !call.failed());
+    let last_calls = worked.filter(|call| call.info.file.is_some_and(|file| seen.insert(file)));
+    last_calls.take(RECENT_FILES).filter_map(|call| call.cuttable).collect()
 }
 
 /// The failed calls that nothing like them has followed, newest first.

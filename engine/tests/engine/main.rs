@@ -8,4 +8,5 @@ mod outcomes;
 mod properties;
 mod repeats;
 mod rescue;
+mod running;
 mod support;

@@ -1,5 +1,6 @@
 //! Claude Code's names, wordings and version quirks.
 
+pub(crate) mod background;
 pub(crate) mod reminders;
 pub(crate) mod results;
 pub(crate) mod tools;

@@ -65,6 +65,11 @@ pub(crate) fn path_of(input: &Value) -> Option<&str> {
     PATH_KEYS.iter().find_map(|key| input.get(key)?.as_str())
 }
 
+/// Whether this is a file in which plan mode keeps a plan, in the default folder for those.
+pub(crate) fn is_plan_file(path: &str) -> bool {
+    path.contains("/.claude/plans/")
+}
+
 /// What a call with this input is about: its command, pattern, address or path.
 pub fn target_of(input: &Value) -> &str {
     let mut keys = ["command", "pattern", "url", "query"].iter().chain(&PATH_KEYS).chain(&["description"]);

@@ -1,0 +1,55 @@
+//! Finds what still runs in the background: a call that started a task, with no word of its end.
+
+use foldhash::{HashMap, HashSet};
+
+use super::Conversation;
+use crate::hosts::claude_code::background;
+use crate::row::Role;
+
+/// A task that died with its session is never reported as ended, so only the newest count as running.
+const MOST_RUNNING_TASKS: usize = 32;
+
+/// What a call that has to stay says about a background task.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct TaskNews<'a> {
+    pub id: &'a str,
+    pub why: &'static str,
+}
+
+/// Sets `task_news` on each cuttable call that started a running task, or that shows the end of a task.
+pub(super) fn mark_calls(conversation: &mut Conversation) {
+    let mut starts = Vec::new();
+    let mut ending_calls = HashMap::default();
+    for call in &conversation.all_calls {
+        let Some(result) = call.result else { continue };
+        if let Some(id) = background::started_by(call.tool_use, result) {
+            starts.push((id, call.cuttable));
+        } else if let Some(id) = background::ended_by(call.tool_use, result) {
+            ending_calls.entry(id).or_insert(call.cuttable);
+        }
+    }
+    if starts.is_empty() {
+        return;
+    }
+
+    let user_texts = conversation.rows.iter().filter(|row| row.role == Role::User).map(|row| &row.text);
+    let texts = user_texts.chain(conversation.hidden.texts.values().flatten());
+    let reported: HashSet<&str> = texts.flat_map(|text| background::reported_ends(text)).collect();
+    starts.retain(|(id, _)| !reported.contains(id));
+
+    let mut running = 0;
+    for (id, start) in starts.into_iter().rev() {
+        let (call, why) = match ending_calls.get(id) {
+            // The start may survive this prune. Without its end, it would read as running from then on.
+            Some(end) => (*end, "it ended a background task"),
+            None if running == MOST_RUNNING_TASKS => continue,
+            None => {
+                running += 1;
+                (start, "still running")
+            }
+        };
+        if let Some(call) = call {
+            conversation.cuttable[call].task_news = Some(TaskNews { id, why });
+        }
+    }
+}
