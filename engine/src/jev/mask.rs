@@ -7,11 +7,20 @@ use std::sync::LazyLock;
 use regex::bytes::{Regex, RegexBuilder};
 use serde_json::Value;
 
+use super::mask_nested::{self, nested_values};
+
 /// What stands in place of a secret.
 pub const MASK: &str = "[masked]";
 
 /// The words that mark a name as that of a secret. Such a word has to end the name: `token_count` is no secret.
 const SECRET_NAME: &str = r"(?i:pass(?:word|wd|phrase)|[_.-]pass|\bpass|[_.-]pwd|secret|token|credentials?|[_.-]auth|[_.-]pat|(?:api|access|secret|private|signing|encryption|master|account|license|auth|client|app|session)[_.-]?key(?:[_.-]?base)?)|_KEY";
+
+/// A command, or a flag of one, that reads a secret from standard input.
+const READS_SECRET: &str = concat!(
+    r"(?:--[\w-]*(?:pass\w*|token|secret|key)-stdin|--with-(?:token|api-key)|--pass\w*-fd[ =]0|-pass(?:in|out)? stdin",
+    r"|\bsudo(?: +-\w+(?: +\w+)?)*? +(?:-[a-zA-Z]*S[a-zA-Z]*|--stdin)|\b(?:ch|smb)passwd|\b(?:ht)?passwd +-[\w-]+|\bkinit|\bcryptsetup",
+    r"|\b(?:docker|podman|vault|npm) login|\bsecrets? (?:set|put|create|versions add))\b",
+);
 
 /// A kind of secret. The first group that matches is masked; with no group, the whole match.
 struct Rule {
@@ -26,6 +35,11 @@ const fn always(pattern: &'static str) -> Rule {
 
 const fn unless_placeholder(pattern: &'static str) -> Rule {
     Rule { pattern, confirm: |_, value| !is_placeholder(value) }
+}
+
+/// What is fed to a command that asks for a secret is one, even a word such as `password`.
+const fn unless_variable(pattern: &'static str) -> Rule {
+    Rule { pattern, confirm: |_, value| !is_variable(value.trim_matches(['"', '\'', '\\'])) }
 }
 
 const RULES: &[Rule] = &[
@@ -62,6 +76,18 @@ const RULES: &[Rule] = &[
         pattern: r#"--[\w-]*?(?:password|passwd|passphrase|secret|token|api-key|apikey|access-key|secret-key) +(?:"([^"\n]+)"|'([^'\n]+)'|([^\s"'`-][^\s"'`]{3,}))"#,
         confirm: |_, value| !is_placeholder(value),
     },
+    // A secret on standard input: from a pipe, a here-string or a process, and a here-document.
+    unless_variable(concat!(
+        r#"\b(?:echo|printf|yes)(?: +-[neE-]+)*(?: +["']?%s(?:\\n)?["']?)? +"#,
+        r#"((?:"[^"\n]*"|'[^'\n]*'|\\.|[^\n|;&"'\\])+?)(?:\s|\\\n)*\|\s*(?:[^\n;&]|\\\n)*?STDIN"#,
+    )),
+    unless_variable(
+        r#"STDIN(?:[^\n|;&<]|\\\n)*(?:<<< *|< *<\((?:echo|printf) +)((?:"[^"\n]*"|'[^'\n]*'| *[^\s|;&"')])+)"#,
+    ),
+    unless_variable(concat!(
+        r#"(?:STDIN[^\n|;&<]*<<-? *["']?\w+["']?[^\n]*|<<-? *["']?\w+["']? *\|[^\n;&]*?STDIN[^\n]*)"#,
+        r"\n((?s:.+?))(?:\n\s*[A-Z_]+(?:\n|\z)|\z)",
+    )),
     unless_placeholder(r"(?i)\b(?:identified by|with (?:encrypted )?password) +'([^'\n]+)'"),
     Rule {
         pattern: r#"(?i)\b(?:password|passphrase|api key|token|secret) (?:is:? +)?["'`]?([^\s"'`]{6,})"#,
@@ -85,21 +111,27 @@ const RULES: &[Rule] = &[
 
 static PATTERNS: LazyLock<Vec<Regex>> = LazyLock::new(|| RULES.iter().map(|rule| compile(rule.pattern)).collect());
 static SECRET_KEY: LazyLock<Regex> = LazyLock::new(|| compile("(?:NAME|(?i:authorization|cookie))$"));
+/// Keys that only tell when they hold more than one value: `"auth": "oauth"` is no secret.
+static SECRETS_KEY: LazyLock<Regex> = LazyLock::new(|| compile("(?i:secrets|passwords|api[_-]?keys|^auths?)$"));
 
 /// ASCII classes keep the patterns quick to compile and to run.
 fn compile(pattern: &str) -> Regex {
-    RegexBuilder::new(&pattern.replace("NAME", SECRET_NAME)).unicode(false).build().expect("the patterns are valid")
+    let pattern = pattern.replace("NAME", SECRET_NAME).replace("STDIN", READS_SECRET);
+    RegexBuilder::new(&pattern).unicode(false).build().expect("the patterns are valid")
 }
 
 /// Compiles the patterns ahead of the first compaction.
 pub fn prepare() {
     LazyLock::force(&PATTERNS);
     LazyLock::force(&SECRET_KEY);
+    LazyLock::force(&SECRETS_KEY);
+    mask_nested::prepare();
 }
 
 /// The text with every secret replaced by [`MASK`].
 pub fn mask(text: &str) -> Cow<'_, str> {
-    let mut secrets: Vec<Range<usize>> = Vec::new();
+    let mut secrets: Vec<Range<usize>> = nested_values(text, holds_secrets);
+    secrets.retain(|value| !is_placeholder(&text[value.clone()]));
     for (rule, pattern) in RULES.iter().zip(PATTERNS.iter()).filter(|(_, pattern)| pattern.is_match(text.as_bytes())) {
         for groups in pattern.captures_iter(text.as_bytes()) {
             let whole = groups.get_match().range();
@@ -152,7 +184,9 @@ fn mask_under(secret_key: bool, value: &Value) -> Value {
             let named =
                 ["name", "key"].iter().any(|key| fields.get(*key).and_then(Value::as_str).is_some_and(names_secret));
             let field = |(key, item): (&String, &Value)| {
-                (mask(key).into_owned(), mask_under(names_secret(key) || (named && key == "value"), item))
+                let is_telling =
+                    if item.is_object() || item.is_array() { holds_secrets(key) } else { names_secret(key) };
+                (mask(key).into_owned(), mask_under(secret_key || is_telling || (named && key == "value"), item))
             };
             fields.iter().map(field).collect()
         }
@@ -162,6 +196,10 @@ fn mask_under(secret_key: bool, value: &Value) -> Value {
 
 fn names_secret(name: &str) -> bool {
     SECRET_KEY.is_match(name.as_bytes())
+}
+
+fn holds_secrets(name: &str) -> bool {
+    names_secret(name) || SECRETS_KEY.is_match(name.as_bytes())
 }
 
 /// A quoted literal is a secret, and so is anything assigned in the style of a shell or an env file.
@@ -211,13 +249,16 @@ fn is_placeholder(value: &str) -> bool {
         "required",
     ];
     let word = value.trim_end_matches([',', ';', ')', '.']);
-    let is_variable = word.strip_prefix('$').is_some_and(|name| {
-        name.starts_with(['{', '(']) || name.chars().all(|letter| letter.is_ascii_uppercase() || letter == '_')
-    });
-    is_variable
+    is_variable(word)
         || word.starts_with(['<', '{', '[', '…'])
         || word.chars().all(|letter| letter.is_ascii_punctuation())
         || WORDS.iter().any(|known| word.eq_ignore_ascii_case(known))
+}
+
+fn is_variable(word: &str) -> bool {
+    word.strip_prefix('$').is_some_and(|name| {
+        name.starts_with(['{', '(']) || name.chars().all(|letter| letter.is_ascii_uppercase() || letter == '_')
+    })
 }
 
 fn is_mixed(text: &str) -> bool {

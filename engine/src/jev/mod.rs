@@ -2,6 +2,7 @@
 
 mod answer;
 pub(crate) mod mask;
+mod mask_nested;
 mod plan;
 pub(crate) mod scores;
 mod state;

@@ -88,6 +88,49 @@ fn values_under_a_telling_key_are_caught_at_any_depth() {
 }
 
 #[test]
+fn all_that_is_nested_under_a_telling_key_is_caught() {
+    let input =
+        |secret: &str| json!({"credentials": {"prod": secret, "eu": [{"a": secret}]}, "secrets": [secret], "to": "eu"});
+    assert_eq!(mask_value(&input("hunter2")), input(MASK));
+    let as_text = |secret: &str| input(secret).to_string();
+    assert_eq!(mask(&as_text("hunter2")), as_text(MASK));
+    for template in [
+        r#"curl -d "{\"credentials\": {\"prod\": \"@@\"}, \"to\": \"eu\"}" localhost"#,
+        "{\n  \"credentials\": {\n    \"prod\": \"@@\",\n    \"test\": \"@@\"",
+        "login({'password': {'old': '@@', 'new': '@@'}}, 'eu')",
+        "const credentials = { prod: '@@' }; go('eu')",
+        "db:\n  credentials:\n    prod: @@\n    old:\n      - @@\n  region: eu\n",
+    ] {
+        assert_eq!(mask(&template.replace("@@", "hunter2")), template.replace("@@", MASK));
+    }
+}
+
+#[test]
+fn a_secret_on_standard_input_is_caught() {
+    for template in [
+        "echo @@ | docker login --password-stdin",
+        "cd app && echo -n @@|helm registry login -u ann --password-stdin example.com",
+        "echo @@ \\\n  | docker login -u ann \\\n  --password-stdin",
+        "printf '%s\\n' @@ | gh auth login --with-token",
+        "echo @@ | base64 -d | podman login --password-stdin",
+        "echo @@ | sudo -S apt update",
+        "ssh host 'echo @@ | sudo -u ann -kS true'",
+        "echo @@ | chpasswd",
+        "echo @@ | passwd --stdin ann",
+        "echo @@ | gpg --batch --passphrase-fd 0 -d notes.gpg",
+        "echo @@ | gh secret set DEPLOY",
+        "gh auth login --with-token <<< @@",
+        "docker login --password-stdin < <(echo @@)",
+        "docker login --password-stdin <<EOF\n@@\nEOF\nls",
+        "cat <<'EOF' | sudo -S true\n@@\nEOF",
+    ] {
+        for secret in ["hunter2", "SECRET", "\"two; words\"", "'a|b'"] {
+            assert_eq!(mask(&template.replace("@@", secret)), template.replace("@@", MASK));
+        }
+    }
+}
+
+#[test]
 fn ordinary_code_hashes_and_paths_are_left_readable() {
     let commit = format!("git show {HEX}");
     for text in [
@@ -106,6 +149,11 @@ fn ordinary_code_hashes_and_paths_are_left_readable() {
         "if (token === undefined) return;",
         "TOKEN_FILE=/run/k8s/a1b2c3/token PWD=/home/ann/i18n2x",
         "refresh(token, oauth2Client); TOKEN_TTL_MS=86400000",
+        "echo \"$TOKEN\" | docker login --password-stdin",
+        "echo done | sudo tee /etc/motd; echo a | sudo sort -S 1G",
+        "echo root | grep -f - /etc/passwd",
+        "const token = { kind: 'word' }; if not token:\n    return 'none'",
+        "{\"tokens\": {\"input\": 1200}, \"password\": {\"type\": \"string\"}}",
         "mkdir -p build && ssh -p 2222 host",
         "The token is refreshed when the password changes.",
     ] {
