@@ -106,11 +106,15 @@ test("eval compares policies at equal size on Claude Code's own folder, plots th
   assert.equal(jev.connections, 0);
 });
 
-test("eval --judge jev states the cost first, and says what Jev added", async (t) => {
+test("eval --judge jev states the cost first, needs --yes with no terminal, and says what Jev added", async (t) => {
   const [box, jev] = [sandbox(t), await jevStub(t)];
   const args = ["eval", box.write("one.jsonl", longSession("a")), "--judge", "jev", "--base-url", jev.url];
   assert.match((await box.fjcd(args)).stderr, /no key for Jev/);
-  const { stdout, stderr } = await box.fjcd(args, { env: { TYPESAFE_API_KEY: KEY } });
+  const env = { TYPESAFE_API_KEY: KEY };
+  const refused = await box.fjcd(args, { env, input: "y\n" });
+  assert.match(refused.stderr, /This sends .*nothing was sent.*--yes/s);
+  assert.deepEqual([refused.code, jev.connections], [1, 0]);
+  const { stdout, stderr } = await box.fjcd([...args, "--yes"], { env });
   assert.match(stderr, new RegExp(`This sends ${jev.requests.length} requests? to .*\\$0\\.\\d+`));
   assert.match(stdout, /\nfjcd with Jev [\s\S]*\nJev (added|did|kept) .* points of facts/);
 });

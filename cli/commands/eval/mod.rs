@@ -43,7 +43,7 @@ pub struct Args {
     /// With jev, also ask Jev about every cut, after stating the cost
     #[arg(long, default_value = "local", value_parser = ["local", "jev"])]
     judge: String,
-    /// Do not ask before spending on Jev
+    /// Agree to send transcripts to Jev; needed when there is no terminal to ask on
     #[arg(long, short)]
     yes: bool,
     #[command(flatten)]
@@ -70,7 +70,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
-/// States what Jev would cost, and on a terminal asks whether to go on.
+/// States what Jev would cost, and goes on only with a yes: the flag, or an answer on a terminal.
 fn consent(files: &[PathBuf], options: &Options, is_given: bool) -> Result<Jev> {
     if options.key().is_none() {
         return Err(hinted(JevError::NoKey, "leave out --judge to stay on this machine"));
@@ -89,7 +89,10 @@ fn consent(files: &[PathBuf], options: &Options, is_given: bool) -> Result<Jev> 
     let requests = plural(sizes.len(), "request");
     let dollars = tokens as f64 * DOLLARS_PER_JEV_TOKEN;
     output::aside(&format!("This sends {requests} to {url}: about {} tokens, ${dollars:.4}.", count(tokens)));
-    if !is_given && io::stdin().is_terminal() {
+    if !is_given {
+        if !io::stdin().is_terminal() {
+            return Err(hinted("nothing was sent, as there is no terminal to ask on", "add --yes to agree"));
+        }
         output::aside("They hold prompts, replies and tool inputs, with secrets masked. Go on? [y/N]");
         if !io::stdin().lines().next().transpose()?.is_some_and(|answer| answer.trim().starts_with(['y', 'Y'])) {
             bail!("nothing was sent");
