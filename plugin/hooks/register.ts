@@ -4,6 +4,7 @@ import type { EngineInterface, PluginOptions, Register } from "claude-code";
 import { prune } from "./compact.ts";
 import { ask, reasonOf } from "./daemon.ts";
 import { contextOf, optionsOf, sessionOf } from "./gather.ts";
+import { refusalOf } from "./guard.ts";
 import type { Host } from "./host.ts";
 import { pruneAfterHooks, startCompaction } from "./precompact.ts";
 import { answerTool, hintFor, scopeOf, TOOL } from "./recall.ts";
@@ -59,6 +60,11 @@ export const register: Register = (on, options) => {
     const isTyped = !event.command && !event.isMeta && !/^\s*<[\w-]+[ >]/.test(event.text);
     const hint = isTyped && options.autoRecall !== false ? await hintFor(hostOf($), event.text) : undefined;
     return next(hint ? { ...event, context: [...(event.context ?? []), hint] } : event);
+  });
+
+  on("tool.call", async ($, event, next) => {
+    const deny = await refusalOf(event, async (path) => $.fs.read(path));
+    return deny === undefined ? next(event) : { deny };
   });
 
   on("tool.call", { tool: RECALL_TOOL }, ($, event) => answerTool(hostOf($), event));

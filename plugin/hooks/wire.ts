@@ -4,6 +4,24 @@ export const VERSION = "0.2.0";
 export const RECALL_TOOL = "mcp__fjcd__recall";
 export const RESTORED = "[fjcd restored what Claude Code had attached at this point]";
 export const SEARCHABLE = "[fjcd archived the conversation before this summary.";
+export const GUARD = {
+  markerHints: [" cut", "fjcd", "file changed since"],
+  markerPattern:
+    "\\[ ?(?:…|\\.\\.\\.) ?(?:(?:image and )?~?[0-9][0-9,]* (?:more )?(?:lines?|characters?|chars?) cut|image cut|file changed since)(?:[ ,:.…][^\\]\\n]{0,100})?\\]|\\[[^\\[\\]\\n]{0,40}(?:cut by fjcd|cut: (?:mcp__)?fjcd)[^\\]\\n]{0,100}\\]|[0-9][0-9,]* (?:more )?(?:lines?|characters?|chars?) cut by fjcd|\\[fjcd removed an image here\\]",
+  escapedEllipsis: "\\u2026",
+  searchPattern:
+    "^(?:git grep|grep|rg)(?: +(?:'[^'\\n]*'|\"(?:[^\"$`\\\\\\n]|\\\\[^\\n])*\"|[A-Za-z0-9_./*=:,~+-])+)*(?: *\\| *(?:grep|head|tail|wc)(?: +(?:'[^'\\n]*'|\"(?:[^\"$`\\\\\\n]|\\\\[^\\n])*\"|[A-Za-z0-9_./*=:,~+-])+)*)* *$",
+  refusal:
+    "fjcd refused this call, and nothing was written or run. Its input holds `{marker}`, which is a placeholder and not text: fjcd shortened old calls in this conversation, and put such markers where it cut. The calls that really ran were whole. Make this call again with all of its text written out. To get an earlier call's text, call mcp__fjcd__recall with the `ref` from the marker or from that call's note, and `input: true`; or read the file. If the user asked for this very line, tell them that they have to add it by hand; a file that already holds it can be edited as usual.",
+  tools: {
+    looking: ["Read", "Grep", "Glob", "LS", "ToolSearch", "AskUserQuestion"],
+    editing: ["Edit", "MultiEdit"],
+    oldTextKey: "old_string",
+    shell: "Bash",
+    commandKey: "command",
+    pathKeys: ["file_path", "notebook_path", "path"],
+  },
+};
 export const QUOTE_TAG = "fjcd-archive";
 export const MAX_REQUEST_BYTES = 134217728;
 export const MAX_MEDIA_BYTES = 5242880;

@@ -97,6 +97,7 @@ fn plugin_constants() -> Value {
         "RECALL_TOOL": note::RECALL_TOOL,
         "RESTORED": note::RESTORED,
         "SEARCHABLE": note::SEARCHABLE,
+        "GUARD": note::guard_rules(&claude_code::TOOL_NAMES),
         "QUOTE_TAG": note::QUOTE_TAG,
         "MAX_REQUEST_BYTES": MAX_REQUEST_BYTES,
         "MAX_MEDIA_BYTES": MAX_MEDIA_BYTES,

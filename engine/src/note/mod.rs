@@ -10,16 +10,16 @@
 //! | `[… 12 lines cut, file changed since: mcp__fjcd__recall REF]` | The note on a read that is out of date |
 //! | `[… 12 lines cut: fjcd SEAL]` | The note when nothing is archived |
 
+mod guard;
 mod reference;
 
-pub use reference::Reference;
+pub use guard::{ToolNames, check_call, find_markers, guard_rules};
 use reference::seal;
+pub use reference::{RECALL_TOOL, Reference};
 
 use crate::row::{ToolResult, ToolUse};
 use crate::text::strings;
 
-/// The name under which Claude sees the plugin's tool.
-pub const RECALL_TOOL: &str = "mcp__fjcd__recall";
 /// Opens a user row that holds hidden content which fjcd put back.
 pub const RESTORED: &str = "[fjcd restored what Claude Code had attached at this point]";
 /// Opens the user row that follows a built-in summary.

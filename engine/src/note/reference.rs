@@ -4,6 +4,8 @@ use std::fmt;
 
 use crate::row::{ToolResult, ToolUse};
 
+/// The name under which Claude sees the plugin's tool.
+pub const RECALL_TOOL: &str = "mcp__fjcd__recall";
 const ALPHABET: &[u8; 32] = b"0123456789abcdefghjkmnpqrstvwxyz";
 pub(crate) const SEAL: usize = 4;
 pub(crate) const LENGTH: usize = 12;

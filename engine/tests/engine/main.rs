@@ -2,6 +2,7 @@
 
 mod eval;
 mod formats;
+mod guard;
 mod interview;
 mod masking;
 mod outcomes;

@@ -9,5 +9,5 @@ pub(crate) mod versions;
 
 pub use reminders::{CLOSING_TAG, OPENING_TAG, PROMPT_CONTEXT, ROUTINE_REMINDERS};
 pub use results::is_saved_tool_output;
-pub use tools::loading_tools;
+pub use tools::{TOOL_NAMES, loading_tools};
 pub use versions::{FIRST_TO_KEEP_ROWS, OLDEST_SUPPORTED};

@@ -3,12 +3,23 @@
 use serde_json::Value;
 
 use crate::hosts::call_kind::{CallInfo, CallKind, Change, PlanStep, Replacement, TextKind};
+use crate::note::ToolNames;
 use crate::text::strings;
 
 const LOADING_TOOLS: [&str; 2] = ["Skill", "ToolSearch"];
 /// The first of these that an input has is its path. Only the searching tools use the last.
 const PATH_KEYS: [&str; 3] = ["file_path", "notebook_path", "path"];
 const OLD_TEXT_KEY: &str = "old_string";
+
+/// What [`check_call`](crate::note::check_call) needs to know of Claude Code.
+pub const TOOL_NAMES: ToolNames = ToolNames {
+    looking: &["Read", "Grep", "Glob", "LS", "ToolSearch", "AskUserQuestion"],
+    editing: &["Edit", "MultiEdit"],
+    old_text_key: OLD_TEXT_KEY,
+    shell: "Bash",
+    command_key: "command",
+    path_keys: &PATH_KEYS,
+};
 
 /// Says what a call of this tool with this input does. A tool that is not known is [`CallKind::Other`].
 pub fn classify<'a>(tool: &str, input: &'a Value) -> CallInfo<'a> {

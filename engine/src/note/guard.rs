@@ -1,0 +1,124 @@
+//! Refuses a call that would write or run a marker, as a model does when it imitates its own shortened calls.
+//!
+//! `plugin/hooks/guard-check.ts` is the same check, made from the same constants. So the patterns keep to what Rust
+//! and JavaScript read alike, and `engine/tests/engine/guard.json` tests both.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use super::reference::RECALL_TOOL;
+use crate::text::strings;
+
+/// An agent's names for its tools and for the keys of their inputs.
+#[derive(Clone, Copy, Debug, Default, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct ToolNames<'a> {
+    /// Tools that neither write nor run their input.
+    pub looking: &'a [&'a str],
+    /// Tools that fail unless the file holds the text under `old_text_key`.
+    pub editing: &'a [&'a str],
+    pub old_text_key: &'a str,
+    /// The tool that runs the command under `command_key`.
+    pub shell: &'a str,
+    pub command_key: &'a str,
+    /// The first of these that an input has names its file.
+    pub path_keys: &'a [&'a str],
+}
+
+/// Every marker has one of these, so most text needs no pattern.
+const MARKER_HINTS: [&str; 3] = [" cut", "fjcd", "file changed since"];
+
+/// A marker anywhere in a line, as fjcd writes it or as a model remembers it.
+const MARKER_PATTERN: &str = concat!(
+    r"\[ ?(?:…|\.\.\.) ?",
+    r"(?:(?:image and )?~?[0-9][0-9,]* (?:more )?(?:lines?|characters?|chars?) cut|image cut|file changed since)",
+    r"(?:[ ,:.…][^\]\n]{0,100})?\]",
+    // With fjcd's name in it, the rest may be anything.
+    r"|\[[^\[\]\n]{0,40}(?:cut by fjcd|cut: (?:mcp__)?fjcd)[^\]\n]{0,100}\]",
+    r"|[0-9][0-9,]* (?:more )?(?:lines?|characters?|chars?) cut by fjcd",
+    r"|\[fjcd removed an image here\]",
+);
+
+/// How a notebook or other JSON may spell a marker's `…`.
+const ESCAPED_ELLIPSIS: &str = r"\u2026";
+
+/// `{marker}` stands for the marker that was found.
+const REFUSAL: &str = "fjcd refused this call, and nothing was written or run. Its input holds `{marker}`, which is a \
+    placeholder and not text: fjcd shortened old calls in this conversation, and put such markers where it cut. The \
+    calls that really ran were whole. Make this call again with all of its text written out. To get an earlier call's \
+    text, call {recall} with the `ref` from the marker or from that call's note, and `input: true`; or read the file. \
+    If the user asked for this very line, tell them that they have to add it by hand; a file that already holds it can \
+    be edited as usual.";
+
+static MARKER: LazyLock<Regex> = LazyLock::new(|| Regex::new(MARKER_PATTERN).expect("the pattern is valid"));
+static SEARCH: LazyLock<Regex> = LazyLock::new(|| Regex::new(&search_pattern()).expect("the pattern is valid"));
+
+/// A command that only searches: plain or quoted words, with no expansion, redirection or second command.
+fn search_pattern() -> String {
+    let words = r#"(?: +(?:'[^'\n]*'|"(?:[^"$`\\\n]|\\[^\n])*"|[A-Za-z0-9_./*=:,~+-])+)*"#;
+    format!(r"^(?:git grep|grep|rg){words}(?: *\| *(?:grep|head|tail|wc){words})* *$")
+}
+
+fn refusal_template() -> String {
+    REFUSAL.replace("{recall}", RECALL_TOOL)
+}
+
+/// The markers in a text, loose imitations included.
+pub fn find_markers(text: &str) -> Vec<String> {
+    if !MARKER_HINTS.iter().any(|hint| text.contains(hint)) {
+        return Vec::new();
+    }
+    MARKER.find_iter(&text.replace(ESCAPED_ELLIPSIS, "…")).map(|found| found.as_str().to_owned()).collect()
+}
+
+/// Checks a call before it runs. If it would write or run a marker, returns the error to give the model instead.
+///
+/// A marker that the call's file already holds is that file's own text. `read_file` gives the text at a path, and is
+/// only called for an input with a marker in it.
+pub fn check_call(
+    tool: &str,
+    input: &Value,
+    read_file: impl FnOnce(&str) -> Option<String>,
+    names: &ToolNames,
+) -> Option<String> {
+    let mut replaced = Vec::new();
+    let mut written = Vec::new();
+    for (key, text) in strings(input) {
+        if key == names.old_text_key && names.editing.contains(&tool) {
+            replaced.extend(find_markers(text));
+        } else {
+            written.extend(find_markers(text));
+        }
+    }
+    // An edit only succeeds if its old text is in the file, so it may reword the markers that it takes out.
+    if written.len() <= replaced.len() || only_looks(tool, input, names) {
+        return None;
+    }
+    let path = names.path_keys.iter().find_map(|key| input.get(key)?.as_str());
+    let mut held = replaced;
+    held.extend(find_markers(&path.and_then(read_file).unwrap_or_default()));
+    let marker = written.iter().find(|marker| !held.contains(marker))?;
+    Some(refusal_template().replace("{marker}", marker))
+}
+
+fn only_looks(tool: &str, input: &Value, names: &ToolNames) -> bool {
+    if tool == names.shell {
+        return input[names.command_key].as_str().is_some_and(|command| SEARCH.is_match(command));
+    }
+    tool == RECALL_TOOL || names.looking.contains(&tool)
+}
+
+/// What [`check_call`] goes by, for the same check in another language.
+pub fn guard_rules(names: &ToolNames) -> Value {
+    json!({
+        "markerHints": MARKER_HINTS,
+        "markerPattern": MARKER_PATTERN,
+        "escapedEllipsis": ESCAPED_ELLIPSIS,
+        "searchPattern": search_pattern(),
+        "refusal": refusal_template(),
+        "tools": names,
+    })
+}
