@@ -73,8 +73,8 @@ test("a display that throws costs neither the prune nor the fallback", async (t)
   const broken = () => assert.fail("no display");
   const usage = async () => ({ context: { window: 200_000 } });
   const raise = await load(sandbox(t), { session: { usage }, ui: { toast: broken, log: broken } });
-  const compact = (messages) =>
-    raise("session.compact", { trigger: "manual", messages }, async () => ({ skip: "summary" }));
+  const builtIn = async () => ({ skip: (await raise("classic.PreCompact", {})).block ?? "summary" });
+  const compact = (messages) => raise("session.compact", { trigger: "manual", messages }, builtIn);
   assert.match(JSON.stringify((await compact(conversation())).messages), /lines cut/);
   assert.deepEqual(await compact(conversation({ calls: 0 })), { skip: "summary" });
 });

@@ -3,7 +3,6 @@
 use foldhash::{HashMap, HashMapExt};
 use typed_index_collections::TiVec;
 
-use super::running::TaskNews;
 use crate::hosts::claude_code::{results, tools};
 use crate::hosts::{CallInfo, CallKind, TextKind, classify};
 use crate::ids::define_id;
@@ -56,6 +55,13 @@ pub struct Call<'a> {
     pub(crate) pinned: Option<&'static str>,
     /// What it says of a background task, if that has to stay whatever the budget.
     pub(crate) task_news: Option<TaskNews<'a>>,
+}
+
+/// What a call that has to stay says about a background task.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct TaskNews<'a> {
+    pub id: &'a str,
+    pub why: &'static str,
 }
 
 impl AnyCall<'_> {

@@ -73,7 +73,7 @@ impl<'a> Conversation<'a> {
             newest.rebuildable &= !newest.in_progress;
         }
         conversation.pin_hidden_carriers();
-        running::mark_calls(&mut conversation);
+        running::mark_calls(rows, &conversation.hidden, &conversation.all_calls, &mut conversation.cuttable);
         Ok(conversation)
     }
 

@@ -1,26 +1,26 @@
 //! Finds what still runs in the background: a call that started a task, with no word of its end.
 
 use foldhash::{HashMap, HashSet};
+use typed_index_collections::TiVec;
 
-use super::Conversation;
+use super::calls::{AnyCall, Call, CallId, CuttableId, TaskNews};
+use super::hidden_content::HiddenContent;
 use crate::hosts::claude_code::background;
-use crate::row::Role;
+use crate::row::{Role, Row};
 
 /// A task that died with its session is never reported as ended, so only the newest count as running.
 const MOST_RUNNING_TASKS: usize = 32;
 
-/// What a call that has to stay says about a background task.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct TaskNews<'a> {
-    pub id: &'a str,
-    pub why: &'static str,
-}
-
 /// Sets `task_news` on each cuttable call that started a running task, or that shows the end of a task.
-pub(super) fn mark_calls(conversation: &mut Conversation) {
+pub(super) fn mark_calls<'a>(
+    rows: &[Row],
+    hidden: &HiddenContent,
+    all_calls: &TiVec<CallId, AnyCall<'a>>,
+    cuttable: &mut TiVec<CuttableId, Call<'a>>,
+) {
     let mut starts = Vec::new();
     let mut ending_calls = HashMap::default();
-    for call in &conversation.all_calls {
+    for call in all_calls {
         let Some(result) = call.result else { continue };
         if let Some(id) = background::started_by(call.tool_use, result) {
             starts.push((id, call.cuttable));
@@ -32,8 +32,8 @@ pub(super) fn mark_calls(conversation: &mut Conversation) {
         return;
     }
 
-    let user_texts = conversation.rows.iter().filter(|row| row.role == Role::User).map(|row| &row.text);
-    let texts = user_texts.chain(conversation.hidden.texts.values().flatten());
+    let user_texts = rows.iter().filter(|row| row.role == Role::User).map(|row| &row.text);
+    let texts = user_texts.chain(hidden.texts.values().flatten());
     let reported: HashSet<&str> = texts.flat_map(|text| background::reported_ends(text)).collect();
     starts.retain(|(id, _)| !reported.contains(id));
 
@@ -49,7 +49,7 @@ pub(super) fn mark_calls(conversation: &mut Conversation) {
             }
         };
         if let Some(call) = call {
-            conversation.cuttable[call].task_news = Some(TaskNews { id, why });
+            cuttable[call].task_news = Some(TaskNews { id, why });
         }
     }
 }
