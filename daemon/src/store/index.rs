@@ -253,3 +253,19 @@ fn to_io_error(error: sled::Error) -> io::Error {
 fn invalid(problem: impl Into<Box<dyn std::error::Error + Send + Sync>>) -> io::Error {
     io::Error::new(ErrorKind::InvalidData, problem)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_newer_index_is_not_taken_for_a_damaged_one() {
+        let folder = tempfile::tempdir().unwrap();
+        let index = Index::open(folder.path()).unwrap();
+        index.put(FORMAT, &(VERSION + 1)).unwrap();
+        index.flush().unwrap();
+        drop(index);
+        let error = Index::open(folder.path()).err().unwrap();
+        assert_eq!(error.kind(), ErrorKind::Unsupported, "{error}");
+    }
+}
