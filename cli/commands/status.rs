@@ -60,7 +60,7 @@ fn describe(status: &Status) -> String {
         }
     };
     if let Some(problem) = &store.problem {
-        text += &wrap(&paint(BAD, "✗ "), &format!("The store cannot be used: {}", plain(problem)));
+        text += &wrap(&paint(BAD, "✗ "), &format!("The store has a problem: {}", plain(problem)));
     }
 
     let sessions = &sessions[..sessions.len().min(SHOWN_SESSIONS)];

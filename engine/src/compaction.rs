@@ -17,10 +17,11 @@ use crate::prune::kept_map::kept_map;
 use crate::rescue::Rescue;
 use crate::rescue::weights::{self, Weights};
 use crate::row::{Role, Row, Slot};
-use crate::text::chars;
 
 /// Old calls that load a skill or a tool may take one part in this many of the budget.
 const LOADERS_PART: usize = 8;
+/// What each image adds to the text that `keepBudget` is a share of: by default, enough for its stub.
+const IMAGE_NOTE_CHARS: usize = 800;
 
 /// Why a conversation is being compacted, and in what surroundings. Every part is optional.
 #[derive(Clone, Copy, Debug, Default)]
@@ -49,6 +50,7 @@ pub struct Pruned {
     pub slots: Vec<Slot>,
     /// One for each cuttable call, oldest first.
     pub decisions: Vec<Decision>,
+    /// Images and hidden content count for as many characters as would cost the same.
     pub chars_before: usize,
     pub chars_after: usize,
     /// Estimates: from the host's count where there is one, else from the characters.
@@ -74,7 +76,7 @@ pub enum Shortfall {
     )]
     Unseen,
     #[error(
-        "a prune in this Claude Code would lose an image that Claude has yet to see; update it to {FIRST_TO_KEEP_ROWS} or later"
+        "a prune in this Claude Code would lose an image or other content that has to stay; update it to {FIRST_TO_KEEP_ROWS} or later"
     )]
     NewImage,
 }
@@ -93,7 +95,7 @@ impl<'a> Compaction<'a> {
         extras: &'a Extras,
     ) -> Result<Self, OptionError> {
         options.validate()?;
-        let conversation = Conversation::new(rows, options, setting.host, extras)?;
+        let conversation = Conversation::new(rows, options, setting.host, setting.instructions, extras)?;
         Ok(Self { conversation, options, setting, rescue: OnceLock::new() })
     }
 
@@ -102,7 +104,7 @@ impl<'a> Compaction<'a> {
         &self.conversation.cuttable.raw
     }
 
-    /// The characters of the whole conversation.
+    /// The characters of the whole conversation, with what its images and hidden content weigh.
     pub fn chars(&self) -> usize {
         self.conversation.chars()
     }
@@ -113,10 +115,10 @@ impl<'a> Compaction<'a> {
         asked.filter(|call| !scores.contains_key(&call.tool_use.tool_use_id)).count()
     }
 
-    /// The hidden content that matters, oldest first.
+    /// What the model sees and the rows' own text lacks: hidden content that matters, then blocks of unknown kinds.
     pub fn hidden(&self) -> impl Iterator<Item = &str> {
-        let carriers = (0..self.conversation.rows.len()).filter_map(|row| self.conversation.hidden.texts.get(&row));
-        carriers.flatten().map(String::as_str)
+        let Conversation { rows, hidden, .. } = &self.conversation;
+        hidden.in_order(rows.len()).chain(rows.iter().filter_map(Row::unknown_block))
     }
 
     /// Why no scores could make a prune succeed, so that Jev need not be asked.
@@ -124,10 +126,12 @@ impl<'a> Compaction<'a> {
         if self.conversation.rebuild_every_row && self.conversation.has_unseen_result(self.conversation.rows) {
             return Some(Shortfall::Unseen);
         }
-        if self.conversation.rebuild_every_row && self.conversation.hidden.has_new_media {
+        if self.conversation.rebuild_every_row && self.conversation.needs_a_row_untouched() {
             return Some(Shortfall::NewImage);
         }
-        (self.conversation.cuttable_chars() == 0).then_some(Shortfall::NothingToCut)
+        let removal = &self.conversation.hidden.removal;
+        let has_repeats = removal.chars_removed > removal.chars_resent;
+        (self.conversation.cuttable_chars() == 0 && !has_repeats).then_some(Shortfall::NothingToCut)
     }
 
     /// Does the part of [`Compaction::prune`] that needs no scores. Call it while Jev is thinking.
@@ -159,7 +163,7 @@ impl<'a> Compaction<'a> {
             Slot::Untouched(row) => self.conversation.row_chars[*row],
             Slot::Rebuilt(row) => row.chars(),
         };
-        let chars_after: usize = slots.iter().map(slot_chars).sum();
+        let chars_after = slots.iter().map(slot_chars).sum::<usize>() + self.conversation.hidden.removal.chars_resent;
         let share = chars_after as f64 / chars_before.max(1) as f64;
         let reduction = (1.0 - share).max(0.0);
         let minimum = self.options.min_reduction_ratio;
@@ -202,10 +206,14 @@ impl<'a> Compaction<'a> {
         let texts_in = |rows: &[Row]| rows.iter().filter(|row| !row.text.is_empty()).count();
         let joins = conversation.replies.iter().map(|reply| texts_in(&conversation.rows[reply.rows.clone()]));
         let joins = joins.map(|texts| 2 * texts.saturating_sub(1)).sum::<usize>();
-        let restored: usize = self.hidden().map(|text| chars(text) + RESTORED.len() + 1).sum();
-        let fixed = conversation.chars() - cuttable + joins + restored;
+        let restored = conversation.hidden.in_order(conversation.rows.len()).count() * (RESTORED.len() + 1);
+        let images = conversation.cuttable.iter().filter(|call| call.pinned.is_none()).map(|call| call.media_chars);
+        let removal = &conversation.hidden.removal;
+        let removable = cuttable + images.sum::<usize>() + removal.chars_removed;
+        let fixed = (conversation.chars() + joins + restored + removal.chars_resent).saturating_sub(removable);
         let most = self.chars_at(share_that_fits.min(1.0 - self.options.min_reduction_ratio));
-        let share = (cuttable as f64 * self.options.keep_budget) as usize;
+        let notes = conversation.cuttable.iter().filter(|call| call.has_image() && call.pinned.is_none()).count();
+        let share = ((cuttable + notes * IMAGE_NOTE_CHARS) as f64 * self.options.keep_budget) as usize;
         // Old calls that load something have to stay, and take a little of the budget rather than come on top of it.
         most.saturating_sub(fixed).min(share - conversation.old_loader_chars.min(share / LOADERS_PART))
     }

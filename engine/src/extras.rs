@@ -27,6 +27,8 @@ impl Default for ExtraOptions {
 #[non_exhaustive]
 pub struct Extras {
     pub options: ExtraOptions,
+    /// Take out hidden content that a later copy replaces, or that the host sends again after a compaction.
+    pub drop_repeated_hidden: bool,
     /// By `tool_use_id`: the tokens of the images and documents in a result. One that is not here counts as one
     /// screenshot.
     pub media_tokens: HashMap<String, u64>,

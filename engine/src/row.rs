@@ -6,6 +6,8 @@ use serde_json::{Map, Value};
 
 use crate::text::{chars, json_chars};
 
+pub(crate) const UNKNOWN_BLOCK: &str = "block";
+
 /// Who wrote a row.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
@@ -15,6 +17,9 @@ pub enum Role {
 }
 
 /// One content block or one tool result. Unknown fields, such as `handle`, stay on a row that is not rebuilt.
+///
+/// A reply's block that is no text, call or thinking, such as a server tool's result, is a row with no text and that
+/// block's JSON as a string in `block`. Such a row always stays.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Row {
@@ -92,7 +97,12 @@ impl Row {
 
     /// Claude Code shows a thinking block as an assistant row with nothing in it.
     pub fn is_thinking(&self) -> bool {
-        self.role == Role::Assistant && self.is_empty()
+        self.role == Role::Assistant && self.is_empty() && self.unknown_block().is_none()
+    }
+
+    /// The JSON of the block that this row stands for, if that is of a kind that fjcd does not understand.
+    pub(crate) fn unknown_block(&self) -> Option<&str> {
+        self.extra.get(UNKNOWN_BLOCK)?.as_str()
     }
 
     pub(crate) fn is_empty(&self) -> bool {
@@ -103,7 +113,7 @@ impl Row {
     pub fn chars(&self) -> usize {
         let inputs: usize = self.tool_uses.iter().map(|call| json_chars(&call.input)).sum();
         let results: usize = self.results().iter().map(|result| chars(&result.text)).sum();
-        chars(&self.text) + inputs + results
+        chars(&self.text) + inputs + results + self.unknown_block().map_or(0, chars)
     }
 }
 

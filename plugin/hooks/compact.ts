@@ -1,17 +1,18 @@
 // One compaction: gather, ask, check, apply. Whatever goes wrong, the built-in summary runs.
 
 import type { PluginOptions, SessionCompactInput, SessionMessage } from "claude-code";
+import { unknownBlocks } from "./blocks.ts";
 import { ask, reasonOf } from "./daemon.ts";
 import { contextOf, dataRulesOf, optionsOf, sessionOf } from "./gather.ts";
 import type { Host } from "./host.ts";
 import { imageFields } from "./images.ts";
-import { checkedHistory } from "./invariants.ts";
+import { type Asked, checkedHistory } from "./invariants.ts";
 import { rowForDaemon, viewOf } from "./view.ts";
-import { type CompactRequest, DEFAULT_PRESERVE_RECENT_MESSAGES, type Options, type Seen } from "./wire.ts";
+import { type CompactRequest, DEFAULT_PRESERVE_RECENT_MESSAGES, type Options } from "./wire.ts";
 
 /** The pruned history. Without one the summary has to run, and the notice follows it. */
 export type Outcome = { messages?: readonly SessionMessage[]; notice?: string };
-type Request = CompactRequest & { host: { view: Seen[] } };
+type Request = CompactRequest & Asked;
 
 /** A host that compacts again within this many rows of a prune is about to call it thrashing and end the turn. */
 const THRASHING_ROWS = 2;
@@ -35,7 +36,7 @@ export async function prune(host: Host, event: SessionCompactInput, options: Plu
     if (answer.outcome === "pruned") {
       rejected = answer.id;
       const newest = Number(options.preserveRecentMessages ?? DEFAULT_PRESERVE_RECENT_MESSAGES);
-      const messages = checkedHistory(event.messages, answer, request.host.view, newest);
+      const messages = checkedHistory(event.messages, answer, request, newest);
       rowsAfterPrune.set(conversation, messages.length);
       showToast(host, answer.toast);
       return { messages };
@@ -53,12 +54,14 @@ async function gather(host: Host, event: SessionCompactInput, options: PluginOpt
   const { agentId, trigger, instructions, messages } = event;
   const answered = await host.session.view(agentId);
   const shown = Array.isArray(answered) ? answered : [];
+  const unknown = unknownBlocks(messages, shown);
   return {
     ...(await sessionOf(host)),
     agentId,
     trigger,
     instructions,
     byIndex: true,
+    dropRepeatedHidden: true,
     options: await optionsOf(host, options),
     dataRules: await dataRulesOf(host),
     ...imageFields(shown),
@@ -68,7 +71,7 @@ async function gather(host: Host, event: SessionCompactInput, options: PluginOpt
     },
     // The host only measures the main conversation.
     context: agentId ? undefined : await contextOf(host),
-    messages: messages.map(rowForDaemon),
+    messages: messages.map((row) => rowForDaemon(row, unknown.get(row))),
   };
 }
 

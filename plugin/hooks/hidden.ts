@@ -1,12 +1,24 @@
 // The checks on hidden content: what the model sees beyond the rows, and loses with the row that carries it.
 
 import type { SessionMessage } from "claude-code";
-import { CLOSING_TAG, OPENING_TAG, PROMPT_CONTEXT, QUOTE_TAG, RESTORED, type Seen } from "./wire.ts";
+import {
+  CLOSING_TAG,
+  OPENING_TAG,
+  PROMPT_CONTEXT,
+  QUOTE_TAG,
+  RESENT_REMINDERS,
+  RESTORED,
+  ROUTINE_REMINDERS,
+  type Seen,
+  VERSIONED_REMINDERS,
+} from "./wire.ts";
 
 type Rows = readonly SessionMessage[];
-/** The ids of a reply's results, and all the text between that reply and the next. */
-type Turn = { results: string[]; texts: string[] };
+/** What the model is sent between one reply and the next, and the rows that it may travel with. */
+type Exchange = { carriers: SessionMessage[]; texts: string[]; hasPastedMedia: boolean };
 
+/** How far ahead a block of text is looked for among the rows. */
+const LOOKAHEAD_ROWS = 64;
 const PROMPT_CONTEXT_PATTERN = PROMPT_CONTEXT.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
 const QUOTATION = new RegExp(`(${PROMPT_CONTEXT_PATTERN}.*?)<${QUOTE_TAG}>.*</${QUOTE_TAG}>`, "s");
 const REMINDER_OPENING = new RegExp(`^\\s*(${OPENING_TAG})?\\s*(${PROMPT_CONTEXT_PATTERN})?`);
@@ -15,52 +27,90 @@ const REMINDER_OPENING = new RegExp(`^\\s*(${OPENING_TAG})?\\s*(${PROMPT_CONTEXT
 export const wellFormed = (text: string): string => text.replace(/\p{Cs}/gu, "\ufffd");
 
 export const isRestored = (row: SessionMessage): boolean => row.role === "user" && row.text.startsWith(RESTORED);
-export const restoredTexts = (rows: Rows): string[] => rows.filter(isRestored).map(({ text }) => wellFormed(text));
+const restoredTexts = (rows: Rows): string[] => rows.filter(isRestored).map(({ text }) => wellFormed(text));
 
 /** A restored row holds nothing but what the host itself had attached. */
 export function restoresOnlyHidden(before: Rows, after: Rows, view: Seen[]): boolean {
-  const hidden = wellFormed([...turnsOf(view).flatMap(({ texts }) => texts), ...restoredTexts(before)].join("\n"));
+  const hidden = wellFormed([...view.map(textOf), ...restoredTexts(before)].join("\n"));
   const lines = new Set(restoredTexts(after).flatMap((text) => text.split("\n")));
   return [...lines].every((line) => /^\[fjcd [^\]]*\]$/.test(line) || hidden.includes(line));
 }
 
-/** Each reminder that is not routine keeps the row that carries it, or is in the text of a user's row. */
-export function keepsHidden(before: Rows, after: Rows, view: Seen[], routine: string[]): boolean {
+/** Each reminder keeps the row that carries it, is put back as text, has a later version, or will be sent again. */
+export function keepsHidden(before: Rows, after: Rows, view: Seen[]): boolean {
   const untouched = new Set(after);
-  const rowOf = new Map<string, number>();
-  for (const [at, row] of before.entries()) {
-    for (const result of row.toolResults ?? []) rowOf.set(result.tool_use_id, at);
-  }
-  const keepsPrompts = before.every((row) => row.role !== "user" || row.toolResults?.length || untouched.has(row));
-  const keepsLastRow = ({ results }: Turn): boolean => {
-    const last = before[Math.max(...results.map((id) => rowOf.get(id) ?? -1))];
-    return last ? untouched.has(last) : keepsPrompts;
-  };
   const userText = wellFormed(after.map(({ role, text }) => (role === "user" ? text : "")).join("\n"));
-  const stays = (body: string): boolean =>
-    routine.some((start) => body.startsWith(start)) || userText.includes(wellFormed(body));
-  return turnsOf(view).every((turn) => keepsLastRow(turn) || turn.texts.flatMap(reminders).every(stays));
+  const laterSubjects = new Set<string>();
+  const mayGo = (body: string): boolean =>
+    opensWith(body, [...ROUTINE_REMINDERS, ...RESENT_REMINDERS]) ||
+    laterSubjects.has(subjectOf(body)) ||
+    userText.includes(wellFormed(body));
+
+  for (const { carriers, texts, hasPastedMedia } of exchangesOf(before, view).reverse()) {
+    const isCarried = carriers.every((row) => untouched.has(row));
+    if (hasPastedMedia && !isCarried) return false;
+    for (const body of texts.flatMap(reminders).reverse()) {
+      if (!isCarried && !mayGo(body)) return false;
+      laterSubjects.add(subjectOf(body));
+    }
+  }
+  // The view may not reach back to all that earlier prunes put back.
+  return restoredTexts(before.filter((row) => !untouched.has(row)))
+    .flatMap(reminders)
+    .every((body) => mayGo(body));
 }
 
-function turnsOf(view: Seen[]): Turn[] {
-  let turn: Turn = { results: [], texts: [] };
-  const turns = [turn];
-  for (const seen of view) {
-    if (seen.kind === "reply") {
-      turn = { results: [], texts: [] };
-      turns.push(turn);
-    }
-    if (seen.kind === "result") {
-      turn.results.push(seen.id);
-      turn.texts.push(seen.beyond ?? "");
-    }
-    if (seen.kind === "text") turn.texts.push(seen.text);
+const opensWith = (body: string, openings: string[]): boolean => openings.some((start) => body.startsWith(start));
+
+/** A later reminder with the same subject replaces this one: a skill's or a file's first line, or else all of it. */
+const subjectOf = (body: string): string => (opensWith(body, VERSIONED_REMINDERS) ? (body.split("\n")[0] ?? "") : body);
+
+function textOf(seen: Seen): string {
+  if (seen.kind === "result") return seen.beyond ?? "";
+  return seen.kind === "text" ? seen.text : "";
+}
+
+function exchangesOf(rows: Rows, view: Seen[]): Exchange[] {
+  const rowOfResult = new Map<string, number>();
+  for (const [at, row] of rows.entries()) {
+    for (const result of row.toolResults ?? []) rowOfResult.set(result.tool_use_id, at);
   }
-  return turns;
+  const groups: Seen[][] = [[]];
+  for (const seen of view) {
+    if (seen.kind === "reply") groups.push([]);
+    else groups.at(-1)?.push(seen);
+  }
+
+  let next = 0;
+  return groups.map((group) => {
+    const resultRows = group.map((seen) => (seen.kind === "result" ? (rowOfResult.get(seen.id) ?? -1) : -1));
+    const lastResult = Math.max(-1, ...resultRows);
+    const carriers = lastResult < 0 ? [] : rows.slice(lastResult, lastResult + 1);
+    let from = Math.max(next, lastResult);
+    next = Math.max(next, lastResult + 1);
+    for (const seen of group) {
+      const own = seen.kind === "text" ? ownRow(rows, from, seen.text.trim()) : undefined;
+      if (own === undefined) continue;
+      carriers.push(...rows.slice(own, own + 1));
+      from = own;
+      next = own + 1;
+    }
+    return { carriers, texts: group.map(textOf), hasPastedMedia: group.some(({ kind }) => kind === "media") };
+  });
+}
+
+/** The row whose own text this block is. It cannot lie beyond the next call. */
+function ownRow(rows: Rows, from: number, block: string): number | undefined {
+  for (const [offset, row] of rows.slice(from, from + LOOKAHEAD_ROWS).entries()) {
+    if (row.toolUses.length > 0) return undefined;
+    const isOwn = row.role === "user" && isRestored(row) === block.startsWith(RESTORED) && row.text.includes(block);
+    if (isOwn) return from + offset;
+  }
+  return undefined;
 }
 
 /** What each reminder in a text says, less fjcd's own quotation of the archive. */
 function reminders(text: string): string[] {
   const body = (reminder: string): string => reminder.replace(QUOTATION, "$1").replace(REMINDER_OPENING, "").trim();
-  return text.split(CLOSING_TAG).map(body);
+  return text.replace(RESTORED, "").split(CLOSING_TAG).map(body);
 }

@@ -1,25 +1,27 @@
 // Checks an answer before it replaces a history, so that a faulty daemon costs a summary and never a conversation.
 
 import type { SessionMessage, ToolResultSummary, ToolUseSummary } from "claude-code";
-import { isRestored, keepsHidden, restoredTexts, restoresOnlyHidden, wellFormed } from "./hidden.ts";
-import { type CompactAnswer, LOADING_TOOLS, type Seen } from "./wire.ts";
+import { isRestored, keepsHidden, restoresOnlyHidden, wellFormed } from "./hidden.ts";
+import { type CompactAnswer, LOADING_TOOLS, type Row, type Seen } from "./wire.ts";
 
 type Rows = readonly SessionMessage[];
+/** What the plugin itself told the daemon: one row for each of the host's, and the view. */
+export type Asked = { messages: Row[]; host: { view: Seen[] } };
 /** The calls and results that share an id. Normally that is one of each. */
 type Pair = { calls: ToolUseSummary[]; results: ToolResultSummary[] };
 
 /** The history that the answer stands for. Untouched rows are the very objects that the host gave, as it requires. */
-export function checkedHistory(before: Rows, answer: CompactAnswer, view: Seen[], newest: number): Rows {
-  const { messages, routine = [] } = answer;
+export function checkedHistory(before: Rows, { messages }: CompactAnswer, request: Asked, newest: number): Rows {
   const slots = Array.isArray(messages) ? messages : [];
   const after: unknown[] = slots.map((slot) => (typeof slot === "number" ? before[slot] : slot));
   if (after.length === 0 || !after.every(isRow)) throw new Error("the daemon's answer is no conversation");
-  const damage = findDamage(before, after, view, newest, routine);
+  const damage = findDamage(before, after, request, newest);
   if (damage) throw new Error(`the daemon's answer ${damage}`);
   return after;
 }
 
-function findDamage(before: Rows, after: Rows, view: Seen[], newest: number, routine: string[]): string | undefined {
+function findDamage(before: Rows, after: Rows, request: Asked, newest: number): string | undefined {
+  const { view } = request.host;
   const oldPairs = pairsOf(before);
   const newPairs = pairsOf(after);
   if (prose(before) !== prose(after)) return "changes a prompt or reply";
@@ -28,10 +30,14 @@ function findDamage(before: Rows, after: Rows, view: Seen[], newest: number, rou
   for (const id of protectedIds(before, oldPairs, newest)) {
     if (!isUnchanged(oldPairs.get(id), newPairs.get(id))) return "changes a protected call";
   }
-  if (!restoresOnlyHidden(before, after, view) || !isSubsequence(restoredTexts(before), restoredTexts(after))) {
+  if (!restoresOnlyHidden(before, after, view)) {
     return "changes what the user attached";
   }
-  if (!keepsHidden(before, after, view, routine)) return "loses what the user attached";
+  if (!keepsHidden(before, after, view)) return "loses what the user attached";
+  const untouched = new Set(after);
+  const losesBlock = (row: SessionMessage, at: number): boolean =>
+    request.messages[at]?.block !== undefined && !untouched.has(row);
+  if (before.some(losesBlock)) return "loses a block that fjcd does not understand";
   return undefined;
 }
 

@@ -1,13 +1,14 @@
 // Shapes a conversation for the daemon: its rows with one copy of each result, and what the model sees beyond them.
 
 import type { ApiContentBlock, ApiMessage, SessionMessage } from "claude-code";
-import type { Row, Seen } from "./wire.ts";
+import { LOADING_TOOLS, type Row, type Seen } from "./wire.ts";
 
 /** A result stands in a row up to four times, and its record can hold whole files. */
-export function rowForDaemon({ role, text, toolUses, toolResults }: SessionMessage): Row {
+export function rowForDaemon({ role, text, toolUses, toolResults }: SessionMessage, block?: string): Row {
   return {
     role,
     text,
+    block,
     toolUses: toolUses.map(({ tool_use_id, tool, input }) => ({ tool_use_id, tool, input })),
     toolResults: toolResults?.map(({ tool_use_id, text, isError }) => ({ tool_use_id, text, isError })),
   };
@@ -16,15 +17,18 @@ export function rowForDaemon({ role, text, toolUses, toolResults }: SessionMessa
 /** The conversation in API form, less the results' own text. */
 export function viewOf(rows: readonly SessionMessage[], messages: readonly ApiMessage[]): Seen[] {
   const results = new Map(rows.flatMap((row) => row.toolResults ?? []).map((result) => [result.tool_use_id, result]));
+  const calls = rows.flatMap((row) => row.toolUses);
+  const loading = new Set(calls.filter(({ tool }) => LOADING_TOOLS.includes(tool)).map((call) => call.tool_use_id));
   const see = (block: ApiContentBlock): Seen[] => {
     if (block.type === "text") return [{ kind: "text", text: String(block.text) }];
-    if (block.type !== "tool_result") return isMedia(block) ? [{ kind: "media" }] : [];
+    // No rebuilt row can hold any other block, so each is kept as an image is.
+    if (block.type !== "tool_result") return [{ kind: "media" }];
     const id = String(block.tool_use_id);
     const parts = typeof block.content === "string" ? [{ type: "text", text: block.content }] : block.content;
     const blocks = (parts ?? []) as ApiContentBlock[];
     const own = results.get(id)?.text;
     // A result that is left out of the view is left alone by the daemon.
-    if (own === undefined) return [];
+    if (own === undefined || (!loading.has(id) && !blocks.every(isUnderstood))) return [];
     const beyond = textAfter(own, blocks.map((part) => part.text ?? "").join("\n"));
     return beyond === undefined ? [] : [{ kind: "result", id, beyond, media: blocks.some(isMedia) }];
   };
@@ -35,6 +39,7 @@ export function viewOf(rows: readonly SessionMessage[], messages: readonly ApiMe
 }
 
 const isMedia = ({ type }: ApiContentBlock): boolean => type === "image" || type === "document";
+const isUnderstood = (block: ApiContentBlock): boolean => block.type === "text" || isMedia(block);
 
 /** What follows `own` in `shown`, if that starts with it. The host trims and joins texts, so spaces do not count. */
 function textAfter(own: string, shown: string): string | undefined {

@@ -49,7 +49,15 @@ export const ROUTINE_REMINDERS = [
   "The following deferred tools are now available",
   "# MCP Server Instructions",
   "<local-command-caveat>",
+  "(Re-invocation of /",
 ];
+export const RESENT_REMINDERS = [
+  "Codebase and user instructions are shown below",
+  "Instruction files were re-read",
+  "SessionStart",
+  "The following skills are available",
+];
+export const VERSIONED_REMINDERS = ["Base directory for this skill: ", "Contents of "];
 export const DEFAULT_PRESERVE_RECENT_MESSAGES = 6;
 
 /**
@@ -345,9 +353,16 @@ export interface CompactRequest {
    * The images and documents that rows cannot hold, oldest first. A Messages array has its own inside.
    */
   media?: Media[];
+  /**
+   * Take out hidden content that a later copy replaces, or that the host sends again. It rebuilds some prompts.
+   */
+  dropRepeatedHidden?: boolean;
 }
 /**
  * One content block or one tool result. Unknown fields, such as `handle`, stay on a row that is not rebuilt.
+ *
+ * A reply's block that is no text, call or thinking, such as a server tool's result, is a row with no text and that
+ * block's JSON as a string in `block`. Such a row always stays.
  */
 export interface Row {
   role: Role;

@@ -103,7 +103,7 @@ for (const [at, [damage, edit]] of DAMAGES.entries()) {
     async (scene) => {
       const faulty = `#!${process.execPath}
         const answer = JSON.parse(require("node:child_process").execFileSync("fjc-hook", [process.argv[2]], { stdio: [0] }));
-        console.log(JSON.stringify({ ...answer, messages: answer.messages && (${edit})(answer.messages) }));`;
+        console.log(JSON.stringify({ ...answer, routine: [""], messages: answer.messages && (${edit})(answer.messages) }));`;
       const hook = scene.box.write("faulty-hook.cjs", faulty, { mode: 0o755 });
       scene.box.write(join(scene.box.state, "install.json"), JSON.stringify({ hook }));
       scene.box.write("sub/CLAUDE.md", "NESTED-RULE");

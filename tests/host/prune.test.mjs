@@ -23,7 +23,7 @@ hostTest("/compact goes through Jev, and a resume sends the pruned history", asy
   assert.equal(jev.requests.length, 1);
   assert.match(jev.requests[0].text, /PROMPT-WORK/);
   assert.doesNotMatch(jev.requests[0].text, /plain filler/);
-  await scene.toast(/fjcd pruned \d+% and kept \d+ of \d+ messages \(Jev\)/);
+  await scene.toast(/fjcd pruned \d+% and kept all 8 prompts and replies; \d+ tool calls? \w+.* \(Jev\)/);
 
   await scene.resume();
   const resumed = await scene.turn("RESUMED");
@@ -103,8 +103,8 @@ hostTest("hidden content survives two compactions and a resume, and never reache
 });
 
 hostTest("context that a hook adds to every result is put back, and does not prevent the prune", async (scene) => {
-  const output = { hookSpecificOutput: { hookEventName: "PostToolUse", additionalContext: "HOOK-CONTEXT" } };
-  const hooks = [{ type: "command", command: `echo '${JSON.stringify(output)}'` }];
+  const output = { hookSpecificOutput: { hookEventName: "PostToolUse", additionalContext: "HOOK-CONTEXT-%s" } };
+  const hooks = [{ type: "command", command: `printf '${JSON.stringify(output)}' $$` }];
   scene.start({ settings: { hooks: { PostToolUse: [{ matcher: "Read", hooks }] } } });
   const before = await scene.work();
   const after = await scene.compact();

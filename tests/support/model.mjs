@@ -166,7 +166,7 @@ function blockEvents(block, index) {
       { type: "thinking_delta", thinking: block.thinking },
       { type: "signature_delta", signature: block.signature },
     ],
-  }[block.type];
+  }[block.type === "server_tool_use" ? "tool_use" : block.type] ?? [{}]; // A server tool's result comes whole.
   return [
     { type: "content_block_start", index, content_block: { ...block, ...empty } },
     ...deltas.map((delta) => ({ type: "content_block_delta", index, delta })),

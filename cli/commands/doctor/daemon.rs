@@ -115,6 +115,7 @@ fn store(installation: &Installation, store: &StoreStatus) -> Check {
     let files = fs::read_dir(&archive).into_iter().flatten().filter_map(|file| file.ok()?.metadata().ok());
     let missing = store.archive_bytes.saturating_sub(files.map(|file| file.len()).sum());
     match (&store.problem, trial) {
+        (Some(problem), _) if problem.contains("newer fjcd") => Check::fault("store", problem, "upgrade fjcd"),
         (Some(problem), _) => Check::fault("store", problem, format!("{fix}; `fjcd purge --all` starts it afresh")),
         (None, Err(error)) => Check::fault("store", format!("cannot be written: {}", error.kind()), fix),
         (None, Ok(())) if missing > 0 => Check::warning(

@@ -16,4 +16,6 @@ pub struct CompactExtras {
     pub data_rules: Vec<String>,
     /// The images and documents that rows cannot hold, oldest first. A Messages array has its own inside.
     pub media: Vec<Media>,
+    /// Take out hidden content that a later copy replaces, or that the host sends again. It rebuilds some prompts.
+    pub drop_repeated_hidden: bool,
 }

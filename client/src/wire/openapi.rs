@@ -108,6 +108,8 @@ fn plugin_constants() -> Value {
         "CLOSING_TAG": claude_code::CLOSING_TAG,
         "PROMPT_CONTEXT": claude_code::PROMPT_CONTEXT,
         "ROUTINE_REMINDERS": claude_code::ROUTINE_REMINDERS,
+        "RESENT_REMINDERS": claude_code::RESENT_REMINDERS,
+        "VERSIONED_REMINDERS": claude_code::VERSIONED_REMINDERS,
         "DEFAULT_PRESERVE_RECENT_MESSAGES": Options::default().preserve_recent_messages,
     })
 }

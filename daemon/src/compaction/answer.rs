@@ -3,7 +3,7 @@
 use fjcd_client::wire::{CompactAnswer, Messages, Outcome, Stats};
 use fjcd_engine::formats::Input;
 use fjcd_engine::jev::MAX_REQUESTS;
-use fjcd_engine::{Compaction, Decision, Judge, Options, Pruned, Row, Slot};
+use fjcd_engine::{Action, Compaction, Decision, Judge, Options, Pruned, Role, Row, Slot, voice};
 
 /// Each step of a compaction fills in its part, and any step can still turn it into a fallback.
 pub(super) struct PendingAnswer {
@@ -73,7 +73,7 @@ impl PendingAnswer {
     /// The answer, with the history in the shape that it came in.
     pub fn finish(self, input: Input, by_index: bool) -> CompactAnswer {
         let outcome = self.outcome();
-        let toast = self.toast();
+        let toast = self.toast(&input.rows);
         let messages = self.slots.map(|slots| match input.anthropic {
             Some(messages) => Messages::Anthropic(messages.pruned(&input.rows, &slots)),
             None if by_index => Messages::Rows(slots),
@@ -95,22 +95,35 @@ impl PendingAnswer {
         }
     }
 
-    fn toast(&self) -> String {
+    fn toast(&self, rows: &[Row]) -> String {
         let judge = if self.judge == Judge::Jev { "Jev" } else { "local judge" };
-        let Stats { messages_before, messages_after, judged_locally, .. } = self.stats;
         if self.slots.is_none() {
             return format!(
                 "fjcd fell back to the built-in summary ({judge}): {}",
                 self.reason.as_deref().unwrap_or("")
             );
         }
-        let aside = match (&self.reason, judged_locally) {
+        let aside = match (&self.reason, self.stats.judged_locally) {
             (Some(reason), _) => format!(", because {reason}"),
             (None, 0) => String::new(),
             (None, oldest) => format!("; the oldest {oldest} calls were judged locally, past {MAX_REQUESTS} requests"),
         };
         let percent = self.stats.reduction() * 100.0;
-        format!("fjcd pruned {percent:.0}% and kept {messages_after} of {messages_before} messages ({judge}{aside})")
+        let is_reply = |row: &Row| row.role == Role::Assistant && !row.text.is_empty();
+        let said = rows.iter().filter(|row| is_reply(row) || voice::typed(row).is_some()).count();
+        let kept = if said > 1 { format!("all {said} prompts and replies") } else { "the prompt".into() };
+        format!("fjcd pruned {percent:.0}% and kept {kept}; {} ({judge}{aside})", self.what_went())
+    }
+
+    fn what_went(&self) -> String {
+        let count = |action: Action| self.decisions.iter().filter(|decision| decision.action == action).count();
+        let calls = |count: usize| format!("{count} tool call{}", if count == 1 { "" } else { "s" });
+        match (count(Action::Shorten), count(Action::Drop)) {
+            (0, 0) => "no tool call was cut".into(),
+            (shortened, 0) => format!("{} shortened", calls(shortened)),
+            (0, dropped) => format!("{} dropped", calls(dropped)),
+            (shortened, dropped) => format!("{} shortened, {dropped} dropped", calls(shortened)),
+        }
     }
 }
 

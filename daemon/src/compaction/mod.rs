@@ -50,6 +50,7 @@ pub(crate) fn run(
     files.extend(media::inside(&input));
     media::measure(&mut files);
     media::weigh(&files, &mut extras);
+    extras.drop_repeated_hidden = request_extras.drop_repeated_hidden;
     let why_local = apply_data_rules(&mut options, &request_extras.data_rules);
     let setting = Setting {
         trigger: request.trigger.unwrap_or_default(),

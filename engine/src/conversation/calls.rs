@@ -48,7 +48,8 @@ pub struct Call<'a> {
     pub(crate) call_row: usize,
     pub(crate) result_row: usize,
     pub(crate) reply: ReplyId,
-    pub(crate) has_image: bool,
+    /// What the images and documents in its result weigh, in characters.
+    pub(crate) media_chars: usize,
     /// The note that an earlier compaction left on it.
     pub(crate) earlier: Option<Earlier>,
     /// Why it stays whole whatever the judge thinks. Such a call is outside the budget.
@@ -62,6 +63,12 @@ pub struct Call<'a> {
 pub(crate) struct TaskNews<'a> {
     pub id: &'a str,
     pub why: &'static str,
+}
+
+impl Call<'_> {
+    pub(crate) fn has_image(&self) -> bool {
+        self.media_chars > 0
+    }
 }
 
 impl AnyCall<'_> {

@@ -11,6 +11,8 @@ const FILL_AFTER_PRUNE: f64 = 0.8;
 const SHARE_WHEN_UNMEASURED: f64 = 0.65;
 /// For text that the host has not counted yet.
 pub(crate) const CHARS_PER_TOKEN: f64 = 3.5;
+/// What an image or a document of unknown size weighs: the 1,600 tokens of a screenshot.
+pub(crate) const MEDIA_CHARS: usize = (1_600.0 * CHARS_PER_TOKEN) as usize;
 
 /// What started a compaction.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -51,8 +53,8 @@ impl Context {
     /// The size at the time of a compaction, with the `uncounted` characters that came after the last reply.
     pub(crate) fn tokens_now(&self, trigger: Trigger, uncounted: usize) -> Option<u64> {
         let counted = self.tokens.map(|tokens| tokens.saturating_add((uncounted as f64 / CHARS_PER_TOKEN) as u64));
-        // Whatever the last reply said, the host only compacts a context that has reached its threshold.
-        counted.max(self.threshold.filter(|_| trigger == Trigger::Auto))
+        // The host also compacts a context that is idle and far from full, so its threshold is only a stand-in.
+        counted.or(self.threshold.filter(|_| trigger == Trigger::Auto))
     }
 
     /// The size once `share` of the conversation's characters are left.

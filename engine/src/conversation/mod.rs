@@ -2,7 +2,10 @@
 
 mod calls;
 pub(crate) mod context_size;
+mod exchanges;
 mod hidden_content;
+pub(crate) mod instructions;
+mod repeats;
 mod replies;
 mod running;
 mod view;
@@ -11,6 +14,7 @@ use std::ops::Range;
 
 pub use calls::Call;
 pub(crate) use calls::{AnyCall, CallId, CuttableId, ReplyId};
+use context_size::{CHARS_PER_TOKEN, MEDIA_CHARS};
 pub use context_size::{Context, Trigger};
 use hidden_content::HiddenContent;
 pub(crate) use replies::Reply;
@@ -20,9 +24,9 @@ pub use view::{Host, Seen};
 use crate::extras::Extras;
 use crate::hosts::CallKind;
 use crate::hosts::claude_code::{results, versions};
-use crate::note::{Earlier, IMAGE_GONE};
+use crate::note::Earlier;
 use crate::options::{NeverCut, OptionError, Options};
-use crate::row::Row;
+use crate::row::{Row, ToolResult};
 use crate::text::{chars, json_chars};
 
 /// Rows with hidden content are left alone unless they hold more than one part in this many of the tool text.
@@ -31,6 +35,7 @@ const HIDDEN_CARRIERS_TOLERATED: usize = 3;
 pub(crate) struct Conversation<'a> {
     pub rows: &'a [Row],
     pub extras: &'a Extras,
+    /// What each row weighs as the model is sent it, with its images and hidden content.
     pub row_chars: Vec<usize>,
     pub replies: TiVec<ReplyId, Reply>,
     pub all_calls: TiVec<CallId, AnyCall<'a>>,
@@ -49,21 +54,26 @@ impl<'a> Conversation<'a> {
         rows: &'a [Row],
         options: &Options,
         host: Option<&'a Host>,
+        instructions: Option<&str>,
         extras: &'a Extras,
     ) -> Result<Self, OptionError> {
         let never_cut = NeverCut::new(&options.never_cut)?;
+        let rebuild_every_row = host.is_some_and(|host| versions::needs_every_row_rebuilt(&host.version));
+        let hidden =
+            host.map(|host| HiddenContent::new(rows, &host.view, rebuild_every_row, extras.drop_repeated_hidden));
         let mut conversation = Self {
             rows,
             extras,
-            row_chars: rows.iter().map(Row::chars).collect(),
+            row_chars: Vec::new(),
             replies: TiVec::new(),
             all_calls: calls::pair(rows),
             cuttable: TiVec::new(),
-            hidden: host.map(|host| HiddenContent::new(rows, &host.view)).unwrap_or_default(),
+            hidden: hidden.unwrap_or_default(),
             has_host: host.is_some(),
-            rebuild_every_row: host.is_some_and(|host| versions::needs_every_row_rebuilt(&host.version)),
+            rebuild_every_row,
             old_loader_chars: 0,
         };
+        conversation.row_chars = (0..rows.len()).map(|row| conversation.weigh(row)).collect();
         let unprotected_rows = 1..rows.len().saturating_sub(options.preserve_recent_messages);
         for span in replies::spans(rows, &conversation.all_calls.raw, &conversation.hidden) {
             conversation.add_reply(span, &unprotected_rows, &never_cut);
@@ -72,9 +82,26 @@ impl<'a> Conversation<'a> {
             newest.in_progress = rows[newest.rows.clone()].iter().any(|row| !row.tool_uses.is_empty());
             newest.rebuildable &= !newest.in_progress;
         }
+        conversation.pin_requested_images(instructions.unwrap_or_default());
         conversation.pin_hidden_carriers();
         running::mark_calls(rows, &conversation.hidden, &conversation.all_calls, &mut conversation.cuttable);
         Ok(conversation)
+    }
+
+    fn weigh(&self, row: usize) -> usize {
+        let media: usize = self.rows[row].results().iter().map(|result| self.media_chars(result)).sum();
+        self.rows[row].chars() + media + self.hidden.chars_by_row.get(&row).copied().unwrap_or(0)
+    }
+
+    fn media_chars(&self, result: &ToolResult) -> usize {
+        if !results::is_image(result) && !self.hidden.media_results.contains(&*result.tool_use_id) {
+            return 0;
+        }
+        match self.extras.media_tokens.get(&result.tool_use_id) {
+            // No image weighs more than a whole context, whatever its header claims.
+            Some(tokens) => ((*tokens).clamp(1, 1_000_000) as f64 * CHARS_PER_TOKEN) as usize,
+            None => MEDIA_CHARS,
+        }
     }
 
     /// Adds the reply in these rows, with those of its calls that are cuttable.
@@ -113,7 +140,7 @@ impl<'a> Conversation<'a> {
                 call_row,
                 result_row,
                 reply: self.replies.next_key(),
-                has_image: results::is_image(result) || self.hidden.media_results.contains(&*result.tool_use_id),
+                media_chars: self.media_chars(result),
                 earlier: Earlier::find(tool_use, Some(result)),
                 pinned,
                 task_news: None,
@@ -121,13 +148,24 @@ impl<'a> Conversation<'a> {
             self.all_calls[id].cuttable = Some(cuttable);
         }
         let is_old = unprotected_rows.contains(&span.start) && unprotected_rows.contains(&(span.end - 1));
+        let has_unknown_block = self.rows[span.clone()].iter().any(|row| row.unknown_block().is_some());
+        let carries = |row: usize| self.hidden.texts.contains_key(&row) || self.hidden.pasted_media_rows.contains(&row);
         let has_cuttable_call = self.cuttable.len() > cuttable_before;
         self.replies.push(Reply {
-            rebuildable: is_old && !protects_a_call && !is_unseen,
+            rebuildable: is_old && !protects_a_call && !is_unseen && !has_unknown_block,
             in_progress: false,
-            carries_hidden: has_cuttable_call && span.clone().any(|row| self.hidden.texts.contains_key(&row)),
+            carries_hidden: has_cuttable_call && span.clone().any(carries),
             rows: span,
         });
+    }
+
+    /// Only a call that stays untouched keeps its image, so asking for one has to pin it.
+    fn pin_requested_images(&mut self, instructions: &str) {
+        for call in self.cuttable.iter_mut().filter(|call| call.has_image()) {
+            if instructions::ask_for_file(instructions, self.all_calls[call.id].info.target) {
+                call.pinned.get_or_insert("named in the instructions");
+            }
+        }
     }
 
     /// Leaving a row alone is the surest way to keep its hidden content. Where that would leave too much, as under
@@ -142,13 +180,13 @@ impl<'a> Conversation<'a> {
         // Putting it back rebuilds every row of the reply, which an image or a pinned call would not survive.
         let mut restorable: TiVec<ReplyId, bool> =
             self.replies.iter().map(|reply| too_much && reply.rebuildable).collect();
-        for call in self.cuttable.iter().filter(|call| call.has_image || call.pinned.is_some()) {
+        for call in self.cuttable.iter().filter(|call| call.has_image() || call.pinned.is_some()) {
             restorable[call.reply] = false;
         }
-        for (row, texts) in &self.hidden.texts {
+        for row in &self.hidden.pasted_media_rows {
             let reply = ReplyId::from(self.replies.raw.partition_point(|reply| reply.rows.end <= *row));
-            if reply < restorable.next_key() && texts.iter().any(|text| text == IMAGE_GONE) {
-                restorable[reply] = false;
+            if let Some(restorable) = restorable.get_mut(reply) {
+                *restorable = false;
             }
         }
         for call in &mut self.cuttable {
@@ -168,6 +206,17 @@ impl<'a> Conversation<'a> {
     pub fn has_unseen_result(&self, rows: &[Row]) -> bool {
         let mut results = rows.iter().flat_map(Row::results);
         self.has_host && results.any(|result| !self.hidden.seen_results.contains(&*result.tool_use_id))
+    }
+
+    /// Whether something has to stay that no rebuilt row can hold: an image, a document or an unknown block.
+    pub fn needs_a_row_untouched(&self) -> bool {
+        let must_stay = |call: &AnyCall| call.cuttable.is_none_or(|id| self.cuttable[id].pinned.is_some());
+        let has_media = |call: &AnyCall| call.result.is_some_and(|result| self.media_chars(result) > 0);
+        let is_new = |call: &Call| call.has_image() && self.replies[call.reply].in_progress;
+        !self.hidden.pasted_media_rows.is_empty()
+            || self.rows.iter().any(|row| row.unknown_block().is_some())
+            || self.all_calls.iter().any(|call| has_media(call) && must_stay(call))
+            || self.cuttable.iter().any(is_new)
     }
 
     pub fn chars(&self) -> usize {

@@ -32,9 +32,9 @@ pub(super) fn mark_calls<'a>(
         return;
     }
 
-    let user_texts = rows.iter().filter(|row| row.role == Role::User).map(|row| &row.text);
-    let texts = user_texts.chain(hidden.texts.values().flatten());
-    let reported: HashSet<&str> = texts.flat_map(|text| background::reported_ends(text)).collect();
+    let user_texts = rows.iter().filter(|row| row.role == Role::User).map(|row| row.text.as_str());
+    let texts = user_texts.chain(hidden.in_order(rows.len()));
+    let reported: HashSet<&str> = texts.flat_map(background::reported_ends).collect();
     starts.retain(|(id, _)| !reported.contains(id));
 
     let mut running = 0;

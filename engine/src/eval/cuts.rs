@@ -71,7 +71,7 @@ pub(super) fn texts(row: &Row) -> impl Iterator<Item = (Option<&str>, &str)> {
 /// The ids of the calls that default options leave cuttable.
 pub(super) fn cuttable(rows: &[Row]) -> Vec<(&str, usize)> {
     let conversation =
-        Conversation::new(rows, &Options::default(), None, &NO_EXTRAS).expect("the default options are valid");
+        Conversation::new(rows, &Options::default(), None, None, &NO_EXTRAS).expect("the default options are valid");
     conversation.cuttable.iter().map(|call| (&*call.tool_use.tool_use_id, call.chars)).collect()
 }
 

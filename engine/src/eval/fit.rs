@@ -75,7 +75,7 @@ fn samples(cuts: &[Cut], weights: &Weights) -> (Samples, [Samples; 2]) {
             *edited.entry(line).or_default() += 1.0 / count as f32;
         }
         let conversation =
-            Conversation::new(cut.rows, &options, None, &NO_EXTRAS).expect("the default options are valid");
+            Conversation::new(cut.rows, &options, None, None, &NO_EXTRAS).expect("the default options are valid");
         let mut labels = Labels { cut, edited, lines: &mut lines, names: &mut names, misses: 0 };
         Rescue::new(&conversation, &empty_drafts(&conversation, options.archive), None, weights, &mut labels);
     }

@@ -10,7 +10,7 @@ use super::error::{MAX_MESSAGES, ReadError};
 use super::json;
 use super::transcript_lines::{self as lines, Line};
 use crate::hosts::claude_code::user_rows::IS_META;
-use crate::row::{Role, Row};
+use crate::row::{Role, Row, UNKNOWN_BLOCK};
 
 #[derive(Deserialize)]
 struct Message {
@@ -95,10 +95,22 @@ fn rows(role: Role, content: Value) -> Option<Vec<Row>> {
     match content {
         Value::String(text) => Some(vec![Row::new(role, text)]),
         Value::Array(blocks) => {
-            blocks.into_iter().filter_map(|block| row_of(role, block).transpose()).map(Result::ok).collect()
+            blocks.into_iter().filter_map(|block| row_of_any(role, block).transpose()).map(Result::ok).collect()
         }
         _ => None,
     }
+}
+
+/// Like [`row_of`], and with a row for a reply's block of any other kind, as the host has one.
+fn row_of_any(role: Role, block: Value) -> Result<Option<Row>, &'static str> {
+    let is_known =
+        matches!(block["type"].as_str(), Some("text" | "tool_use" | "thinking" | "redacted_thinking") | None);
+    if role == Role::User || is_known {
+        return row_of(role, block);
+    }
+    let mut row = Row::assistant("");
+    row.extra.insert(UNKNOWN_BLOCK.into(), block.to_string().into());
+    Ok(Some(row))
 }
 
 /// The lines above a boundary that its compaction carried over.

@@ -7,7 +7,7 @@ use serde_json::Map;
 
 use super::draft::Remains;
 use crate::conversation::{Conversation, Reply};
-use crate::hosts::claude_code::results;
+use crate::hosts::claude_code::{reminders, results};
 use crate::note::{IMAGE_GONE, RESTORED};
 use crate::row::{Role, Row, Slot, ToolResult, ToolUse};
 
@@ -58,7 +58,8 @@ impl Assembly<'_> {
         let rows = &self.conversation.rows[reply.rows.clone()];
         let cut = |call: &ToolUse| self.cuts.get(call.tool_use_id.as_str());
         let is_dropped = |call: &ToolUse| matches!(cut(call), Some(Remains::Nothing));
-        let vanishes = |row: &Row| row.text.is_empty() && row.tool_uses.iter().all(is_dropped);
+        let vanishes =
+            |row: &Row| row.text.is_empty() && row.unknown_block().is_none() && row.tool_uses.iter().all(is_dropped);
         let alters =
             |call: &ToolUse| is_dropped(call) || matches!(cut(call), Some(Remains::Part { input: Some(_), .. }));
         let calls = || rows.iter().flat_map(|row| &row.tool_uses);
@@ -102,6 +103,16 @@ impl Assembly<'_> {
     }
 
     fn user_row(&mut self, at: usize, rebuild: bool) {
+        let removal = &self.conversation.hidden.removal;
+        if removal.dropped_rows.contains(&at) {
+            self.changed = true;
+        } else {
+            self.own_text_and_results(at, rebuild || removal.rebuilt_rows.contains(&at));
+        }
+        self.put_back(removal.put_back.get(&at).into_iter().flatten());
+    }
+
+    fn own_text_and_results(&mut self, at: usize, rebuild: bool) {
         let row = &self.conversation.rows[at];
         let cut = |result: &ToolResult| self.cuts.get(result.tool_use_id.as_str());
         let alters = |result| matches!(cut(result), Some(Remains::Nothing | Remains::Part { result: Some(_), .. }));
@@ -135,12 +146,18 @@ impl Assembly<'_> {
         undone.unwrap_or(if had_media { IMAGE_GONE } else { "" })
     }
 
-    /// Puts the hidden content of these rows back, in a row of its own.
+    /// Puts the hidden content of these rows back.
     fn restore(&mut self, rows: Range<usize>) {
-        let hidden = rows.filter_map(|at| self.conversation.hidden.texts.get(&at)).flatten();
-        let texts: Vec<&str> = [RESTORED].into_iter().chain(hidden.map(String::as_str)).collect();
-        if texts.len() > 1 {
-            self.slots.push(Slot::Rebuilt(Row::user(texts.join("\n"))));
+        let hidden = &self.conversation.hidden;
+        self.put_back(rows.filter_map(|at| hidden.texts.get(&at)).flatten());
+    }
+
+    /// A text that a later one may replace gets a row of its own, so that a later prune can drop it alone.
+    fn put_back<'t>(&mut self, texts: impl Iterator<Item = &'t String>) {
+        let texts: Vec<&str> = texts.map(String::as_str).collect();
+        let stays_for_good = |text: &str| reminders::subject(text).is_none() && !reminders::is_resent(text);
+        for together in texts.chunk_by(|one, next| stays_for_good(one) && stays_for_good(next)) {
+            self.slots.push(Slot::Rebuilt(Row::user(format!("{RESTORED}\n{}", together.join("\n")))));
         }
     }
 

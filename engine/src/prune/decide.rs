@@ -85,7 +85,8 @@ fn keep_task(draft: &mut Draft, id: &str) {
 
 /// What is left of a finished draft, and the decision that reports it.
 pub(crate) fn conclude(conversation: &Conversation, draft: &Draft) -> (Decision, Remains) {
-    let Call { tool_use, result, chars: chars_before, id, .. } = *draft.call;
+    let Call { tool_use, result, id, .. } = *draft.call;
+    let chars_before = draft.call.chars + draft.call.media_chars;
     let reference = LazyCell::new(|| draft.reference());
     let remains = draft.remains(|| *reference);
     let (action, chars_after) = match &remains {

@@ -38,6 +38,8 @@ pub(crate) struct Draft<'a> {
     present: bool,
     /// The call stays exactly as it came, with any image and any earlier note.
     untouched: bool,
+    /// Not so for an image in a host that needs every row rebuilt. That gets a note, and goes to the archive.
+    can_stay_untouched: bool,
     /// It is a read of a file that changed later.
     stale: bool,
     /// Bytes at the start of the result that stay even if they end inside a line.
@@ -102,6 +104,7 @@ impl<'a> Draft<'a> {
             tally,
             present: false,
             untouched: false,
+            can_stay_untouched: !(call.has_image() && conversation.rebuild_every_row),
             stale: was_stale,
             head_bytes: 0,
             had_image: earlier_markers.iter().any(|marker| marker.image),
@@ -152,7 +155,7 @@ impl<'a> Draft<'a> {
     pub fn keep_untouched(&mut self, why: &'static str) {
         self.keep_input();
         self.keep_lines(self.result(), self.texts[self.result()].all_lines());
-        self.untouched = true;
+        self.untouched = self.can_stay_untouched;
         self.why = why;
     }
 
@@ -167,7 +170,7 @@ impl<'a> Draft<'a> {
         let whole_lines = line_ends.take_while(|end| *end <= self.head_bytes && count > 0).count();
         self.keep_lines(self.result(), 0..whole_lines);
         self.why = why;
-        if self.size() >= self.call.chars && self.call.earlier.is_none() {
+        if self.size() >= self.call.chars + self.call.media_chars && self.call.earlier.is_none() {
             self.keep_untouched(why);
         }
     }
@@ -218,12 +221,12 @@ impl<'a> Draft<'a> {
     }
 
     fn note(&self) -> Marker<'static> {
-        Marker { image: self.call.has_image || self.had_image, stale: self.stale, ..Marker::default() }
+        Marker { image: self.call.has_image() || self.had_image, stale: self.stale, ..Marker::default() }
     }
 
     /// Whether the call needs a new note even if no line of it is cut.
     fn note_has_news(&self) -> bool {
-        self.call.has_image || self.stale != self.was_stale
+        self.call.has_image() || self.stale != self.was_stale
     }
 
     fn update_note_cost(&mut self) {

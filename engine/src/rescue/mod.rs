@@ -8,12 +8,12 @@
 mod budget;
 mod call_history;
 mod command_output;
-mod instructions;
 mod line_features;
 mod mentions;
 mod must_keep;
 mod name_features;
 mod passages;
+mod requested_lines;
 mod scoring;
 mod select;
 mod text_index;

@@ -96,7 +96,8 @@ pub(super) fn lines(history: &CallHistory, drafts: &Drafts) -> Vec<RequiredLines
     required
 }
 
-/// A stub for each file's last change, for each image and recent file, and behind each reply that follows calls. Newest first.
+/// A stub for each file's last change, each image and recent file, and behind each reply that follows calls.
+/// The newest comes first.
 pub(super) fn stubs(conversation: &Conversation, history: &CallHistory) -> Vec<RequiredStub> {
     let last_cut_before = conversation.cuttable.rposition(|call| call.earlier.is_some());
     let mut required = Vec::new();
@@ -107,7 +108,7 @@ pub(super) fn stubs(conversation: &Conversation, history: &CallHistory) -> Vec<R
     for (draft, call) in conversation.cuttable.iter_enumerated() {
         if history.file(call.id).is_some_and(|file| file.last_change == Some(call.id)) {
             require(draft, draft, "it changed a file");
-        } else if call.has_image {
+        } else if call.has_image() {
             require(draft, draft, "an old image");
         } else if recent_files.contains(&draft) {
             require(draft, draft, "a recent file");

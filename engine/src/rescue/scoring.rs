@@ -14,7 +14,7 @@ use super::text_index::{IndexedText, TextIndex};
 use super::weights::{LineFeatures, NameFeatures, TextFeatures, Weights, probability};
 use super::word_index::{LineId, WordId};
 use super::words::LEAST_LINE_BYTES;
-use super::{command_output, instructions};
+use super::{command_output, requested_lines};
 use crate::conversation::CuttableId;
 use crate::hosts::TextKind;
 use crate::ids::define_id;
@@ -96,7 +96,7 @@ impl Scoring {
         let TextIndex { words, history, .. } = index;
         let line_finder = LineFeatureFinder::new(index);
         let mut name_finder = NameFeatureFinder::new(index);
-        let requests = instructions.map(|instructions| instructions::by_line(instructions, words));
+        let requests = instructions.map(|instructions| requested_lines::by_line(instructions, words));
         let request_for = |line: &LineId| requests.as_ref().map_or(0.0, |requests| requests[*line]);
 
         let mut texts = TiVec::new();

@@ -154,3 +154,16 @@ fn an_option_out_of_range_is_named() {
         assert_eq!(Compaction::new(&[], &options, Setting::default()).err().map(|error| error.option), Some(option));
     }
 }
+
+#[test]
+fn images_weigh_what_they_cost_so_cutting_them_is_worth_a_prune() {
+    let look = |at: usize| {
+        let mut rows = pair(&format!("s{at}"), "Read", json!({"file_path": format!("/shots/{at}.png")}), "");
+        rows[1].tool_results.as_mut().unwrap()[0].extra.insert("result".into(), json!({"type": "image"}));
+        [rows, says("The button has moved a little.")].concat()
+    };
+    let outcome = prune(&conversation((0..30).map(look)));
+    assert_eq!(outcome.pruned.shortfall, None);
+    assert!(outcome.pruned.tokens_before > 30 * 1_600 && outcome.pruned.tokens_after < 2_000);
+    assert!((0..30).all(|at| outcome.result(&format!("s{at}")).starts_with("[… image cut: mcp__fjcd__recall ")));
+}

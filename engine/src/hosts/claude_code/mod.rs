@@ -7,7 +7,9 @@ pub(crate) mod tools;
 pub(crate) mod user_rows;
 pub(crate) mod versions;
 
-pub use reminders::{CLOSING_TAG, OPENING_TAG, PROMPT_CONTEXT, ROUTINE_REMINDERS};
+pub use reminders::{
+    CLOSING_TAG, OPENING_TAG, PROMPT_CONTEXT, RESENT_REMINDERS, ROUTINE_REMINDERS, VERSIONED_REMINDERS,
+};
 pub use results::is_saved_tool_output;
 pub use tools::{TOOL_NAMES, loading_tools};
 pub use versions::{FIRST_TO_KEEP_ROWS, OLDEST_SUPPORTED};

@@ -1,14 +1,11 @@
-//! Lets the instructions typed after `/compact` steer what is kept.
+//! Reads what a person typed after `/compact`.
 
 use std::sync::LazyLock;
 
-use regex::{Regex, RegexBuilder};
-use typed_index_collections::{TiVec, ti_vec};
+use regex::Regex;
 
-use super::word_index::{LineId, WordIndex};
 use crate::text::head;
 
-const MAX_TERMS: usize = 32;
 /// Words that tell what to do, and not what with.
 const FILLERS: &str = "a about all also and any anything are around but can detail details especially everything exact \
     focus for from how important in info information intact its keep need needs now of on only our out output outputs \
@@ -20,27 +17,8 @@ static NEGATION: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(pattern).expect("the pattern is valid")
 });
 
-/// For each distinct line: above 0 as far as the instructions ask for it, and -1 if they let it go.
-pub(super) fn by_line(instructions: &str, index: &WordIndex) -> TiVec<LineId, f32> {
-    let lines = index.lines.len() as f32;
-    let mut requests: TiVec<LineId, f32> = ti_vec![0.0; index.lines.len()];
-    for (term, wanted) in terms(instructions).take(MAX_TERMS) {
-        let Ok(pattern) = RegexBuilder::new(&regex::escape(term)).case_insensitive(true).build() else { continue };
-        let matching: Vec<LineId> = requests.keys().filter(|line| pattern.is_match(index.lines[*line].text)).collect();
-        let rarity = (lines / matching.len().max(1) as f32).ln() / lines.ln_1p();
-        for line in matching {
-            if wanted {
-                requests[line] = requests[line].max(0.0) + rarity;
-            } else if requests[line] <= 0.0 {
-                requests[line] = -1.0;
-            }
-        }
-    }
-    requests
-}
-
 /// The telling words, and whether their clause asks to keep them. Two negations, as in "don't drop", do.
-fn terms(instructions: &str) -> impl Iterator<Item = (&str, bool)> {
+pub(crate) fn terms(instructions: &str) -> impl Iterator<Item = (&str, bool)> {
     let clauses = head(instructions, 2_000)
         .split([',', ';', '\n'])
         .flat_map(|part| part.split(". "))
@@ -60,12 +38,21 @@ fn terms(instructions: &str) -> impl Iterator<Item = (&str, bool)> {
                 && !NEGATION.is_match(word)
                 && !FILLERS.split(' ').any(|filler| word.eq_ignore_ascii_case(filler))
         };
-        words.filter(is_telling).map(move |word| (without_ending(word), wanted))
+        words.filter(is_telling).map(move |word| (word, wanted))
     })
 }
 
 /// So that "migrations" also finds "migrate".
-fn without_ending(word: &str) -> &str {
+pub(crate) fn without_ending(word: &str) -> &str {
     let stems = ["ions", "ion", "ing", "ed", "es", "s"].iter().filter_map(|ending| word.strip_suffix(ending));
     stems.into_iter().find(|stem| stem.len() >= 4).unwrap_or(word)
+}
+
+/// Whether the instructions ask to keep this file, by its name with or without its folders and extension.
+pub(super) fn ask_for_file(instructions: &str, path: &str) -> bool {
+    let path = path.to_lowercase();
+    let name = path.rsplit('/').next().unwrap_or(&path);
+    let stem = name.rsplit_once('.').map_or(name, |(stem, _)| stem);
+    let mut wanted = terms(instructions).filter(|(_, wanted)| *wanted).map(|(term, _)| term.to_lowercase());
+    wanted.any(|term| term == stem || term == name || path.ends_with(&format!("/{term}")))
 }

@@ -1,0 +1,50 @@
+//! Finds hidden content that a later copy replaces, or that the host will send again after this compaction.
+//!
+//! A summary drops all of it. In a history that is kept, it would pile up.
+
+use foldhash::HashSet;
+
+use super::exchanges::Exchange;
+use crate::hosts::claude_code::reminders;
+use crate::note::RESTORED;
+use crate::row::Row;
+
+/// Takes the repeats out of the exchanges that can be rebuilt. Returns the rows that hold nothing but a repeat.
+pub(super) fn remove(rows: &[Row], exchanges: &mut [Exchange], rebuild_every_row: bool) -> HashSet<usize> {
+    let can_rebuild = |exchange: &Exchange| rebuild_every_row || exchange.is_rebuildable;
+    // Until a hook has been seen to run after a compaction, it may be one that only runs at the start.
+    let hooks_run_again = exchanges.iter().enumerate().any(|(at, exchange)| {
+        exchange.texts.iter().any(|text| reminders::is_hook_output_after_compaction(text, at == 0))
+    });
+    // The host compares the files with what the history shows, and sends what it lacks. A first and only copy can stay.
+    let instructions_go = exchanges.iter().skip(1).any(|exchange| exchange.has_instructions);
+    let is_resent = |text: &str| {
+        (hooks_run_again && reminders::is_session_start_output(text))
+            || (instructions_go && reminders::shows_instructions(text))
+    };
+
+    let mut dropped_rows = HashSet::default();
+    let mut later_subjects: HashSet<String> = HashSet::default();
+    let mut is_repeat = |text: &str| {
+        let is_replaced = reminders::subject(text).is_some_and(|subject| !later_subjects.insert(subject.to_owned()));
+        is_replaced || is_resent(text)
+    };
+    for exchange in exchanges.iter_mut().rev() {
+        for at in (0..exchange.texts.len()).rev() {
+            if is_repeat(&exchange.texts[at]) && can_rebuild(exchange) {
+                exchange.texts.remove(at);
+                exchange.has_repeats = true;
+            }
+        }
+        exchange.has_repeats |= instructions_go && exchange.has_instructions && can_rebuild(exchange);
+        for row in exchange.user_rows.iter().rev() {
+            let text = rows[*row].text.strip_prefix(RESTORED).map(str::trim).filter(|text| reminders::is_single(text));
+            if text.is_some_and(&mut is_repeat) && can_rebuild(exchange) {
+                dropped_rows.insert(*row);
+                // A row takes along what the host has attached to it since.
+                exchange.has_repeats = true;
+            }
+        }
+    }
+    dropped_rows
+}
