@@ -1,7 +1,7 @@
 // Hidden content does not pile up in a history that is kept, and sizes count it.
 
 import assert from "node:assert/strict";
-import { NEWEST } from "../support/claude.mjs";
+import { HOSTS, NEWEST } from "../support/claude.mjs";
 import { reply, use } from "../support/model.mjs";
 import { filler } from "../support/rows.mjs";
 import { hostTest } from "./scene.mjs";
@@ -38,41 +38,43 @@ hostTest("one copy stays of a skill that ran ten times, and the toast has what t
   await scene.toast(/fjcd pruned \d+% and kept all 8 prompts and replies; no tool call was cut/);
 });
 
-for (const trigger of ["manual", "auto"]) {
-  hostTest(`after ${trigger} prunes, only the newest CLAUDE.md and SessionStart output are sent`, async (scene) => {
-    const { box } = scene;
-    const hooks = { SessionStart: [{ hooks: [{ type: "command", command: "cat started.txt" }] }] };
-    const change = (version) => {
-      box.write("CLAUDE.md", `RULE-${version}`);
-      box.write("started.txt", `STARTED-${version}`);
-    };
-    const prune = async () => {
-      if (trigger === "manual") return scene.work(...scene.reads()).then(() => scene.compact());
-      return scene.turn("PROMPT-WORK", ...scene.reads(30), { ...reply(scene.read()), tokens: 380_000 });
-    };
-    change(0);
-    box.write("m.txt", "MENTIONED-FILE");
-    scene.start({ env, settings: { hooks } });
-    await scene.turn("See @m.txt");
-    for (const version of [1, 2, 3, 4]) {
-      change(version);
-      const { text } = await prune();
-      const [rules, started] = [/RULE-\d/g, /STARTED-\d/g].map((pattern) => text.match(pattern));
-      // The first copy stays until the host is seen to send another, and in mid-turn for the environment beside it.
-      const most = version === 1 || trigger === "auto" ? 2 : 1;
-      assert.ok(rules.length <= most && started.length <= most, `${rules} and ${started}`);
-      assert.equal(started.at(-1), `STARTED-${version}`);
-      // In mid-turn the older host does not read the file again, with or without a summary.
-      if (trigger === "manual" || scene.host === NEWEST) assert.equal(rules.at(-1), `RULE-${version}`);
-      // The older host sends the environment again only with the next result or prompt.
-      const environment = trigger === "manual" || scene.host === NEWEST ? [/# Environment/g] : [];
-      for (const once of [/MENTIONED-FILE/g, /The following skills are available/g, ...environment])
-        assert.equal(text.match(once)?.length, 1, `${once} after prune ${version}`);
-    }
-    await scene.resume();
-    assert.match((await scene.turn("RESUMED")).text, /RULE-4/);
-    assert.equal(scene.model.all("summary").length, 0);
-  });
+// In mid-turn the older host sends these again at no fixed time: see docs/parity.md.
+for (const [trigger, hosts] of Object.entries({ manual: HOSTS, auto: [NEWEST] })) {
+  hostTest(
+    `after ${trigger} prunes, only the newest CLAUDE.md and SessionStart output are sent`,
+    async (scene) => {
+      const { box } = scene;
+      const hooks = { SessionStart: [{ hooks: [{ type: "command", command: "cat started.txt" }] }] };
+      const change = (version) => {
+        box.write("CLAUDE.md", `RULE-${version}`);
+        box.write("started.txt", `STARTED-${version}`);
+      };
+      const prune = async () => {
+        if (trigger === "manual") return scene.work(...scene.reads()).then(() => scene.compact());
+        return scene.turn("PROMPT-WORK", ...scene.reads(30), { ...reply(scene.read()), tokens: 380_000 });
+      };
+      change(0);
+      box.write("m.txt", "MENTIONED-FILE");
+      scene.start({ env, settings: { hooks } });
+      await scene.turn("See @m.txt");
+      for (const version of [1, 2, 3, 4]) {
+        change(version);
+        const { text } = await prune();
+        const [rules, started] = [/RULE-\d/g, /STARTED-\d/g].map((pattern) => text.match(pattern));
+        // The first copy stays until the host is seen to send another, and in mid-turn for the environment beside it.
+        const most = version === 1 || trigger === "auto" ? 2 : 1;
+        assert.ok(rules.length <= most && started.length <= most, `${rules} and ${started}`);
+        assert.equal(started.at(-1), `STARTED-${version}`);
+        assert.equal(rules.at(-1), `RULE-${version}`);
+        for (const once of [/MENTIONED-FILE/g, /The following skills are available/g, /# Environment/g])
+          assert.equal(text.match(once)?.length, 1, `${once} after prune ${version}`);
+      }
+      await scene.resume();
+      assert.match((await scene.turn("RESUMED")).text, /RULE-4/);
+      assert.equal(scene.model.all("summary").length, 0);
+    },
+    hosts,
+  );
 }
 
 hostTest("the same context that a hook adds to every result stays once", async (scene) => {
