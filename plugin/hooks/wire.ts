@@ -10,7 +10,7 @@ export const GUARD = {
     "\\[ ?(?:…|\\.\\.\\.) ?(?:(?:image and )?~?[0-9][0-9,]* (?:more )?(?:lines?|characters?|chars?) cut|image cut|file changed since)(?:[ ,:.…][^\\]\\n]{0,100})?\\]|\\[[^\\[\\]\\n]{0,40}(?:cut by fjcd|cut: (?:mcp__)?fjcd)[^\\]\\n]{0,100}\\]|[0-9][0-9,]* (?:more )?(?:lines?|characters?|chars?) cut by fjcd|\\[fjcd removed an image here\\]",
   escapedEllipsis: "\\u2026",
   searchPattern:
-    "^(?:git grep|grep|rg)(?: +(?:'[^'\\n]*'|\"(?:[^\"$`\\\\\\n]|\\\\[^\\n])*\"|[A-Za-z0-9_./*=:,~+-])+)*(?: *\\| *(?:grep|head|tail|wc)(?: +(?:'[^'\\n]*'|\"(?:[^\"$`\\\\\\n]|\\\\[^\\n])*\"|[A-Za-z0-9_./*=:,~+-])+)*)* *$",
+    "^(?:cd(?: +(?:'[^'\\n]*'|\"(?:[^\"$`\\\\\\n]|\\\\[^\\n])*\"|[A-Za-z0-9_./*=:,~+-])+)* *&& *)?(?:git grep|grep|rg)(?: +(?:'[^'\\n]*'|\"(?:[^\"$`\\\\\\n]|\\\\[^\\n])*\"|[A-Za-z0-9_./*=:,~+-])+)*(?: +2>(?:/dev/null|&1))?(?: *\\| *(?:grep|head|tail|wc)(?: +(?:'[^'\\n]*'|\"(?:[^\"$`\\\\\\n]|\\\\[^\\n])*\"|[A-Za-z0-9_./*=:,~+-])+)*)*(?: *\\|\\| *true)? *$",
   refusal:
     "fjcd refused this call, and nothing was written or run. Its input holds `{marker}`, which is a placeholder and not text: fjcd shortened old calls in this conversation, and put such markers where it cut. The calls that really ran were whole. Make this call again with all of its text written out. To get an earlier call's text, call mcp__fjcd__recall with the `ref` from the marker or from that call's note, and `input: true`; or read the file. If the user asked for this very line, tell them that they have to add it by hand; a file that already holds it can be edited as usual.",
   tools: {

@@ -56,10 +56,11 @@ const REFUSAL: &str = "fjcd refused this call, and nothing was written or run. I
 static MARKER: LazyLock<Regex> = LazyLock::new(|| Regex::new(MARKER_PATTERN).expect("the pattern is valid"));
 static SEARCH: LazyLock<Regex> = LazyLock::new(|| Regex::new(&search_pattern()).expect("the pattern is valid"));
 
-/// A command that only searches: plain or quoted words, with no expansion, redirection or second command.
+/// A command that only searches: plain or quoted words, with no expansion and no output to a file.
 fn search_pattern() -> String {
     let words = r#"(?: +(?:'[^'\n]*'|"(?:[^"$`\\\n]|\\[^\n])*"|[A-Za-z0-9_./*=:,~+-])+)*"#;
-    format!(r"^(?:git grep|grep|rg){words}(?: *\| *(?:grep|head|tail|wc){words})* *$")
+    let search = format!(r"(?:git grep|grep|rg){words}(?: +2>(?:/dev/null|&1))?");
+    format!(r"^(?:cd{words} *&& *)?{search}(?: *\| *(?:grep|head|tail|wc){words})*(?: *\|\| *true)? *$")
 }
 
 fn refusal_template() -> String {
