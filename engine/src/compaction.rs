@@ -118,7 +118,12 @@ impl<'a> Compaction<'a> {
     /// What the model sees and the rows' own text lacks: hidden content that matters, then blocks of unknown kinds.
     pub fn hidden(&self) -> impl Iterator<Item = &str> {
         let Conversation { rows, hidden, .. } = &self.conversation;
-        hidden.in_order(rows.len()).chain(rows.iter().filter_map(Row::unknown_block))
+        self.repeats().chain(hidden.in_order(rows.len())).chain(rows.iter().filter_map(Row::unknown_block))
+    }
+
+    /// The hidden texts that a prune takes out because a later one replaces them, oldest first.
+    pub fn repeats(&self) -> impl Iterator<Item = &str> {
+        self.conversation.hidden.removal.texts.iter().map(String::as_str)
     }
 
     /// Why no scores could make a prune succeed, so that Jev need not be asked.

@@ -77,6 +77,20 @@ for (const [trigger, hosts] of Object.entries({ manual: HOSTS, auto: [NEWEST] })
   );
 }
 
+for (const [outcome, options] of Object.entries({ pruned: {}, fallback: { judge: "jev" } })) {
+  hostTest(`a skill's text that a later run replaces is archived (${outcome})`, async (scene) => {
+    scene.box.write(".claude/skills/fix/SKILL.md", "---\nname: fix\ndescription: a skill\n---\nISSUE-$ARGUMENTS");
+    scene.start({ options });
+    for (const issue of [47, 48]) await scene.turn(`/fix ${issue}`, reply("Fixed."));
+    await scene.work();
+    assert.doesNotMatch((await scene.compact()).text, outcome === "pruned" ? /ISSUE-47/ : /PROMPT-WORK/);
+    assert.equal((await scene.compactions())[0].outcome, outcome);
+    const search = use("mcp__fjcd__recall", { query: "ISSUE-47" });
+    const sent = await scene.turn("Look it up.", reply(search), reply("Found."));
+    assert.match(sent.resultOf(search), /\w{12}: notice[\s\S]*ISSUE-47/);
+  });
+}
+
 hostTest("the same context that a hook adds to every result stays once", async (scene) => {
   const output = { hookSpecificOutput: { hookEventName: "PostToolUse", additionalContext: "HOOK-CONTEXT" } };
   const hooks = [{ type: "command", command: `echo '${JSON.stringify(output)}'` }];

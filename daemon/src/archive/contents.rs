@@ -5,7 +5,7 @@ use std::collections::{HashMap, VecDeque};
 use fjcd_client::wire::Media;
 use fjcd_engine::note::{Earlier, MARK_CHARS, SEARCHABLE};
 use fjcd_engine::text::{head, one_line};
-use fjcd_engine::{Action, Call, Decision, Reference, Role, Row, ToolResult, ToolUse, voice};
+use fjcd_engine::{Action, Compaction, Decision, Reference, Role, Row, ToolResult, ToolUse, voice};
 
 use super::media;
 use crate::store::{Item, PackContents, Store};
@@ -20,15 +20,15 @@ pub(crate) fn scope_marks(rows: &[Row]) -> Vec<String> {
     first_call.into_iter().chain(opening_text(rows)).chain(outlines).map(str::to_owned).collect()
 }
 
-/// The calls that a prune cuts, unless the archive has their originals already.
+/// The calls that a prune cuts, unless the archive has their originals already, and the repeats that it takes out.
 pub(crate) fn of_prune<'a>(
     store: &Store,
     rows: &'a [Row],
     files: &'a [Media],
-    cuttable: &[Call<'a>],
+    compaction: &'a Compaction<'a>,
     decisions: &[Decision],
 ) -> PackContents<'a> {
-    let cut = cuttable.iter().zip(decisions).filter(|(_, decision)| decision.action != Action::Keep);
+    let cut = compaction.calls().iter().zip(decisions).filter(|(_, decision)| decision.action != Action::Keep);
     let fresh = cut.filter(|(call, _)| archived_reference(store, call.tool_use, Some(call.result)).is_none());
     let mut items = Vec::new();
     let mut references = HashMap::new();
@@ -37,6 +37,7 @@ pub(crate) fn of_prune<'a>(
         references.insert(call.tool_use.tool_use_id.as_str(), item.reference);
         items.push(item);
     }
+    items.extend(compaction.repeats().map(|text| prose(Reference::of_text("notice", text), "notice", text)));
 
     let dropped = decisions.iter().filter(|decision| decision.action == Action::Drop);
     let mut dropped = dropped.map(|decision| decision.tool_use_id.as_str()).peekable();
@@ -65,13 +66,6 @@ pub(crate) fn of_everything<'a>(
     let mut outline = String::new();
     let mut add_to_outline = |reference: Reference, tool: &str, about: &str| {
         outline += &format!("{reference} {}: {}\n", one_line(tool, OUTLINE_CHARS), one_line(about, OUTLINE_CHARS));
-    };
-    let prose = |reference: Reference, kind: &'a str, text: &'a str| Item {
-        reference,
-        tool: kind,
-        is_error: false,
-        input: None,
-        result: text.into(),
     };
     for row in rows {
         if !row.text.trim().is_empty() {
@@ -120,6 +114,10 @@ pub(crate) fn of_everything<'a>(
 /// Where an earlier compaction put the call. If that has expired or was never stored, what is left is the only copy.
 fn archived_reference(store: &Store, call: &ToolUse, result: Option<&ToolResult>) -> Option<Reference> {
     Earlier::find(call, result)?.reference.filter(|reference| store.has(*reference))
+}
+
+fn prose<'a>(reference: Reference, kind: &'a str, text: &'a str) -> Item<'a> {
+    Item { reference, tool: kind, is_error: false, input: None, result: text.into() }
 }
 
 fn of_call<'a>(call: &'a ToolUse, result: Option<&'a ToolResult>) -> Item<'a> {

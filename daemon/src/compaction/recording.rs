@@ -24,7 +24,7 @@ impl<'a> Recorder<'a> {
     pub fn archive_and_log(&self, pending: &mut PendingAnswer, compaction: &'a Compaction<'a>) {
         let (contents, outline) = match pending.outcome() {
             Outcome::Pruned => {
-                (archive::of_prune(self.store, self.rows, self.media, compaction.calls(), &pending.decisions), None)
+                (archive::of_prune(self.store, self.rows, self.media, compaction, &pending.decisions), None)
             }
             Outcome::Fallback => {
                 let (contents, outline) =

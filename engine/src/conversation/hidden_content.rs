@@ -32,6 +32,8 @@ pub(crate) struct HiddenContent<'a> {
 /// How repeated hidden content is taken out. Only rebuilding its row does that, and it takes the rest along.
 #[derive(Default)]
 pub(crate) struct Removal {
+    /// The repeats, oldest first. Their words may differ from the copy that replaces them.
+    pub texts: Vec<String>,
     pub rebuilt_rows: HashSet<usize>,
     /// Rows in which an earlier prune put back something that is repeated now.
     pub dropped_rows: HashSet<usize>,
@@ -63,7 +65,7 @@ impl<'a> HiddenContent<'a> {
 
         let mut exchanges = exchanges::read(rows, view);
         if drop_repeats {
-            hidden.removal.dropped_rows = repeats::remove(rows, &mut exchanges, rebuild_every_row);
+            hidden.removal = repeats::remove(rows, &mut exchanges, rebuild_every_row);
             hidden.removal.chars_removed = hidden.removal.dropped_rows.iter().map(|row| rows[*row].chars()).sum();
         }
         for mut exchange in exchanges {

@@ -5,12 +5,13 @@
 use foldhash::HashSet;
 
 use super::exchanges::Exchange;
+use super::hidden_content::Removal;
 use crate::hosts::claude_code::reminders;
 use crate::note::RESTORED;
 use crate::row::Row;
 
-/// Takes the repeats out of the exchanges that can be rebuilt. Returns the rows that hold nothing but a repeat.
-pub(super) fn remove(rows: &[Row], exchanges: &mut [Exchange], rebuild_every_row: bool) -> HashSet<usize> {
+/// Takes the repeats out of the exchanges that can be rebuilt. Returns them, and the rows that hold nothing else.
+pub(super) fn remove(rows: &[Row], exchanges: &mut [Exchange], rebuild_every_row: bool) -> Removal {
     let can_rebuild = |exchange: &Exchange| rebuild_every_row || exchange.is_rebuildable;
     // Until a hook has been seen to run after a compaction, it may be one that only runs at the start.
     let hooks_run_again = exchanges.iter().enumerate().any(|(at, exchange)| {
@@ -23,7 +24,7 @@ pub(super) fn remove(rows: &[Row], exchanges: &mut [Exchange], rebuild_every_row
             || (instructions_go && reminders::shows_instructions(text))
     };
 
-    let mut dropped_rows = HashSet::default();
+    let mut removal = Removal::default();
     let mut later_subjects: HashSet<String> = HashSet::default();
     let mut is_repeat = |text: &str| {
         let is_replaced = reminders::subject(text).is_some_and(|subject| !later_subjects.insert(subject.to_owned()));
@@ -32,19 +33,21 @@ pub(super) fn remove(rows: &[Row], exchanges: &mut [Exchange], rebuild_every_row
     for exchange in exchanges.iter_mut().rev() {
         for at in (0..exchange.texts.len()).rev() {
             if is_repeat(&exchange.texts[at]) && can_rebuild(exchange) {
-                exchange.texts.remove(at);
+                removal.texts.push(exchange.texts.remove(at));
                 exchange.has_repeats = true;
             }
         }
         exchange.has_repeats |= instructions_go && exchange.has_instructions && can_rebuild(exchange);
         for row in exchange.user_rows.iter().rev() {
             let text = rows[*row].text.strip_prefix(RESTORED).map(str::trim).filter(|text| reminders::is_single(text));
-            if text.is_some_and(&mut is_repeat) && can_rebuild(exchange) {
-                dropped_rows.insert(*row);
+            if let Some(text) = text.filter(|text| is_repeat(text) && can_rebuild(exchange)) {
+                removal.texts.push(text.to_owned());
+                removal.dropped_rows.insert(*row);
                 // A row takes along what the host has attached to it since.
                 exchange.has_repeats = true;
             }
         }
     }
-    dropped_rows
+    removal.texts.reverse();
+    removal
 }
