@@ -1,4 +1,4 @@
-//! Finds the values that stand under a secret's name in JSON or YAML that is only text, and perhaps not whole.
+//! Finds the values that stand under a secret's name in JSON, YAML or TOML that is only text, and perhaps not whole.
 
 use std::ops::Range;
 use std::sync::LazyLock;
@@ -19,13 +19,20 @@ static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
 /// A YAML key with nothing after it.
 static HEADING: LazyLock<Regex> = LazyLock::new(|| compile(r"(?m)^( *)(?:- )?([A-Za-z0-9_.-]+): *\r?\n"));
 static ENTRY: LazyLock<Regex> = LazyLock::new(|| compile(r"^ *(?:(?:- +)?[^ :]+:(?: +|$)|- +)(.*)"));
+/// A table of TOML or a section of an INI file, by the last part of its name, with the lines up to the next one.
+static TABLE: LazyLock<Regex> =
+    LazyLock::new(|| compile(r"(?m)^\[+(?:[A-Za-z0-9_.-]+\.)?([A-Za-z0-9_-]+)\]+ *\r?\n((?:[^\[\n].*\n?|\n)*)"));
+static SETTING: LazyLock<Regex> = LazyLock::new(|| compile(r#"(?m)^[^=\n#]+= *["']?([^"'\r\n]+)"#));
+/// A variable as Kubernetes lists them: its name on one line, and its value on the next.
+static NAME_AND_VALUE: LazyLock<Regex> =
+    LazyLock::new(|| compile(r#"name: +["']?([A-Za-z0-9_.-]+)["']? *\r?\n +value: +["']?([^"'\r\n]+)"#));
 
 fn compile(pattern: &str) -> Regex {
     Regex::new(pattern).expect("the patterns are valid")
 }
 
 pub(super) fn prepare() {
-    for pattern in [&BRACKETED, &TOKEN, &HEADING, &ENTRY] {
+    for pattern in [&BRACKETED, &TOKEN, &HEADING, &ENTRY, &TABLE, &SETTING, &NAME_AND_VALUE] {
         LazyLock::force(pattern);
     }
 }
@@ -47,6 +54,12 @@ pub(super) fn nested_values(text: &str, is_telling: fn(&str) -> bool) -> Vec<Ran
             done = add_indented(text, start, groups[1].len(), &mut values);
         }
     }
+    for table in TABLE.captures_iter(text).filter(|groups| is_telling(&groups[1])).filter_map(|groups| groups.get(2)) {
+        let settings = SETTING.captures_iter(table.as_str()).filter_map(|groups| groups.get(1));
+        values.extend(settings.map(|value| table.start() + value.start()..table.start() + value.end()));
+    }
+    let variables = NAME_AND_VALUE.captures_iter(text).filter(|groups| is_telling(&groups[1]));
+    values.extend(variables.filter_map(|groups| groups.get(2)).map(|value| value.range()));
     values
 }
 

@@ -47,7 +47,7 @@ const ESCAPED_ELLIPSIS: &str = r"\u2026";
 
 /// `{marker}` stands for the marker that was found.
 const REFUSAL: &str = "fjcd refused this call, and nothing was written or run. Its input holds `{marker}`, which is a \
-    placeholder and not text: fjcd shortened old calls in this conversation, and put such markers where it cut. The \
+    placeholder and not text: fjcd puts such markers where it shortens the old calls of a conversation. The \
     calls that really ran were whole. Make this call again with all of its text written out. To get an earlier call's \
     text, call {recall} with the `ref` from the marker or from that call's note, and `input: true`; or read the file. \
     If the user asked for this very line, tell them that they have to add it by hand; a file that already holds it can \

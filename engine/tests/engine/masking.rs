@@ -100,6 +100,8 @@ fn all_that_is_nested_under_a_telling_key_is_caught() {
         "login({'password': {'old': '@@', 'new': '@@'}}, 'eu')",
         "const credentials = { prod: '@@' }; go('eu')",
         "db:\n  credentials:\n    prod: @@\n    old:\n      - @@\n  region: eu\n",
+        "[db.credentials]\nprod = \"@@\"\n\nold = @@\n[server]\nregion = \"eu\"\n",
+        "env:\n  - name: DB_PASSWORD\n    value: @@\n  - name: REGION\n    value: eu\n",
     ] {
         assert_eq!(mask(&template.replace("@@", "hunter2")), template.replace("@@", MASK));
     }
