@@ -5,6 +5,7 @@ mod decisions;
 mod figures;
 mod flags;
 mod input;
+mod labels;
 mod output;
 mod setup;
 mod transcripts;

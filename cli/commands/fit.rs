@@ -3,20 +3,21 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use fjcd_engine::eval::{self, Cut, Tally};
-use fjcd_engine::{Compaction, Options, Row, Scores, Setting, Weights};
+use fjcd_engine::eval::{self, Cut, LabelledCut, NeedsTally, Tally, Training};
+use fjcd_engine::{Compaction, Options, Pruned, Row, Scores, Setting, Weights};
+use rayon::prelude::*;
 
-use super::eval::table::table;
+use super::eval::table::{Line, table};
 use crate::output::{self, hinted};
-use crate::transcripts;
+use crate::{labels, transcripts};
 
 /// One draw of made-up scores moves the share of edits by a point or two.
 const STUB_DRAWS: u32 = 10;
 
 const EXAMPLES: &str = "\
 Examples:
-  fjcd fit transcripts/ > engine/src/rescue/weights.json
-  fjcd fit transcripts/ --hold-out
+  fjcd fit transcripts/ --labels needs.jsonl > engine/src/rescue/weights.json
+  fjcd fit transcripts/ --labels needs.jsonl --hold-out
   fjcd fit transcripts/ --stub-scores";
 
 /// For work on fjcd itself: fit rescue's weights to transcripts, and print them
@@ -26,6 +27,9 @@ pub struct Args {
     /// Transcripts, or folders of them [default: those in Claude Code's config folder]
     #[arg(value_name = "FILES or FOLDERS")]
     paths: Vec<PathBuf>,
+    /// What a reader would miss in some of them; without it, that model keeps its checked-in weights
+    #[arg(long, value_name = "FILE")]
+    labels: Option<PathBuf>,
     /// Instead, measure each folder with weights that were fitted to all the others
     #[arg(long)]
     hold_out: bool,
@@ -34,18 +38,34 @@ pub struct Args {
     stub_scores: bool,
 }
 
-type Projects = BTreeMap<PathBuf, Vec<Vec<Row>>>;
+/// The transcripts of one folder.
+#[derive(Default)]
+struct Project<'a> {
+    name: String,
+    cuts: Vec<Cut<'a>>,
+    labelled: Vec<LabelledCut>,
+}
 
 pub fn run(args: Args) -> Result<ExitCode> {
     let files = transcripts::find(&args.paths)?;
-    let mut projects = Projects::new();
-    for (file, mut histories) in
-        transcripts::each(&files, "Reading", |file, histories| Ok((file.to_owned(), histories)))?
-    {
-        histories.retain(|rows| rows.iter().map(Row::chars).sum::<usize>() >= eval::FIRST_CUT_CHARS);
-        projects.entry(file.with_file_name("")).or_default().append(&mut histories);
+    let read = transcripts::each(&files, "Reading", |file, histories| Ok((file.to_owned(), histories)))?;
+    let cuts =
+        read.par_iter().map(|(file, histories)| (file, histories.iter().flat_map(|rows| eval::cuts(rows)).collect()));
+    let mut by_folder: BTreeMap<PathBuf, Project> = BTreeMap::new();
+    for (file, mut cuts) in cuts.collect::<Vec<(_, Vec<Cut>)>>() {
+        by_folder.entry(file.with_file_name("")).or_default().cuts.append(&mut cuts);
     }
-    projects.retain(|_, histories| histories.iter().any(|rows| !eval::cuts(rows).is_empty()));
+    if let Some(labels_file) = &args.labels {
+        for (file, cut) in labels::read(labels_file, &files)? {
+            by_folder.entry(file.with_file_name("")).or_default().labelled.push(cut);
+        }
+    }
+    let mut projects = Vec::new();
+    for (folder, project) in by_folder.into_iter().filter(|(_, project)| !project.cuts.is_empty()) {
+        let name = folder.file_name().map_or(".".into(), |name| name.to_string_lossy().into_owned());
+        projects.push(Project { name, ..project });
+    }
+
     match (projects.len(), args.hold_out) {
         (0, _) => return Err(transcripts::too_short(&files)),
         (1, true) => {
@@ -53,51 +73,99 @@ pub fn run(args: Args) -> Result<ExitCode> {
         }
         (_, true) => output::print(&hold_out(&projects)?)?,
         _ if args.stub_scores => output::print(&stub_scores(&projects)?)?,
-        (_, false) => output::print(&(serde_json::to_string_pretty(&fit(&projects, None))? + "\n"))?,
+        (_, false) => output::print(&(serde_json::to_string_pretty(&fit(&projects))? + "\n"))?,
     }
     Ok(ExitCode::SUCCESS)
 }
 
-fn fit(projects: &Projects, without: Option<&PathBuf>) -> Weights {
-    let others = projects.iter().filter(|(folder, _)| Some(*folder) != without);
-    eval::fit(&others.flat_map(|(_, histories)| histories).map(Vec::as_slice).collect::<Vec<_>>())
+/// What each project teaches, as the line model in its weights sees it.
+fn gather(projects: &[Project], weights: &[Weights]) -> Vec<Training> {
+    let gather_one = |(project, weights): (&Project, &Weights)| {
+        let mut training = Training::default();
+        for cut in &project.cuts {
+            training.add_cut(cut, weights);
+        }
+        for cut in &project.labelled {
+            training.add_labelled(cut, weights);
+        }
+        training
+    };
+    projects.par_iter().zip(weights).with_max_len(1).map(gather_one).collect()
 }
 
-fn hold_out(projects: &Projects) -> Result<String> {
-    let mut rows = Vec::new();
-    let mut all = Tally::default();
-    for (folder, histories) in projects {
-        let tally = measure(histories.iter(), &fit(projects, Some(folder)), |_| Scores::new())?;
-        all += tally;
-        rows.push((folder.file_name().and_then(|name| name.to_str()).unwrap_or("."), tally, false));
+fn fit(projects: &[Project]) -> Weights {
+    let training = gather(projects, &vec![Weights::default(); projects.len()]);
+    let weights = eval::fit_lines(&Vec::from_iter(&training), &Weights::default());
+    let training = gather(projects, &vec![weights.clone(); projects.len()]);
+    eval::fit_rest(&Vec::from_iter(&training), &weights)
+}
+
+/// Each project's weights, fitted to all the others. Its samples are gathered once a round, and serve every fit.
+fn held_out_weights(projects: &[Project]) -> Vec<Weights> {
+    let mut weights = vec![Weights::default(); projects.len()];
+    for fit_round in [eval::fit_lines, eval::fit_rest] {
+        let training = gather(projects, &weights);
+        weights.par_iter_mut().enumerate().for_each(|(left_out, weights)| {
+            let mut others = Vec::from_iter(&training);
+            others.remove(left_out);
+            *weights = fit_round(&others, weights);
+        });
     }
-    Ok(table(rows.into_iter().chain([("all", all, true)])))
+    weights
 }
 
-fn stub_scores(projects: &Projects) -> Result<String> {
+fn hold_out(projects: &[Project]) -> Result<String> {
+    let weights = held_out_weights(projects);
+    let mut lines = Vec::new();
+    let mut all = Line { stands_out: true, ..Line::named("all") };
+    for (project, weights) in projects.iter().zip(&weights) {
+        let line = measure(project, weights, |_| Scores::new())?;
+        all.add(&line);
+        lines.push(line);
+    }
+    lines.push(all);
+    Ok(table(&lines))
+}
+
+fn stub_scores(projects: &[Project]) -> Result<String> {
     let qualities = [("no scores", None), ("noise", Some(0.5)), ("AUC 0.72", Some(0.72)), ("AUC 0.9", Some(0.9))];
-    let row = |(name, auc): (&'static str, Option<f64>)| {
-        let mut all = Tally::default();
+    let mut lines = Vec::new();
+    for (name, auc) in qualities {
+        let mut line = Line::named(name);
         for seed in 0..auc.map_or(1, |_| STUB_DRAWS) {
             let scores = |cut: &Cut| auc.map(|auc| cut.stub_scores(auc, seed)).unwrap_or_default();
-            all += measure(projects.values().flatten(), &Weights::default(), scores)?;
+            for project in projects {
+                line.tally += measure_cuts(&project.cuts, &Weights::default(), scores)?;
+            }
         }
-        Ok((name, all, false))
-    };
-    Ok(table(qualities.into_iter().map(row).collect::<Result<Vec<_>>>()?.into_iter()))
+        lines.push(line);
+    }
+    Ok(table(&lines))
 }
 
-fn measure<'a>(
-    histories: impl Iterator<Item = &'a Vec<Row>>,
-    weights: &Weights,
-    scores: impl Fn(&Cut) -> Scores,
-) -> Result<Tally> {
+fn measure<'a>(project: &Project<'a>, weights: &Weights, scores: impl Fn(&Cut) -> Scores + Sync) -> Result<Line> {
+    let mut line = Line { tally: measure_cuts(&project.cuts, weights, scores)?, ..Line::named(&project.name) };
+    for cut in &project.labelled {
+        let pruned = prune(cut.rows(), weights, &Scores::new())?;
+        *line.needs.get_or_insert(NeedsTally::default()) += cut.measure(&pruned.rows(cut.rows()));
+    }
+    Ok(line)
+}
+
+fn measure_cuts(cuts: &[Cut], weights: &Weights, scores: impl Fn(&Cut) -> Scores + Sync) -> Result<Tally> {
+    let measure_cut = |cut: &Cut| {
+        let pruned = prune(cut.rows, weights, &scores(cut))?;
+        Ok(cut.measure(&pruned.rows(cut.rows), &pruned.decisions))
+    };
+    let mut all = Tally::default();
+    for tally in cuts.par_iter().map(measure_cut).collect::<Result<Vec<Tally>>>()? {
+        all += tally;
+    }
+    Ok(all)
+}
+
+fn prune(rows: &[Row], weights: &Weights, scores: &Scores) -> Result<Pruned> {
     let options = Options { min_reduction_ratio: 0.0, ..Options::default() };
     let setting = Setting { weights: Some(weights), ..Setting::default() };
-    let mut tally = Tally::default();
-    for cut in histories.flat_map(|rows| eval::cuts(rows)) {
-        let pruned = Compaction::new(cut.rows, &options, setting)?.prune(&scores(&cut));
-        tally += cut.measure(&pruned.rows(cut.rows), &pruned.decisions);
-    }
-    Ok(tally)
+    Ok(Compaction::new(rows, &options, setting)?.prune(scores))
 }

@@ -161,6 +161,9 @@ impl<'a> Compaction<'a> {
             rescue.fill(&mut drafts, self.budget(fits));
         }
 
+        for draft in &mut drafts {
+            draft.close_small_gaps();
+        }
         let concluded = drafts.iter().map(|draft| conclude(&self.conversation, draft));
         let (decisions, remains): (Vec<Decision>, Vec<Remains>) = concluded.unzip();
         let slots = assemble(&self.conversation, &remains);

@@ -1,7 +1,7 @@
 //! A replay's findings as people read them.
 
 use fjcd_client::wire::DOLLARS_PER_JEV_TOKEN;
-use fjcd_engine::eval::{Share, Tally};
+use fjcd_engine::eval::{NeedsTally, Share, Tally};
 
 use super::replay::{Findings, Policy};
 use crate::figures::{count, plural};
@@ -23,26 +23,57 @@ pub(super) fn describe(findings: &Findings) -> String {
         plural(local.facts.of, "fact"),
         plural(local.edits.of, "edit")
     );
-    let rows = findings.policies.iter().map(|(policy, tally)| (policy.name(), *tally, *policy >= Policy::Local));
+    let line = |(policy, tally): (&Policy, &Tally)| Line {
+        tally: *tally,
+        stands_out: *policy >= Policy::Local,
+        ..Line::named(policy.name())
+    };
+    let lines: Vec<Line> = findings.policies.iter().map(line).collect();
     let jev =
         findings.policies.get(&Policy::Jev).map(|jev| wrap("", &what_jev_added(&local, jev, findings.jev_tokens)));
-    format!("{}\n{}\n{}{}", wrap("", &needs), table(rows), jev.unwrap_or_default(), paint(DIM, wrap("", LEGEND)))
+    format!("{}\n{}\n{}{}", wrap("", &needs), table(&lines), jev.unwrap_or_default(), paint(DIM, wrap("", LEGEND)))
 }
 
-/// A line for each name and tally, and whether it stands out.
-pub fn table<'a>(rows: impl Iterator<Item = (&'a str, Tally, bool)>) -> String {
-    let mut text = paint(DIM, line("", ["facts", "edits", "backed", "size"].map(str::to_owned))) + "\n";
-    for (name, tally, stands_out) in rows {
-        let cell = |share: Share| share.percent().map_or("-".into(), |percent| format!("{percent:.1}"));
-        let line = line(name, [tally.facts, tally.edits, tally.backed, tally.tool_text].map(cell));
-        text += &if stands_out { paint(BOLD, line) } else { line };
+/// One line of a table of what was kept.
+#[derive(Default)]
+pub struct Line {
+    pub name: String,
+    pub tally: Tally,
+    /// Only where there are labels.
+    pub needs: Option<NeedsTally>,
+    pub stands_out: bool,
+}
+
+impl Line {
+    pub fn named(name: &str) -> Self {
+        Self { name: name.to_owned(), ..Self::default() }
+    }
+
+    pub fn add(&mut self, other: &Self) {
+        self.tally += other.tally;
+        if let Some(needs) = other.needs {
+            *self.needs.get_or_insert_default() += needs;
+        }
+    }
+}
+
+pub fn table(lines: &[Line]) -> String {
+    let first_column = if lines.iter().any(|line| line.needs.is_some()) { 0 } else { 2 };
+    let write = |name: &str, cells: [String; 6]| {
+        let cells: String = cells[first_column..].iter().map(|cell| format!(" {cell:>6}")).collect();
+        pad(&plain(name), NAME_COLUMNS) + &cells
+    };
+    let mut text =
+        paint(DIM, write("", ["needs", "text", "facts", "edits", "backed", "size"].map(str::to_owned))) + "\n";
+    for Line { name, tally, needs, stands_out } in lines {
+        let needs = needs.unwrap_or_default();
+        let shares = [needs.all, needs.not_code, tally.facts, tally.edits, tally.backed, tally.tool_text];
+        let line =
+            write(name, shares.map(|share| share.percent().map_or("-".into(), |percent| format!("{percent:.1}"))));
+        text += &if *stands_out { paint(BOLD, line) } else { line };
         text.push('\n');
     }
     text
-}
-
-fn line(name: &str, cells: [String; 4]) -> String {
-    pad(&plain(name), NAME_COLUMNS) + &cells.map(|cell| format!(" {cell:>6}")).concat()
 }
 
 fn what_jev_added(local: &Tally, jev: &Tally, tokens: u64) -> String {

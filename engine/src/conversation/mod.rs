@@ -8,6 +8,7 @@ pub(crate) mod instructions;
 mod repeats;
 mod replies;
 mod running;
+pub(crate) mod shell;
 mod view;
 
 use std::ops::Range;

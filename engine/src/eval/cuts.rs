@@ -31,19 +31,10 @@ pub struct Cut<'a> {
 
 /// The cuts of one history, oldest first.
 pub fn cuts(rows: &[Row]) -> Vec<Cut<'_>> {
-    spaced(rows, FIRST_CUT_CHARS, CUT_EVERY_CHARS)
-}
-
-/// Earlier and closer cuts, which give a fit more to learn from.
-pub(super) fn training_cuts(rows: &[Row]) -> Vec<Cut<'_>> {
-    spaced(rows, FIRST_CUT_CHARS / 3, CUT_EVERY_CHARS / 4)
-}
-
-fn spaced(rows: &[Row], first: usize, every: usize) -> Vec<Cut<'_>> {
     let mut calls_after: usize = rows.iter().map(|row| row.tool_uses.len()).sum();
     let mut cuts = Vec::new();
     let mut chars = 0;
-    let mut due = first;
+    let mut due = FIRST_CUT_CHARS;
     for (end, pair) in (1..).zip(rows.windows(2)) {
         chars += pair[0].chars();
         calls_after -= pair[0].tool_uses.len();
@@ -51,7 +42,7 @@ fn spaced(rows: &[Row], first: usize, every: usize) -> Vec<Cut<'_>> {
             && calls_after >= LEAST_CALLS_AFTER
             && (pair[0].role, pair[1].role) == (Role::User, Role::Assistant)
         {
-            due = chars + every.max(chars / CUTS_PER_DOUBLING);
+            due = chars + CUT_EVERY_CHARS.max(chars / CUTS_PER_DOUBLING);
             cuts.push(cut(&rows[..end], &rows[end..]));
         }
     }

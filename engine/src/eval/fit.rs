@@ -1,83 +1,163 @@
-//! Fits rescue's two models to what some cuts needed.
+//! Fits rescue's models to what some cuts needed.
+//!
+//! The other models read the line model's odds, so a fit has two rounds: gather [`Training`] and call [`fit_lines`],
+//! then gather it again with those weights and call [`fit_rest`].
+
+use std::ops::Range;
 
 use foldhash::HashMap;
 
-use super::cuts::{Cut, training_cuts};
-use super::regression::Samples;
+use super::cuts::{Cut, cuts};
+use super::needs::LabelledCut;
+use super::regression::{Samples, regress};
 use crate::conversation::Conversation;
 use crate::extras::NO_EXTRAS;
 use crate::options::Options;
 use crate::prune::draft::empty_drafts;
-use crate::rescue::weights::{LineFeatures, NameFeatures, TextFeatures, Weights};
-use crate::rescue::{Rescue, SampleSink};
+use crate::prune::draft_text::DraftText;
+use crate::rescue::weights::{CallFeatures, LineFeatures, NameFeatures, PassageFeatures, TextFeatures, Weights};
+use crate::rescue::words::bare;
+use crate::rescue::{PIECE_CHARS, Rescue, SampleSink};
 use crate::row::Row;
 
 /// Nearly all lines and names are never needed, so one in this many of those stands for the rest.
-const MISS_STRIDE: usize = 8;
-/// Chosen with `fjcd fit --hold-out`.
+const MISS_STRIDE: usize = 32;
+/// How hard each model's weights are pulled towards zero. Chosen with `fjcd fit --hold-out`.
 const LINE_RIDGE: f64 = 4.0;
-/// Which names get used differs more between projects, so that model is held back harder.
 const NAME_RIDGE: f64 = 60.0;
+const PASSAGE_RIDGE: f64 = 1.5;
 
-struct Labels<'c> {
+/// What the models can learn from some cuts.
+#[derive(Default)]
+pub struct Training {
+    lines: Samples,
+    names: Samples,
+    paths: Samples,
+    passages: Samples,
+}
+
+impl Training {
+    /// Learns which lines the next calls edited, and which names they used.
+    pub fn add_cut(&mut self, cut: &Cut, weights: &Weights) {
+        let mut edited = HashMap::default();
+        for edit in &cut.edits {
+            for line in edit {
+                *edited.entry(*line).or_default() += 1.0 / edit.len() as f32;
+            }
+        }
+        show_samples(cut.rows, weights, &mut FromLaterCalls { cut, edited, training: self, misses: 0 });
+    }
+
+    /// Learns which passages a reader would miss. Code is left to the line model, which predicts it better.
+    pub fn add_labelled(&mut self, cut: &LabelledCut, weights: &Weights) {
+        let mut needed: HashMap<&str, Vec<(&str, f32)>> = HashMap::default();
+        for piece in cut.pieces.iter().filter(|piece| !piece.is_code) {
+            let bytes: usize = piece.lines.iter().map(|(_, line)| line.len()).sum();
+            for (call, line) in &piece.lines {
+                needed.entry(call).or_default().push((line, 1.0 / bytes.max(1) as f32));
+            }
+        }
+        show_samples(cut.rows(), weights, &mut FromLabels { needed, passages: &mut self.passages });
+    }
+}
+
+fn show_samples(rows: &[Row], weights: &Weights, sink: &mut impl SampleSink) {
+    let options = Options::default();
+    let conversation =
+        Conversation::new(rows, &options, None, None, &NO_EXTRAS).expect("the default options are valid");
+    Rescue::new(&conversation, &empty_drafts(&conversation, options.archive), None, weights, sink);
+}
+
+struct FromLaterCalls<'c> {
     cut: &'c Cut<'c>,
     /// Each line of an edit counts for its share of that edit.
     edited: HashMap<&'c str, f32>,
-    lines: &'c mut Samples,
-    /// Those that are no path, and those that are.
-    names: &'c mut [Samples; 2],
+    training: &'c mut Training,
     misses: usize,
 }
 
-impl SampleSink for Labels<'_> {
+impl FromLaterCalls<'_> {
+    /// The outcome of a sample and how many it stands for; `None` for a miss that another stands for.
+    fn weigh(&mut self, hit: Option<f32>) -> Option<(f32, f32)> {
+        if let Some(outcome) = hit {
+            return Some((outcome, 1.0));
+        }
+        self.misses += 1;
+        self.misses.is_multiple_of(MISS_STRIDE).then_some((0.0, MISS_STRIDE as f32))
+    }
+}
+
+impl SampleSink for FromLaterCalls<'_> {
     fn line(&mut self, bare: &str, text: &TextFeatures, line: &LineFeatures) {
-        let share = self.edited.get(bare);
-        self.misses += usize::from(share.is_none());
-        match share {
-            Some(share) => self.lines.add(text.values().chain(line.values()), share.min(1.0), 1.0),
-            None if self.misses.is_multiple_of(MISS_STRIDE) => {
-                self.lines.add(text.values().chain(line.values()), 0.0, MISS_STRIDE as f32);
-            }
-            None => {}
+        if let Some((outcome, count)) = self.weigh(self.edited.get(bare).map(|share| share.min(1.0))) {
+            self.training.lines.add(text.values().chain(line.values()), outcome, count);
         }
     }
 
     fn name(&mut self, name: &str, features: &NameFeatures) {
-        self.misses += 1;
-        let samples = &mut self.names[usize::from(name.contains('/'))];
-        match self.cut.facts.contains(name) {
-            true => samples.add(features.values(), 1.0, 1.0),
-            false if self.misses.is_multiple_of(MISS_STRIDE) => samples.add(features.values(), 0.0, MISS_STRIDE as f32),
-            false => {}
+        if let Some((outcome, count)) = self.weigh(self.cut.facts.contains(name).then_some(1.0)) {
+            let samples = if name.contains('/') { &mut self.training.paths } else { &mut self.training.names };
+            samples.add(features.values(), outcome, count);
         }
+    }
+}
+
+struct FromLabels<'c> {
+    /// By call: each needed line, and the share of its piece that one of its bytes is.
+    needed: HashMap<&'c str, Vec<(&'c str, f32)>>,
+    passages: &'c mut Samples,
+}
+
+impl SampleSink for FromLabels<'_> {
+    fn passage(&mut self, id: &str, text: &DraftText, lines: Range<usize>, call: &CallFeatures, own: &PassageFeatures) {
+        let needed = self.needed.get(id).map_or(&[][..], Vec::as_slice);
+        let mut pieces = 0.0;
+        for line in text.lines[lines.clone()].iter().map(|line| bare(line.text)) {
+            // A piece of a long line is part of the labelled one.
+            let is_it = |needed: &str| needed == line || (line.len() > 150 && needed.contains(line));
+            if let Some((_, share)) = needed.iter().find(|(needed, _)| is_it(needed)) {
+                pieces += share * line.len() as f32;
+            }
+        }
+        // A short passage is less likely to be needed only for being short, so each has room for at least a small piece.
+        let room = (text.cost_of(lines) as f32 / PIECE_CHARS).max(0.25);
+        self.passages.add(call.values().chain(own.values()), (pieces / room).min(1.0), room);
+    }
+}
+
+/// `weights` with the line model fitted to this training.
+pub fn fit_lines(training: &[&Training], weights: &Weights) -> Weights {
+    let start = weights.text.values().chain(weights.line.values());
+    let mut values = regress(training.iter().map(|part| &part.lines), start, LINE_RIDGE).into_iter();
+    let text = TextFeatures::take_from(&mut values);
+    Weights { text, line: LineFeatures::take_from(&mut values), ..weights.clone() }
+}
+
+/// `weights` with the other models fitted to this training. With no labelled cut in it, the passage model stays.
+pub fn fit_rest(training: &[&Training], weights: &Weights) -> Weights {
+    let name = regress(training.iter().map(|part| &part.names), weights.name.values(), NAME_RIDGE);
+    let path = regress(training.iter().map(|part| &part.paths), weights.path.values(), NAME_RIDGE);
+    let start = weights.call.values().chain(weights.passage.values());
+    let mut values = regress(training.iter().map(|part| &part.passages), start, PASSAGE_RIDGE).into_iter();
+    Weights {
+        name: NameFeatures::take_from(&mut name.into_iter()),
+        path: NameFeatures::take_from(&mut path.into_iter()),
+        call: CallFeatures::take_from(&mut values),
+        passage: PassageFeatures::take_from(&mut values),
+        ..weights.clone()
     }
 }
 
 /// The weights that best predict these histories' edits and facts. The same histories give the same weights.
 pub fn fit(histories: &[&[Row]]) -> Weights {
-    let cuts = &histories.iter().flat_map(|rows| training_cuts(rows)).collect::<Vec<_>>();
-    let mut weights = Weights::default();
-    // The name model reads the line model's odds, so that one comes first.
-    let mut values = samples(cuts, &weights).0.regress(LINE_RIDGE).into_iter();
-    weights.text = TextFeatures::take_from(&mut values);
-    weights.line = LineFeatures::take_from(&mut values);
-    let fitted = |names: Samples| NameFeatures::take_from(&mut names.regress(NAME_RIDGE).into_iter());
-    [weights.name, weights.path] = samples(cuts, &weights).1.map(fitted);
-    weights
-}
-
-fn samples(cuts: &[Cut], weights: &Weights) -> (Samples, [Samples; 2]) {
-    let (mut lines, mut names) = Default::default();
-    let options = Options::default();
-    for cut in cuts {
-        let mut edited = HashMap::default();
-        for (line, count) in cut.edits.iter().flat_map(|edit| edit.iter().map(|line| (*line, edit.len()))) {
-            *edited.entry(line).or_default() += 1.0 / count as f32;
+    let cuts: Vec<Cut> = histories.iter().flat_map(|rows| cuts(rows)).collect();
+    let gather = |weights: &Weights| {
+        let mut training = Training::default();
+        for cut in &cuts {
+            training.add_cut(cut, weights);
         }
-        let conversation =
-            Conversation::new(cut.rows, &options, None, None, &NO_EXTRAS).expect("the default options are valid");
-        let mut labels = Labels { cut, edited, lines: &mut lines, names: &mut names, misses: 0 };
-        Rescue::new(&conversation, &empty_drafts(&conversation, options.archive), None, weights, &mut labels);
-    }
-    (lines, names)
+        training
+    };
+    let weights = fit_lines(&[&gather(&Weights::default())], &Weights::default());
+    fit_rest(&[&gather(&weights)], &weights)
 }

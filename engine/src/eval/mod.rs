@@ -6,10 +6,12 @@ mod baselines;
 mod cuts;
 mod fit;
 mod measure;
+mod needs;
 mod regression;
 mod stub;
 
 pub use baselines::{head_and_tail, newest_whole};
 pub use cuts::{Cut, FIRST_CUT_CHARS, cuts};
-pub use fit::fit;
+pub use fit::{Training, fit, fit_lines, fit_rest};
 pub use measure::{Share, Tally};
+pub use needs::{LabelledCut, NeedsTally};

@@ -47,6 +47,18 @@ pub fn histories(text: &str) -> Result<Vec<Vec<Row>>, ReadError> {
     lines.chunk_by(|_, next| !next.is_boundary()).map(read).collect()
 }
 
+/// The session's first history, up to the `count`th line of the file that holds text, a call or a result.
+pub fn first_messages(text: &str, count: usize) -> Result<Vec<Row>, ReadError> {
+    let text = json::mend(text);
+    let (lines, mut skipped) = lines::read(&text, 0)?;
+    let first_history = &lines[..lines.iter().position(Line::is_boundary).unwrap_or(lines.len())];
+    let messages = entries(first_history.iter(), &mut skipped)?;
+    let mut with_content = messages.iter().filter(|message| message.rows.iter().any(|row| !row.is_empty()));
+    let last_number = with_content.nth(count.saturating_sub(1)).map_or(usize::MAX, |message| message.line.number);
+    let before_cut = messages.into_iter().take_while(|message| message.line.number <= last_number);
+    Ok(in_order(before_cut.collect()))
+}
+
 fn stretch(above: &[Line], lines: &[Line], skipped: &mut Vec<usize>) -> Result<Vec<Row>, ReadError> {
     let mut entries = entries(lines.iter(), skipped)?;
     let abandoned = abandoned(lines, &entries);

@@ -6,14 +6,20 @@
 //! |---|---|
 //! | `[… 12 lines cut]` | A gap in a result |
 //! | `[… 12 lines cut by fjcd]` | A gap in an input |
-//! | `[… 12 lines cut: mcp__fjcd__recall REF]` | A call's last gap, which is its note |
+//! | `[… 1200 characters cut]` | A gap inside a long line, whose pieces end and start in `…` |
+//! | `[… 12 lines cut: mcp__fjcd__recall REF]` | One gap of each call, which is its note |
 //! | `[… 12 lines cut, file changed since: mcp__fjcd__recall REF]` | The note on a read that is out of date |
 //! | `[… 12 lines cut: fjcd SEAL]` | The note when nothing is archived |
 
+mod gap;
 mod guard;
+mod marker;
 mod reference;
 
+pub(crate) use gap::{ELLIPSIS, Gap};
 pub use guard::{ToolNames, check_call, find_markers, guard_rules};
+pub use marker::Marker;
+use marker::OPENING;
 use reference::seal;
 pub use reference::{RECALL_TOOL, Reference};
 
@@ -30,56 +36,10 @@ pub const QUOTE_TAG: &str = "fjcd-archive";
 pub const MARK_CHARS: usize = 200;
 
 pub(crate) const IMAGE_GONE: &str = "[fjcd removed an image here]";
-const OPENING: &str = "[… ";
-const STALE: &str = "file changed since";
-const BY_FJCD: &str = " by fjcd";
 
 /// The line that tells Claude, after a summary, where the conversation went.
 pub fn searchable(outline: Reference) -> String {
     format!("{SEARCHABLE} Search it with {RECALL_TOOL}, or list it with ref {outline}]")
-}
-
-/// A line that stands where something was cut.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Marker<'a> {
-    pub lines: usize,
-    pub image: bool,
-    pub in_input: bool,
-    pub stale: bool,
-    /// How to get the text back; only a call's note has it.
-    pub pointer: Option<&'a str>,
-}
-
-impl<'a> Marker<'a> {
-    /// The marker as a line.
-    pub fn write(&self) -> String {
-        let lines = format!("{} line{}", self.lines, if self.lines == 1 { "" } else { "s" });
-        let cut = match (self.image, self.lines) {
-            (true, 0) => "image cut".to_owned(),
-            (true, _) => format!("image and {lines} cut"),
-            (false, 0) => String::new(),
-            (false, _) => format!("{lines} cut"),
-        };
-        let by = if self.in_input { BY_FJCD } else { "" };
-        let comma = if self.stale && !cut.is_empty() { ", " } else { "" };
-        let stale = if self.stale { STALE } else { "" };
-        let pointer = self.pointer.map(|pointer| format!(": {pointer}")).unwrap_or_default();
-        format!("{OPENING}{cut}{by}{comma}{stale}{pointer}]")
-    }
-
-    /// Reads a line that [`Marker::write`] could have written. Whose it is, only [`Earlier::find`] can tell.
-    pub fn read(line: &'a str) -> Option<Self> {
-        let inside = line.strip_prefix(OPENING)?.strip_suffix(']')?;
-        let (words, pointer) = inside.split_once(": ").map_or((inside, None), |(words, to)| (words, Some(to)));
-        let marker = Self {
-            lines: words.split(' ').find_map(|word| word.parse::<u32>().ok()).unwrap_or(0) as usize,
-            image: words.starts_with("image"),
-            in_input: words.contains(BY_FJCD),
-            stale: words.ends_with(STALE),
-            pointer,
-        };
-        (marker.write() == line).then_some(marker)
-    }
 }
 
 /// The end of a call's note: what to call, or just the seal where there is nothing to fetch.
@@ -108,7 +68,7 @@ impl Earlier {
         let inputs = strings(&call.input).into_iter().map(|(_, text)| text);
         let texts = result.map(|result| result.text.as_str()).into_iter().chain(inputs);
         let lines = texts.filter(|text| text.contains(OPENING)).flat_map(|text| text.split('\n'));
-        lines.filter_map(|line| Marker::read(line)?.pointer?.split_once(' ')).find_map(|pointer| match pointer {
+        lines.filter_map(|line| Gap::read(line)?.marker.pointer?.split_once(' ')).find_map(|pointer| match pointer {
             (RECALL_TOOL, word) => Reference::parse(word)
                 .filter(|reference| reference.belongs_to(&call.tool_use_id))
                 .map(|reference| Self { reference: Some(reference) }),

@@ -8,14 +8,23 @@ use serde_json::Value;
 use typed_index_collections::TiVec;
 
 use super::draft_text::{DraftText, Tally, TextId};
+use crate::conversation::shell::{self, LineRole};
 use crate::conversation::{Call, Conversation, CuttableId};
 use crate::hosts::TextKind;
 use crate::jev::scores::Score;
-use crate::note::{self, Marker, Reference};
+use crate::note::{self, Gap, Marker, Reference};
 use crate::text::{chars, escaped_chars, head, json_chars, map_strings, strings};
 
-/// A one-line input up to this long, such as a path or a short command, is part of every stub.
-const SHORT_INPUT_CHARS: usize = 120;
+/// A string of an input up to this long, such as a path or a description, is part of every stub.
+const SHORT_INPUT_CHARS: usize = 160;
+/// A result up to this long is part of every stub, since a note would hardly be shorter.
+const SHORT_RESULT_CHARS: usize = 80;
+/// A model imitates the markers in its own calls, so an input is only shortened where that saves this much.
+pub(crate) const LEAST_INPUT_SAVING: usize = 250;
+/// What a cut inside a line adds at the most: an ellipsis, a line break, and a count of characters for one of lines.
+const SPLIT_LINE_CHARS: usize = 14;
+/// About how much of a long command's code is part of its stub, besides the lines that do something.
+const COMMAND_OUTLINE_CHARS: usize = 300;
 
 /// One draft for each cuttable call.
 pub(crate) type Drafts<'a> = TiVec<CuttableId, Draft<'a>>;
@@ -66,6 +75,28 @@ pub(crate) fn empty_drafts<'a>(conversation: &'a Conversation<'a>, archive: bool
     conversation.cuttable.iter().map(|call| Draft::new(conversation, call, archive)).collect()
 }
 
+/// Keeps the lines that say what a long command did: its first code, every deed and check, and a commit's subject.
+fn keep_outline(command: &mut DraftText) {
+    let mut roles = shell::line_roles(command.source).into_iter();
+    let mut role = LineRole::Code;
+    let mut is_after_deed = false;
+    let mut chars = 0;
+    for at in command.all_lines() {
+        let line = &command.lines[at];
+        if line.starts_line {
+            role = roles.next().unwrap_or(role);
+        }
+        let does_something = role == LineRole::Code && shell::does_something(line.text);
+        let is_subject = role == LineRole::Opening && is_after_deed;
+        if does_something || is_subject || (role != LineRole::Body && chars < COMMAND_OUTLINE_CHARS) {
+            chars += line.cost as usize;
+            command.keep(at..at + 1);
+        }
+        is_after_deed = does_something;
+    }
+    command.close_small_gaps();
+}
+
 impl<'a> Draft<'a> {
     fn new(conversation: &Conversation, call: &'a Call<'a>, archive: bool) -> Self {
         let reply = &conversation.replies[call.reply];
@@ -79,18 +110,24 @@ impl<'a> Draft<'a> {
         for (key, source) in sources {
             let kind = conversation.all_calls[call.id].text_kind(key);
             let mut text = DraftText::new(key, kind, source, call.earlier.is_some());
-            let cost: usize = text.lines.iter().map(|line| line.cost).sum();
-            let is_short = text.lines.len() == 1 && (kind == TextKind::Path || cost <= SHORT_INPUT_CHARS);
-            if cost <= text.marker_cost || (key.is_some() && (is_short || !may_shorten_input)) {
+            let cost = text.cost_of(text.all_lines());
+            let stays_whole = match key {
+                Some(_) => {
+                    cost <= SHORT_INPUT_CHARS || !may_shorten_input || (kind == TextKind::Path && text.lines.len() == 1)
+                }
+                None => cost <= SHORT_RESULT_CHARS,
+            };
+            if stays_whole {
                 text.keep(text.all_lines());
+            } else if kind == TextKind::Command {
+                keep_outline(&mut text);
             }
             tally = tally.replacing(Tally::default(), text.tally);
             texts.push(text);
         }
 
-        let earlier_gaps =
-            texts.last().into_iter().flat_map(|result| &result.lines).filter(|line| line.earlier_gap.is_some());
-        let earlier_markers: Vec<Marker> = earlier_gaps.filter_map(|line| Marker::read(line.text)).collect();
+        let earlier_gaps = texts.last().into_iter().flat_map(|result| &result.lines).filter(|line| line.is_marker);
+        let earlier_markers: Vec<Marker> = earlier_gaps.filter_map(|line| Some(Gap::read(line.text)?.marker)).collect();
         let was_stale = earlier_markers.iter().any(|marker| marker.stale);
         let mut draft = Self {
             call,
@@ -111,6 +148,10 @@ impl<'a> Draft<'a> {
             was_stale,
         };
         draft.update_note_cost();
+        if draft.cost_of_whole_input() - draft.stub_cost() < LEAST_INPUT_SAVING {
+            draft.keep_input();
+            draft.present = false;
+        }
         draft
     }
 
@@ -139,6 +180,32 @@ impl<'a> Draft<'a> {
         self.size_with(self.tally.replacing(text.tally, text.tally_with(lines))).saturating_sub(self.size())
     }
 
+    /// What [`Draft::keep_input`] would add to the size.
+    pub fn cost_of_whole_input(&self) -> usize {
+        let inputs = self.inputs().iter();
+        let tally =
+            inputs.fold(self.tally, |tally, text| tally.replacing(text.tally, text.tally_with(text.all_lines())));
+        self.size_with(tally).max(self.size_with(self.tally)) - self.size()
+    }
+
+    /// Whether the input, as it now stands, would have a marker in it.
+    pub fn has_shortened_input(&self) -> bool {
+        self.inputs().iter().any(|text| text.tally.gaps > 0)
+    }
+
+    fn inputs(&self) -> &[DraftText<'a>] {
+        &self.texts.raw[..self.texts.len() - 1]
+    }
+
+    /// Keeps what markers would not make shorter. That never adds to the size.
+    pub fn close_small_gaps(&mut self) {
+        for text in &mut self.texts {
+            let before = text.tally;
+            text.close_small_gaps();
+            self.tally = self.tally.replacing(before, text.tally);
+        }
+    }
+
     pub fn keep_stub(&mut self) {
         self.present = true;
     }
@@ -163,11 +230,10 @@ impl<'a> Draft<'a> {
     pub fn keep_head(&mut self, count: usize, why: &'static str) {
         self.keep_input();
         self.head_bytes = head(&self.call.result.text, count).len();
-        let line_ends = self.texts[self.result()].lines.iter().scan(0, |offset, line| {
-            *offset += line.text.len() + 1;
-            Some(*offset - 1)
-        });
-        let whole_lines = line_ends.take_while(|end| *end <= self.head_bytes && count > 0).count();
+        let result = &self.texts[self.result()];
+        let ends_in_head =
+            |line: &usize| count > 0 && result.offset(*line) + result.lines[*line].text.len() <= self.head_bytes;
+        let whole_lines = result.all_lines().take_while(ends_in_head).count();
         self.keep_lines(self.result(), 0..whole_lines);
         self.why = why;
         if self.size() >= self.call.chars + self.call.media_chars && self.call.earlier.is_none() {
@@ -175,7 +241,9 @@ impl<'a> Draft<'a> {
         }
     }
 
-    fn keep_input(&mut self) {
+    /// Keeps the stub, and all of the input.
+    pub fn keep_input(&mut self) {
+        self.present = true;
         for text in self.texts.keys().take(usize::from(self.result())) {
             self.keep_lines(text, self.texts[text].all_lines());
         }
@@ -246,12 +314,14 @@ impl<'a> Draft<'a> {
         if self.note_has_news() { size } else { size.min(self.call.chars) }
     }
 
-    /// The characters of the head's last line, if the head ends inside a line that is not kept whole.
+    /// The most that it costs for the head to end inside a line: that part of it, an ellipsis and a longer marker.
     fn split_line_cost(&self) -> usize {
-        let head = &self.call.result.text[..self.head_bytes];
-        if head.is_empty() || head.ends_with('\n') || self.texts[self.result()].lines[head.matches('\n').count()].kept {
+        if self.head_bytes == 0 {
             return 0;
         }
-        chars(head.rsplit('\n').next().unwrap_or(head)) + 1
+        let result = &self.texts[self.result()];
+        let Some(first_cut) = result.lines.iter().position(|line| !line.kept) else { return 0 };
+        let part = result.source.get(result.offset(first_cut)..self.head_bytes).unwrap_or_default();
+        if part.is_empty() { 0 } else { chars(part) + SPLIT_LINE_CHARS }
     }
 }

@@ -1,11 +1,11 @@
 //! One text of a call while it is being cut: which of its lines stay, and what they and the markers between cost.
 
-use std::borrow::Cow;
 use std::ops::Range;
 
+use super::long_lines;
 use crate::hosts::TextKind;
 use crate::ids::define_id;
-use crate::note::Marker;
+use crate::note::{ELLIPSIS, Gap, Marker};
 use crate::text::{chars, escaped_chars, lines};
 
 define_id! {
@@ -13,13 +13,16 @@ define_id! {
     pub(crate) TextId
 }
 
+/// A line, or a piece of a very long one.
 pub(crate) struct DraftLine<'a> {
     pub text: &'a str,
-    /// Its characters with the line break, as escaped in JSON if it is part of an input.
-    pub cost: usize,
-    /// For an earlier compaction's marker, the lines that it stands for. A marker is never kept as text.
-    pub earlier_gap: Option<usize>,
+    /// The most characters that it takes with its line break, as escaped in JSON if it is part of an input.
+    pub cost: u32,
+    /// It is an earlier compaction's marker, which is never kept as text.
+    pub is_marker: bool,
     pub kept: bool,
+    pub(super) starts_line: bool,
+    ends_line: bool,
 }
 
 /// One string of a call's input, or its result.
@@ -53,17 +56,29 @@ impl Tally {
 impl<'a> DraftText<'a> {
     /// A text of which no line is kept yet. Only in one that `was_cut_before` is a marker fjcd's own.
     pub(super) fn new(key: Option<&'a str>, kind: TextKind, source: &'a str, was_cut_before: bool) -> Self {
-        let line = |text: &'a str| DraftLine {
-            text,
-            cost: if key.is_some() { escaped_chars(text) + 2 } else { chars(text) + 1 },
-            earlier_gap: if was_cut_before { Marker::read(text).map(|marker| marker.lines) } else { None },
-            kept: false,
-        };
-        let lines: Vec<DraftLine> = lines(source).map(line).collect();
-        let longest_gap = lines.iter().map(|line| line.earlier_gap.unwrap_or(1)).sum::<usize>().max(2);
-        let marker = Marker { lines: longest_gap, in_input: key.is_some(), ..Marker::default() };
         let line_break = if key.is_some() { 2 } else { 1 };
-        let marker_cost = chars(&marker.write()) + line_break;
+        let mut draft_lines = Vec::new();
+        let mut longest_gap = Gap::default();
+        for line in lines(source) {
+            let earlier_gap = if was_cut_before { Gap::read(line) } else { None };
+            longest_gap.marker.lines += earlier_gap.map_or(1, |gap| gap.marker.lines);
+            longest_gap.chars += earlier_gap.map_or(line.len(), |gap| gap.chars);
+            let mut end = 0;
+            for text in long_lines::pieces(line) {
+                let ellipses = if text.len() < line.len() { 2 } else { 0 };
+                let cost = if key.is_some() { escaped_chars(text) } else { chars(text) } + line_break + ellipses;
+                let starts_line = end == 0;
+                end += text.len();
+                let is_marker = earlier_gap.is_some();
+                let ends_line = end == line.len();
+                draft_lines.push(DraftLine { text, cost: cost as u32, is_marker, kept: false, starts_line, ends_line });
+            }
+        }
+        let lines = draft_lines;
+        let may_cut_in_a_line = lines.iter().any(|line| !line.ends_line || line.is_marker);
+        longest_gap.marker.lines = if may_cut_in_a_line { 0 } else { longest_gap.marker.lines.max(2) };
+        longest_gap.marker.in_input = key.is_some();
+        let marker_cost = chars(&longest_gap.write()) + line_break;
         let gaps = usize::from(!lines.is_empty());
         Self { key, kind, lines, source, marker_cost, tally: Tally { gaps, cost: gaps * marker_cost } }
     }
@@ -72,9 +87,35 @@ impl<'a> DraftText<'a> {
         0..self.lines.len()
     }
 
+    pub fn cost_of(&self, lines: Range<usize>) -> usize {
+        self.lines[lines].iter().map(|line| line.cost as usize).sum()
+    }
+
+    /// Keeps the lines of each gap that a marker would not make shorter.
+    pub(super) fn close_small_gaps(&mut self) {
+        for gap in self.gaps() {
+            let has_marker = self.lines[gap.clone()].iter().any(|line| line.is_marker);
+            if !has_marker && self.cost_of(gap.clone()) <= self.marker_cost {
+                self.keep(gap);
+            }
+        }
+    }
+
+    fn gaps(&self) -> Vec<Range<usize>> {
+        let mut gaps = Vec::with_capacity(self.tally.gaps);
+        let mut start = 0;
+        for run in self.lines.chunk_by(|one, next| one.kept == next.kept) {
+            if !run[0].kept {
+                gaps.push(start..start + run.len());
+            }
+            start += run.len();
+        }
+        gaps
+    }
+
     /// Whether this compaction cuts a line of it.
     pub(super) fn is_cut_anew(&self) -> bool {
-        self.lines.iter().any(|line| !line.kept && line.earlier_gap.is_none())
+        self.lines.iter().any(|line| !line.kept && !line.is_marker)
     }
 
     /// The tally, were these lines kept too.
@@ -84,13 +125,13 @@ impl<'a> DraftText<'a> {
         let mut after_gap = range.start > 0 && !self.lines[range.start - 1].kept;
         for at in range {
             let line = &self.lines[at];
-            if !line.kept && line.earlier_gap.is_none() {
+            if !line.kept && !line.is_marker {
                 // The line's gap goes, and what is left of it on either side is a gap of its own.
                 let before_gap = self.lines.get(at + 1).is_some_and(|next| !next.kept);
                 gaps = gaps + usize::from(after_gap) + usize::from(before_gap) - 1;
-                kept_cost += line.cost;
+                kept_cost += line.cost as usize;
             }
-            after_gap = line.earlier_gap.is_some();
+            after_gap = line.is_marker;
         }
         Tally { gaps, cost: kept_cost + gaps * self.marker_cost }
     }
@@ -98,32 +139,85 @@ impl<'a> DraftText<'a> {
     pub(super) fn keep(&mut self, range: Range<usize>) {
         self.tally = self.tally_with(range.clone());
         for line in &mut self.lines[range] {
-            line.kept = line.earlier_gap.is_none();
+            line.kept = !line.is_marker;
         }
     }
 
-    /// The text with a marker for each gap. `note` replaces the last marker, or is added if there is none.
+    /// Where a line starts in the source, in bytes.
+    pub(super) fn offset(&self, line: usize) -> usize {
+        self.lines[line].text.as_ptr().addr() - self.source.as_ptr().addr()
+    }
+
+    /// The text with a marker for each gap. The first `head_bytes` stay even if they end inside a line.
+    /// `note` replaces one of the markers, or is added if there is none.
     pub(super) fn write(&self, head_bytes: usize, note: Option<Marker>) -> String {
-        let mut written: Vec<Cow<str>> = Vec::new();
-        let mut offset = 0;
-        let mut gaps_left = self.tally.gaps;
-        for run in self.lines.chunk_by(|a, b| a.kept == b.kept) {
-            if run[0].kept {
-                written.extend(run.iter().map(|line| line.text.into()));
-            } else {
-                if offset < head_bytes && run[0].earlier_gap.is_none() {
-                    written.push(self.source[offset..head_bytes].into());
-                }
-                gaps_left -= 1;
-                let lines = run.iter().map(|line| line.earlier_gap.unwrap_or(1)).sum();
-                let marker = note.filter(|_| gaps_left == 0).unwrap_or_default();
-                written.push(Marker { lines, in_input: self.key.is_some(), ..marker }.write().into());
+        let gaps = self.gaps();
+        // A note is longer than a plain marker, so it goes where there is more to hide than it takes.
+        let is_long = |gap: &Range<usize>| self.cost_of(gap.clone()) > 4 * self.marker_cost;
+        let longest = || (0..gaps.len()).max_by_key(|at| self.cost_of(gaps[*at].clone()));
+        let noted_gap = gaps.iter().rposition(is_long).or_else(longest);
+
+        let mut parts: Vec<String> = Vec::new();
+        let mut next = 0;
+        for (at, gap) in gaps.iter().enumerate() {
+            let gap_start = self.offset(gap.start);
+            let head_in_gap = if self.lines[gap.start].is_marker { 0 } else { head_bytes.saturating_sub(gap_start) };
+            if next < gap.start || head_in_gap > 0 {
+                parts.push(self.kept_text(next..gap.start, head_in_gap));
             }
-            offset += run.iter().map(|line| line.text.len() + 1).sum::<usize>();
+            let marker = note.filter(|_| noted_gap == Some(at)).unwrap_or_default();
+            parts.push(self.marker_for(gap.clone(), head_in_gap, marker).write());
+            next = gap.end;
         }
-        if let Some(note) = note.filter(|_| self.tally.gaps == 0) {
-            written.push(note.write().into());
+        if next < self.lines.len() {
+            parts.push(self.kept_text(next..self.lines.len(), 0));
         }
-        written.join("\n")
+        if let Some(note) = note.filter(|_| gaps.is_empty()) {
+            parts.push(note.write());
+        }
+        parts.join("\n")
+    }
+
+    /// These lines and `more` bytes of the next, with an ellipsis at an end that lies inside a line.
+    fn kept_text(&self, lines: Range<usize>, more: usize) -> String {
+        let (end, ends_line) = match more {
+            0 => {
+                (self.offset(lines.end - 1) + self.lines[lines.end - 1].text.len(), self.lines[lines.end - 1].ends_line)
+            }
+            _ => (self.offset(lines.end) + more, false),
+        };
+        let opening = if self.lines[lines.start].starts_line { "" } else { ELLIPSIS };
+        let closing = if ends_line { "" } else { ELLIPSIS };
+        [opening, &self.source[self.offset(lines.start)..end], closing].concat()
+    }
+
+    /// The marker counts only whole lines, so that the lines after it keep their numbers.
+    fn marker_for<'m>(&self, lines: Range<usize>, kept_bytes: usize, marker: Marker<'m>) -> Gap<'m> {
+        let mut gap = Gap { marker: Marker { lines: 0, in_input: self.key.is_some(), ..marker }, chars: 0 };
+        let mut is_whole = false;
+        for at in lines.clone() {
+            let line = &self.lines[at];
+            if let Some(earlier) = Gap::read(line.text).filter(|_| line.is_marker) {
+                gap.marker.lines += earlier.marker.lines;
+                gap.chars += earlier.chars;
+                continue;
+            }
+            let kept = if at == lines.start { kept_bytes } else { 0 };
+            gap.chars += chars(&line.text[kept..]);
+            if line.starts_line {
+                is_whole = kept == 0 && !self.is_earlier_piece(at);
+            }
+            if line.ends_line && is_whole {
+                gap.marker.lines += 1;
+            }
+        }
+        gap
+    }
+
+    /// Whether an earlier compaction left this as part of a longer line.
+    fn is_earlier_piece(&self, at: usize) -> bool {
+        let is_marker = |at: usize| self.lines.get(at).is_some_and(|line| line.is_marker);
+        let text = self.lines[at].text;
+        (text.ends_with(ELLIPSIS) && is_marker(at + 1)) || (text.starts_with(ELLIPSIS) && at > 0 && is_marker(at - 1))
     }
 }

@@ -5,3 +5,4 @@ pub(crate) mod decide;
 pub(crate) mod draft;
 pub(crate) mod draft_text;
 pub(crate) mod kept_map;
+mod long_lines;

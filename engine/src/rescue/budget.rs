@@ -4,12 +4,17 @@ use typed_index_collections::{TiVec, ti_vec};
 
 use super::must_keep::{RequiredLines, RequiredStub};
 use super::passages::Passage;
+use super::records::Record;
 use crate::conversation::CuttableId;
 use crate::ids::define_id;
 use crate::prune::draft::{Draft, Drafts};
 
 /// Stubs from before an earlier compaction may take one part in this many of the budget. That is how they age out.
 const OLD_STUBS_PART: usize = 6;
+/// The same for records of what was done.
+const OLD_RECORDS_PART: usize = 5;
+/// A model imitates the markers in its own calls, so only one call in this many may have a shortened input.
+const CALLS_PER_SHORTENED_INPUT: usize = 6;
 
 define_id! {
     ReserveId
@@ -28,6 +33,9 @@ pub(super) struct Budget<'d, 'a> {
     /// The characters that are neither spent nor set aside.
     pub left: usize,
     total: usize,
+    /// The calls that stay or have a stub reserved, and how many of them have a shortened input.
+    calls: usize,
+    shortened_inputs: usize,
     reserves: TiVec<ReserveId, Reserve>,
     reserve_of: TiVec<CuttableId, Option<ReserveId>>,
 }
@@ -37,7 +45,17 @@ impl<'d, 'a> Budget<'d, 'a> {
     pub fn new(drafts: &'d mut Drafts<'a>, total: usize) -> Self {
         let spent: usize = drafts.iter().filter(|draft| draft.call.pinned.is_none()).map(Draft::size).sum();
         let reserve_of = ti_vec![None; drafts.len()];
-        Self { drafts, left: total.saturating_sub(spent), total, reserves: TiVec::new(), reserve_of }
+        let calls = drafts.iter().filter(|draft| draft.is_present()).count();
+        let shortened_inputs = drafts.iter().filter(|draft| draft.is_present() && draft.has_shortened_input()).count();
+        Self {
+            drafts,
+            left: total.saturating_sub(spent),
+            total,
+            calls,
+            shortened_inputs,
+            reserves: TiVec::new(),
+            reserve_of,
+        }
     }
 
     /// What keeping the passage would take from `left`.
@@ -48,6 +66,41 @@ impl<'d, 'a> Budget<'d, 'a> {
     /// What keeping the call's stub would take from `left`.
     pub fn stub_cost(&self, draft: CuttableId) -> usize {
         self.drafts[draft].stub_cost().saturating_sub(self.reserved_for(draft))
+    }
+
+    /// What keeping the call with all of its input would take from `left`.
+    pub fn whole_input_cost(&self, draft: CuttableId) -> usize {
+        self.drafts[draft].cost_of_whole_input().saturating_sub(self.reserved_for(draft))
+    }
+
+    /// How many more calls may have a shortened input; under zero if too many have.
+    pub fn shortened_inputs_allowed(&self) -> isize {
+        (self.calls / CALLS_PER_SHORTENED_INPUT) as isize - self.shortened_inputs as isize
+    }
+
+    pub fn keep_whole_input(&mut self, draft: CuttableId, why: &'static str) {
+        if self.whole_input_cost(draft) <= self.left {
+            self.spend(draft, why, |draft| draft.keep_input());
+        }
+    }
+
+    pub fn keep_records(&mut self, records: &[Record]) {
+        let mut left_for_old = self.total / OLD_RECORDS_PART;
+        for &Record { draft, ref lines, why, is_old } in records {
+            let left_before = self.left;
+            if is_old && self.stub_cost(draft) > left_for_old {
+                // Taking a smaller, older one instead would leave holes in the record.
+                left_for_old = 0;
+                continue;
+            }
+            self.keep_stub(draft, why);
+            for line in lines {
+                self.keep(&Passage { draft, text: self.drafts[draft].result(), lines: *line..line + 1 }, why);
+            }
+            if is_old {
+                left_for_old = left_for_old.saturating_sub(left_before.saturating_sub(self.left));
+            }
+        }
     }
 
     /// Keeps the passage if it fits, and says whether it did.
@@ -79,7 +132,7 @@ impl<'d, 'a> Budget<'d, 'a> {
             if candidates.clone().any(|draft| self.drafts[draft].is_present()) {
                 continue;
             }
-            let Some(cheapest) = candidates.clone().rev().min_by_key(|draft| self.drafts[*draft].stub_cost()) else {
+            let Some(cheapest) = candidates.clone().rev().min_by_key(|draft| self.stub_burden(*draft)) else {
                 continue;
             };
             let chars = self.drafts[cheapest].stub_cost();
@@ -91,6 +144,7 @@ impl<'d, 'a> Budget<'d, 'a> {
                 self.keep_stub(cheapest, why);
             } else if chars <= self.left {
                 self.left -= chars;
+                self.calls += 1;
                 let reserve = self.reserves.push_and_get_key(Reserve { cheapest, chars, why, is_spent: false });
                 self.reserve_of[among.clone()].raw.fill(Some(reserve));
             }
@@ -107,6 +161,12 @@ impl<'d, 'a> Budget<'d, 'a> {
         }
     }
 
+    /// Of the calls behind a reply, one that failed or has a marker in its input is the worse one to leave.
+    fn stub_burden(&self, draft: CuttableId) -> (bool, bool, usize) {
+        let draft = &self.drafts[draft];
+        (draft.has_shortened_input(), draft.call.result.failed(), draft.stub_cost())
+    }
+
     fn keep_stub(&mut self, draft: CuttableId, why: &'static str) {
         if self.stub_cost(draft) <= self.left {
             self.spend(draft, why, |draft| draft.keep_stub());
@@ -116,11 +176,16 @@ impl<'d, 'a> Budget<'d, 'a> {
     /// The first reason for keeping a call is the one that it is shown with.
     fn spend(&mut self, id: CuttableId, why: &'static str, keep: impl FnOnce(&mut Draft)) {
         let available = self.left + self.reserved_for(id) + self.drafts[id].size();
+        let is_counted = self.reserved_for(id) > 0;
         let draft = &mut self.drafts[id];
-        if !draft.is_present() {
+        if draft.is_present() {
+            self.shortened_inputs -= usize::from(draft.has_shortened_input());
+        } else {
             draft.why = why;
+            self.calls += usize::from(!is_counted);
         }
         keep(draft);
+        self.shortened_inputs += usize::from(draft.has_shortened_input());
         self.left = available - draft.size();
         if let Some(reserve) = self.reserve_of[id] {
             self.reserves[reserve].is_spent = true;

@@ -1,11 +1,18 @@
 //! Every call in order, protected ones included, and what they did to each file.
 
-use foldhash::{HashMap, HashMapExt};
-use typed_index_collections::TiVec;
+use foldhash::{HashMap, HashMapExt, HashSet};
+use typed_index_collections::{TiVec, ti_vec};
 
+use crate::conversation::shell::{self, Purpose};
 use crate::conversation::{AnyCall, CallId, Conversation};
+use crate::hosts::claude_code::user_rows;
 use crate::hosts::{CallKind, Change, TextKind};
 use crate::ids::define_id;
+
+use crate::text::head;
+
+/// What a prompt points to is read within this many calls.
+const TASK_WITHIN_CALLS: usize = 6;
 
 define_id! {
     /// A file's place among those that calls name.
@@ -28,6 +35,17 @@ pub(super) struct CallHistory<'c, 'a> {
     /// The file that each call names.
     pub file_ids: TiVec<CallId, Option<FileId>>,
     files: TiVec<FileId, FileHistory<'a>>,
+    /// What each call is for, if it runs a command.
+    pub purposes: TiVec<CallId, Purpose<'a>>,
+    /// Whether each call is the last run of some test, build or lint.
+    pub is_newest_check: TiVec<CallId, bool>,
+    /// How many calls came between each call and the prompt before it.
+    pub calls_after_prompt: TiVec<CallId, usize>,
+    pub prompts_since: TiVec<CallId, usize>,
+    /// For the last run of each program, how often it has been run. Zero for all other calls.
+    pub runs_if_last: TiVec<CallId, usize>,
+    /// Whether the prompt before each call names its file, issue or address.
+    pub named_by_prompt: TiVec<CallId, bool>,
 }
 
 impl<'c, 'a> CallHistory<'c, 'a> {
@@ -65,7 +83,83 @@ impl<'c, 'a> CallHistory<'c, 'a> {
                 file.last_shown_whole = Some(id);
             }
         }
-        Self { calls, file_ids, files }
+        let purpose = |call: &AnyCall<'a>| match call.info.kind {
+            CallKind::RunCommand { command } => shell::purpose(command),
+            _ => Purpose::default(),
+        };
+        let mut history = Self {
+            calls,
+            file_ids,
+            files,
+            purposes: calls.iter().map(purpose).collect(),
+            is_newest_check: ti_vec![false; calls.len()],
+            calls_after_prompt: TiVec::with_capacity(calls.len()),
+            prompts_since: TiVec::with_capacity(calls.len()),
+            runs_if_last: ti_vec![0; calls.len()],
+            named_by_prompt: TiVec::with_capacity(calls.len()),
+        };
+        history.find_newest_checks();
+        history.count_runs();
+        history.relate_to_prompts(conversation);
+        history
+    }
+
+    fn find_newest_checks(&mut self) {
+        let mut seen = HashSet::default();
+        for (id, purpose) in self.purposes.iter_enumerated().rev().filter(|(id, _)| !self.calls[*id].was_refused()) {
+            for check in &purpose.checks {
+                self.is_newest_check[id] |= seen.insert(check);
+            }
+        }
+    }
+
+    fn count_runs(&mut self) {
+        let mut last_runs = HashMap::new();
+        for (id, purpose) in self.purposes.iter_enumerated().filter(|(id, _)| !self.calls[*id].failed()) {
+            let Some(program) = purpose.program else { continue };
+            let earlier = last_runs.insert(program, id).map_or(0, |last| std::mem::take(&mut self.runs_if_last[last]));
+            self.runs_if_last[id] = earlier + 1;
+        }
+    }
+
+    fn relate_to_prompts(&mut self, conversation: &Conversation) {
+        let mut prompt_words: HashSet<&str> = HashSet::default();
+        let mut calls_since = 0;
+        let mut prompts_left = conversation.rows.iter().filter(|row| user_rows::gives_a_task(row)).count();
+        for (at, row) in conversation.rows.iter().enumerate() {
+            if user_rows::gives_a_task(row) {
+                prompt_words = pointers(&row.text).collect();
+                calls_since = 0;
+                prompts_left -= 1;
+            }
+            for id in conversation.calls_in(&(at..at + 1)) {
+                let target = self.calls[id].info.target;
+                let is_named = match self.calls[id].info.file {
+                    Some(_) => target.rsplit(['/', '\\']).next().is_some_and(|name| prompt_words.contains(name)),
+                    None => pointers(head(target.split("2>").next().unwrap_or(target), 200))
+                        .any(|word| prompt_words.contains(word)),
+                };
+                self.named_by_prompt.push(is_named);
+                self.calls_after_prompt.push(calls_since);
+                self.prompts_since.push(prompts_left);
+                calls_since += 1;
+            }
+        }
+    }
+
+    /// Whether its result came from elsewhere than the disk, so that it may not be had again.
+    pub fn is_fetched(&self, call: CallId) -> bool {
+        self.purposes[call].fetches || self.calls[call].info.kind == CallKind::Other
+    }
+
+    /// Whether it read the issue, page or document that the prompt just before it pointed to.
+    pub fn states_the_task(&self, call: CallId) -> bool {
+        let info = &self.calls[call].info;
+        let only_looks = self.purposes[call].program.is_none() && !matches!(info.kind, CallKind::ChangeFile(_));
+        let reads_a_document = only_looks && is_prose_file(info.target) && !self.is_superseded(call);
+        self.named_by_prompt[call]
+            && self.calls_after_prompt[call] < TASK_WITHIN_CALLS
+            && (self.is_fetched(call) || reads_a_document)
     }
 
     /// How many calls came after this one.
@@ -102,4 +196,15 @@ fn shows_a_whole_file(call: &AnyCall) -> bool {
         CallKind::ReadFile { is_partial: false } => call.result.is_some_and(|result| result.text.contains('\n')),
         _ => false,
     }
+}
+
+pub(super) fn is_prose_file(path: &str) -> bool {
+    [".md", ".mdx", ".txt", ".rst"].iter().any(|extension| path.ends_with(extension))
+}
+
+/// The words by which a text can point to something: the names of files, and numbers or keys such as `47` and `ENG-47`.
+fn pointers(text: &str) -> impl Iterator<Item = &str> {
+    let words = text.split(|letter: char| !letter.is_alphanumeric() && !"._-".contains(letter));
+    let is_pointer = |word: &&str| word.contains('.') || word.ends_with(|last: char| last.is_ascii_digit());
+    words.map(|word| word.trim_matches(['.', '-'])).filter(is_pointer)
 }

@@ -13,6 +13,38 @@ const MOST_ERROR_LINES: usize = 4;
 /// A longer line is data that happens to have the word.
 const MOST_LINE_CHARS: usize = 400;
 
+const VERDICT_WITHIN_LINES: usize = 25;
+const VERDICTS: [&str; 12] = [
+    " pass",
+    "Pass",
+    "PASS",
+    " fail",
+    "FAIL",
+    " error",
+    "test result",
+    "Finished",
+    "ucce",
+    "SUCCE",
+    "built in",
+    " tests",
+];
+const CONFIRMATIONS: [&str; 14] = [
+    " -> ",
+    "up to date",
+    "up-to-date",
+    "Switched to",
+    "Merged",
+    "Merge made",
+    "Fast-forward",
+    "Successfully",
+    "nstalled",
+    "added ",
+    "Adding ",
+    "Applied",
+    "Applying",
+    "Running upgrade",
+];
+
 static MARKS: LazyLock<[Finder; 9]> = LazyLock::new(|| {
     ["error:", "error[", "Error:", "ERROR", "FAIL", "fatal:", "panicked", "Exception", ": error "].map(Finder::new)
 });
@@ -49,5 +81,33 @@ pub(super) fn telling_lines(text: &DraftText) -> impl Iterator<Item = Range<usiz
     let count = text.lines.len();
     let errors = error_lines(text).flat_map(|at| [at, at + 1]);
     let lines = (count.saturating_sub(TAIL_LINES)..count).rev().chain([0]).chain(errors);
-    lines.filter(move |at| *at < count && text.lines[*at].cost <= MOST_LINE_CHARS).map(|at| at..at + 1)
+    lines.filter(move |at| *at < count && text.lines[*at].cost as usize <= MOST_LINE_CHARS).map(|at| at..at + 1)
+}
+
+/// The lines that confirm a commit, a push, a pull request or an install; with none that is known, the last line.
+pub(super) fn confirming_lines(output: &DraftText) -> Vec<usize> {
+    let confirms = |line: &str| {
+        // As in "[main 3f2a9c1] Fix the build".
+        let is_commit = line.strip_prefix('[').and_then(|rest| rest.split_once("] ")).is_some_and(|(place, _)| {
+            place.rsplit(' ').next().is_some_and(|hash| hash.len() >= 7 && hash.bytes().all(|b| b.is_ascii_hexdigit()))
+        });
+        is_commit || line.starts_with("https://") || CONFIRMATIONS.iter().any(|words| line.contains(words))
+    };
+    let lines: Vec<usize> = short_lines(output).filter(|at| confirms(output.lines[*at].text)).take(3).collect();
+    if lines.is_empty() { short_lines(output).rev().take(1).collect() } else { lines }
+}
+
+/// The last lines that say how a test, build or lint went; with none that is known, the last line.
+pub(super) fn verdict_lines(output: &DraftText) -> Vec<usize> {
+    let is_verdict = |at: &usize| VERDICTS.iter().any(|word| output.lines[*at].text.contains(word));
+    let lines: Vec<usize> = short_lines(output).rev().take(VERDICT_WITHIN_LINES).filter(is_verdict).take(2).collect();
+    if lines.is_empty() { short_lines(output).rev().take(1).collect() } else { lines }
+}
+
+/// The lines that are neither blank, nor long, nor markers.
+fn short_lines(output: &DraftText) -> impl DoubleEndedIterator<Item = usize> {
+    output.all_lines().filter(|at| {
+        let line = &output.lines[*at];
+        !line.is_marker && !line.text.trim().is_empty() && line.cost as usize <= MOST_LINE_CHARS
+    })
 }

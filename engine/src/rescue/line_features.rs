@@ -3,7 +3,7 @@
 use foldhash::{HashMap, HashMapExt};
 use typed_index_collections::TiVec;
 
-use super::call_history::FileHistory;
+use super::call_history::{FileHistory, is_prose_file};
 use super::mentions::{Mentions, recency};
 use super::text_index::{IndexedText, TextIndex};
 use super::weights::{LineFeatures, TextFeatures, flag};
@@ -146,7 +146,7 @@ impl<'i, 'c, 'a> LineFeatureFinder<'i, 'c, 'a> {
             file_printed: mentions.printed,
             file_pending: flag(file.changes == 0) * mentions.planned,
             batch_changed: flag(is_unchanged_since) * changed_of_batch.map(change_recency).fold(0.0, f32::max),
-            file_is_prose: flag(matches!(extension(file.path), "md" | "mdx" | "txt" | "rst")),
+            file_is_prose: flag(is_prose_file(file.path)),
             ..general
         }
     }
@@ -205,10 +205,6 @@ fn spread_to_neighbour(from: LineFeatures, to: &mut LineFeatures) {
 
 fn folder(path: &str) -> &str {
     path.rsplit_once('/').map_or("", |(folder, _)| folder)
-}
-
-fn extension(path: &str) -> &str {
-    path.rsplit_once('.').map_or("", |(_, extension)| extension)
 }
 
 /// The first `file.ext:12` or `file.ext(12,` of a line, as the file's stem and the number.

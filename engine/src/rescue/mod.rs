@@ -1,8 +1,8 @@
 //! Puts back what is likeliest to be needed, up to the budget.
 //!
 //! 1. `call_history` and `text_index` read the conversation once.
-//! 2. `must_keep` lists what stays before anything is weighed.
-//! 3. `scoring` gives each line a worth, from two small fitted models: `line_features` and `name_features`.
+//! 2. `records`, `must_keep` and `task_sources` list what stays before anything is weighed.
+//! 3. `scoring` gives each line a worth, from three small fitted models, each with its `*_features`.
 //! 4. `select` spends the rest of the `budget` on the passages that are worth the most for their size.
 
 mod budget;
@@ -12,10 +12,13 @@ mod line_features;
 mod mentions;
 mod must_keep;
 mod name_features;
+mod passage_features;
 mod passages;
+mod records;
 mod requested_lines;
 mod scoring;
 mod select;
+mod task_sources;
 mod text_index;
 mod topics;
 pub(crate) mod weights;
@@ -24,8 +27,9 @@ pub(crate) mod words;
 
 use budget::Budget;
 use must_keep::{RequiredLines, RequiredStub};
-pub(crate) use scoring::SampleSink;
+use records::Record;
 use scoring::Scoring;
+pub(crate) use scoring::{PIECE_CHARS, SampleSink};
 use text_index::TextIndex;
 use weights::Weights;
 
@@ -34,7 +38,9 @@ use crate::prune::draft::Drafts;
 
 /// The ranking, as far as it can be made without Jev's scores.
 pub(crate) struct Rescue {
+    records: Vec<Record>,
     required_lines: Vec<RequiredLines>,
+    task_sources: Vec<RequiredLines>,
     required_stubs: Vec<RequiredStub>,
     scoring: Scoring,
     /// Reads of a file that changed later.
@@ -56,8 +62,10 @@ impl Rescue {
         let history = &index.history;
         let cuttable = || conversation.cuttable.iter_enumerated();
         Self {
+            records: records::list(conversation, history, drafts),
+            task_sources: task_sources::lines(history, drafts),
             required_lines: must_keep::lines(history, drafts),
-            required_stubs: must_keep::stubs(conversation, history),
+            required_stubs: must_keep::stubs(conversation, history, drafts),
             scoring: Scoring::new(&index, drafts, instructions, weights, samples),
             stale: cuttable().filter(|(_, call)| history.is_stale(call.id)).map(|(id, _)| id).collect(),
             superseded: cuttable().filter(|(_, call)| history.is_superseded(call.id)).map(|(id, _)| id).collect(),
@@ -70,10 +78,14 @@ impl Rescue {
             drafts[*draft].mark_stale();
         }
         let mut budget = Budget::new(drafts, chars);
+        budget.keep_records(&self.records);
         for required in &self.required_lines {
             budget.keep_as_much_as_fits(required);
         }
         budget.reserve_stubs(&self.required_stubs);
+        for required in &self.task_sources {
+            budget.keep_as_much_as_fits(required);
+        }
         select::best_passages(&self.scoring, &mut budget);
         budget.keep_reserved_stubs();
         for draft in &self.superseded {

@@ -19,6 +19,9 @@ const ERROR_LIFETIME_CALLS: f32 = 40.0;
 /// Claude Code names this many of the files that were used last after its own summary.
 const RECENT_FILES: usize = 5;
 
+/// A change up to this long is kept whole to show that its file changed, where a longer one would need a marker.
+const SMALL_CHANGE_CHARS: usize = 900;
+
 /// Lines that have to stay.
 pub(super) struct RequiredLines {
     pub passage: Passage,
@@ -96,17 +99,18 @@ pub(super) fn lines(history: &CallHistory, drafts: &Drafts) -> Vec<RequiredLines
     required
 }
 
-/// A stub for each file's last change, each image and recent file, and behind each reply that follows calls.
+/// A stub for a change of each file, each image and recent file, and behind each reply that follows calls.
 /// The newest comes first.
-pub(super) fn stubs(conversation: &Conversation, history: &CallHistory) -> Vec<RequiredStub> {
+pub(super) fn stubs(conversation: &Conversation, history: &CallHistory, drafts: &Drafts) -> Vec<RequiredStub> {
     let last_cut_before = conversation.cuttable.rposition(|call| call.earlier.is_some());
     let mut required = Vec::new();
     let mut require = |first: CuttableId, last: CuttableId, why: &'static str| {
         required.push(RequiredStub { among: first..=last, why, is_old: Some(first) <= last_cut_before });
     };
+    let changes = one_change_of_each_file(history, drafts);
     let recent_files = last_calls_of_recent_files(history);
     for (draft, call) in conversation.cuttable.iter_enumerated() {
-        if history.file(call.id).is_some_and(|file| file.last_change == Some(call.id)) {
+        if changes.contains(&draft) {
             require(draft, draft, "it changed a file");
         } else if call.has_image() {
             require(draft, draft, "an old image");
@@ -133,6 +137,20 @@ pub(super) fn stubs(conversation: &Conversation, history: &CallHistory) -> Vec<R
     required
 }
 
+/// For each file that a cuttable call changed: the newest change that can stay with its input whole, or else the newest.
+fn one_change_of_each_file(history: &CallHistory, drafts: &Drafts) -> HashSet<CuttableId> {
+    let is_small = |draft: CuttableId| drafts[draft].cost_of_whole_input() <= SMALL_CHANGE_CHARS;
+    let mut chosen = HashMap::default();
+    for (id, call) in history.calls.iter_enumerated().filter(|(_, call)| call.changed_a_file()) {
+        let Some((file, draft)) = history.file_ids[id].zip(call.cuttable) else { continue };
+        let earlier = chosen.entry(file).or_insert(draft);
+        if is_small(draft) || !is_small(*earlier) {
+            *earlier = draft;
+        }
+    }
+    chosen.into_values().collect()
+}
+
 /// The calls that wrote the plan file as it now stands, unless it has been approved since.
 fn plan_file_changes(history: &CallHistory) -> Vec<CuttableId> {
     let mut changes = Vec::new();
@@ -155,16 +173,22 @@ fn last_calls_of_recent_files(history: &CallHistory) -> Vec<CuttableId> {
     let mut seen = HashSet::default();
     let worked = history.calls.iter().rev().filter(|call| !call.failed());
     let last_calls = worked.filter(|call| call.info.file.is_some_and(|file| seen.insert(file)));
-    last_calls.take(RECENT_FILES).filter_map(|call| call.cuttable).collect()
+    last_calls.take(RECENT_FILES).filter(|call| !call.changed_a_file()).filter_map(|call| call.cuttable).collect()
 }
 
 /// The failed calls that nothing like them has followed, newest first.
 fn unresolved_errors(history: &CallHistory) -> Vec<CuttableId> {
     let mut tried = HashSet::default();
     let mut unresolved = Vec::new();
-    for (_, call) in history.calls.iter_enumerated().rev().take_while(|(id, _)| history.age(*id) < ERROR_LIFETIME_CALLS)
+    for (id, call) in
+        history.calls.iter_enumerated().rev().take_while(|(id, _)| history.age(*id) < ERROR_LIFETIME_CALLS)
     {
-        let is_last_try = tried.insert((&call.tool_use.tool, first_words(call.info.target)));
+        let is_check = !history.purposes[id].checks.is_empty();
+        let is_last_try = if is_check {
+            history.is_newest_check[id]
+        } else {
+            tried.insert((&call.tool_use.tool, first_words(call.info.target)))
+        };
         let Some((draft, result)) = call.cuttable.zip(call.result) else { continue };
         let is_command = matches!(call.info.kind, CallKind::RunCommand { .. });
         let failed =

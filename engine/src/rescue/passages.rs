@@ -6,8 +6,8 @@ use crate::conversation::CuttableId;
 use crate::prune::draft_text::{DraftText, TextId};
 use crate::text::split_gutter;
 
-const LONG_CHARS: usize = 700;
-const SHORT_CHARS: usize = 200;
+const LONG_CHARS: usize = 1_200;
+const SHORT_CHARS: usize = 350;
 
 /// Some consecutive lines of one text of one call.
 pub(super) struct Passage {
@@ -33,7 +33,7 @@ pub(super) fn split(text: &DraftText) -> Splits {
         let belongs_above = bare.is_empty() || bare.starts_with(['}', ')', ']', '{', '.']) || bare.starts_with("</");
         let depth = (content.len() - bare.len()).min(40) as i32;
         seams.push(100 * i32::from(after_blank) - 200 * i32::from(belongs_above) - depth);
-        starts.push(starts[starts.len() - 1] + line.cost);
+        starts.push(starts[starts.len() - 1] + line.cost as usize);
         after_blank = bare.is_empty();
     }
 

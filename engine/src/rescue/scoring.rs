@@ -9,9 +9,10 @@ use typed_index_collections::{TiVec, ti_vec};
 use super::line_features::LineFeatureFinder;
 use super::mentions::recency;
 use super::name_features::NameFeatureFinder;
+use super::passage_features::PassageFeatureFinder;
 use super::passages::{self, Splits};
 use super::text_index::{IndexedText, TextIndex};
-use super::weights::{LineFeatures, NameFeatures, TextFeatures, Weights, probability};
+use super::weights::{CallFeatures, LineFeatures, NameFeatures, PassageFeatures, TextFeatures, Weights, probability};
 use super::word_index::{LineId, WordId};
 use super::words::LEAST_LINE_BYTES;
 use super::{command_output, requested_lines};
@@ -19,10 +20,13 @@ use crate::conversation::CuttableId;
 use crate::hosts::TextKind;
 use crate::ids::define_id;
 use crate::prune::draft::Drafts;
-use crate::prune::draft_text::TextId;
+use crate::prune::draft_text::{DraftText, TextId};
 
+/// The worth of a piece that a reader would miss and that is not code, and about how long one is.
+const NEED: f32 = 13.0;
+pub(crate) const PIECE_CHARS: f32 = 400.0;
 /// The worth of the lines that one edit will replace.
-const EDIT: f32 = 18.0;
+const EDIT: f32 = 16.0;
 /// The worth of a recent character when nothing else speaks for it.
 const CHARACTER: f32 = 2e-6;
 /// The worth of each of the last lines of a recent command's output.
@@ -38,7 +42,7 @@ const UNWANTED: f32 = 0.05;
 /// The share that is left to a text which a later call replaced.
 const SUPERSEDED: f32 = 0.5;
 /// The share that is left to a read of a file that changed later.
-const STALE: f32 = 0.9;
+const STALE: f32 = 0.8;
 
 define_id! {
     /// A text's place among those of all the calls that rescue may add to.
@@ -49,6 +53,7 @@ define_id! {
 #[derive(Clone, Copy)]
 pub(super) struct LineWorth {
     pub line: LineId,
+    pub need: f32,
     pub edit: f32,
     pub error: f32,
     pub requested: f32,
@@ -77,10 +82,11 @@ pub(super) struct Scoring {
     name_ranges: TiVec<LineId, Range<u32>>,
 }
 
-/// Is shown every sample that the two models score, so that they can be fitted.
+/// Is shown every sample that the models score, so that they can be fitted.
 pub(crate) trait SampleSink {
     fn line(&mut self, _bare: &str, _text: &TextFeatures, _line: &LineFeatures) {}
     fn name(&mut self, _name: &str, _features: &NameFeatures) {}
+    fn passage(&mut self, _id: &str, _: &DraftText, _lines: Range<usize>, _: &CallFeatures, _: &PassageFeatures) {}
 }
 
 impl SampleSink for () {}
@@ -95,12 +101,14 @@ impl Scoring {
     ) -> Self {
         let TextIndex { words, history, .. } = index;
         let line_finder = LineFeatureFinder::new(index);
+        let passage_finder = PassageFeatureFinder::new(index);
         let mut name_finder = NameFeatureFinder::new(index);
         let requests = instructions.map(|instructions| requested_lines::by_line(instructions, words));
         let request_for = |line: &LineId| requests.as_ref().map_or(0.0, |requests| requests[*line]);
 
         let mut texts = TiVec::new();
         let mut features = Vec::new();
+        let mut edit_chances = Vec::new();
         for call in index.texts.chunk_by(|one, next| one.call == next.call) {
             let targets = call.iter().filter(|text| matches!(text.kind, TextKind::Path | TextKind::Command));
             let target_request = targets.flat_map(|text| text.lines.first()).map(request_for).sum::<f32>();
@@ -116,27 +124,42 @@ impl Scoring {
                 let text_chance = probability(text_odds);
                 line_finder.of_lines(indexed, draft_text, &mut features);
 
+                edit_chances.clear();
                 let mut lines = Vec::with_capacity(indexed.lines.len());
                 for (at, (line, features)) in indexed.lines.iter().zip(&features).enumerate() {
                     let bare = words.lines[*line].text;
                     let mut edit = 0.0;
                     if bare.len() >= LEAST_LINE_BYTES && !index.visible_lines[*line] {
                         samples.line(bare, &text_features, features);
-                        edit = EDIT * probability(text_odds + features.dot(&weights.line));
+                        edit = probability(text_odds + features.dot(&weights.line));
                     }
+                    edit_chances.push(edit);
                     name_finder.count(indexed, *line, features, text_chance);
                     let is_verdict = is_output && at + command_output::TAIL_LINES >= indexed.lines.len();
                     lines.push(LineWorth {
                         line: *line,
-                        edit,
+                        need: 0.0,
+                        edit: EDIT * edit,
                         error: if errors.contains(&at) { ERROR * recency } else { 0.0 },
                         requested: REQUESTED_LINE * request_for(line).max(0.0)
                             + REQUESTED_CHARACTER * target_request.max(0.0) * bare.len() as f32,
                         recency: recency * (CHARACTER * bare.len() as f32 + if is_verdict { VERDICT } else { 0.0 }),
                     });
                 }
+                let splits = passages::split(draft_text);
+                let call_features = passage_finder.of_text(indexed);
+                let call_odds = call_features.dot(&weights.call);
+                for passage in &splits.short {
+                    let own = passage_finder.of_passage(indexed, draft_text, passage.clone(), &features, &edit_chances);
+                    let id = &drafts[draft].call.tool_use.tool_use_id;
+                    samples.passage(id, draft_text, passage.clone(), &call_features, &own);
+                    let worth_of_a_char = NEED * probability(call_odds + own.dot(&weights.passage)) / PIECE_CHARS;
+                    for at in passage.clone() {
+                        lines[at].need = worth_of_a_char * draft_text.lines[at].cost as f32;
+                    }
+                }
                 let discount = if target_request < 0.0 { UNWANTED } else { discount_for_age(index, indexed) };
-                texts.push(ScoredText { draft, text, lines, splits: passages::split(draft_text), discount });
+                texts.push(ScoredText { draft, text, lines, splits, discount });
             }
         }
 

@@ -13,12 +13,17 @@ use super::passages::Passage;
 use super::scoring::{LineWorth, ScoredId, ScoredText, Scoring};
 use super::word_index::{LineId, WordId};
 use crate::conversation::CuttableId;
+use crate::hosts::TextKind;
 use crate::prune::draft::{Draft, Drafts};
 
 /// What a passage with a gap on both sides costs the reader, in characters.
-const ISOLATED_CHARS: f32 = 30.0;
+const ISOLATED_CHARS: f32 = 10.0;
+/// What a marker in an input costs the reader, in characters.
+const SHORTENED_INPUT_CHARS: f32 = 50.0;
+/// A line may be kept by itself if it is expected to give later calls this many names.
+const LONE_LINE_NAMES: f32 = 0.01;
 /// The share of a stub's cost that the first passage of a call has to earn. Later ones share the stub.
-const STUB_SHARE: f32 = 0.6;
+const STUB_SHARE: f32 = 0.4;
 /// An edit takes several lines, so a passage with a gap on both sides serves it as if it were this much shorter.
 const EDIT_MARGIN_LINES: f32 = 0.5;
 /// How far Jev's scores change the ranking: worth grows with this power of a score.
@@ -34,12 +39,17 @@ struct Candidate {
     text: ScoredId,
     start: u32,
     end: u32,
+    /// Instead of those lines, it is all of the input of the text's call.
+    is_whole_input: bool,
 }
 
 /// What keeping a passage would add, by reason.
 #[derive(Default)]
 struct Gain {
+    need: f32,
     names: f32,
+    /// The names in the call's stub, such as its path.
+    stub_names: f32,
     edit: f32,
     error: f32,
     requested: f32,
@@ -59,6 +69,8 @@ struct Selection<'s, 'd, 'a> {
     counted_in: TiVec<WordId, u32>,
     ratings_made: u32,
     queue: BinaryHeap<Candidate>,
+    /// Those that had to wait because too many inputs were shortened.
+    waiting: Vec<Candidate>,
 }
 
 pub(super) fn best_passages(scoring: &Scoring, budget: &mut Budget) {
@@ -74,6 +86,7 @@ pub(super) fn best_passages(scoring: &Scoring, budget: &mut Budget) {
         counted_in: ti_vec![0; scoring.name_chances.len()],
         ratings_made: 0,
         queue: BinaryHeap::new(),
+        waiting: Vec::new(),
         texts_of,
         scoring,
         budget,
@@ -97,16 +110,29 @@ fn jev_factors(drafts: &Drafts) -> TiVec<CuttableId, f32> {
     drafts.iter().map(|draft| level(draft).map_or(1.0, |level| (JEV_POWER * (level - mean)).exp())).collect()
 }
 
+impl Candidate {
+    fn lines(self) -> Range<usize> {
+        self.start as usize..self.end as usize
+    }
+}
+
 impl Gain {
     fn total(&self) -> f32 {
-        self.names + self.edit + self.error + self.requested + self.recency
+        self.need + self.names + self.stub_names + self.edit + self.error + self.requested + self.recency
     }
 
-    fn main_reason(&self) -> &'static str {
+    fn main_reason(&self, kind: TextKind) -> &'static str {
+        let is_file_text = matches!(kind, TextKind::Read | TextKind::Written);
+        let is_target = matches!(kind, TextKind::Path | TextKind::Command);
         let reasons = [
             (self.recency, "recent"),
-            (self.names, "names likely to be used"),
-            (self.edit, "likely to be edited"),
+            (self.need, if is_target { "its path or command is likely to be needed" } else { "likely to be needed" }),
+            (
+                self.names,
+                if is_target { "its path or command is likely to be needed" } else { "names likely to be used" },
+            ),
+            (self.stub_names, "its path or command is likely to be needed"),
+            (if is_file_text { self.edit } else { 0.0 }, "likely to be edited"),
             (self.error, "it shows an error"),
             (self.requested, "named in the instructions"),
         ];
@@ -118,15 +144,28 @@ impl Selection<'_, '_, '_> {
     /// Keeps the best of the queue, unless it has lost worth since it was queued.
     fn consider(&mut self, candidate: Candidate) {
         let text = &self.scoring.texts[candidate.text];
-        let lines = candidate.start as usize..candidate.end as usize;
-        let Some((rating, gain)) = self.rate(text, lines.clone()) else { return };
+        let Some((rating, gain)) = self.rate(candidate) else { return };
         if rating < f32::from_bits(candidate.rating) * RATING_TOLERANCE {
             self.queue.push(Candidate { rating: rating.to_bits(), ..candidate });
             return;
         }
-        let was_present = self.budget.drafts[text.draft].is_present();
-        self.budget.keep(&Passage { draft: text.draft, text: text.text, lines: lines.clone() }, gain.main_reason());
-        if !was_present {
+        if self.shortens_an_input(candidate) && self.budget.shortened_inputs_allowed() <= 0 {
+            self.waiting.push(candidate);
+            return;
+        }
+        let draft = &self.budget.drafts[text.draft];
+        let was_present = draft.is_present();
+        let why = gain.main_reason(draft.texts[text.text].kind);
+        let lines = candidate.lines();
+        if candidate.is_whole_input {
+            self.budget.keep_whole_input(text.draft, why);
+        } else {
+            self.budget.keep(&Passage { draft: text.draft, text: text.text, lines: lines.clone() }, why);
+        }
+        if self.budget.shortened_inputs_allowed() > 0 {
+            self.queue.extend(self.waiting.drain(..));
+        }
+        if !was_present || candidate.is_whole_input {
             self.mark_call_visible(text.draft);
             self.queue_call(text.draft);
             return;
@@ -142,7 +181,19 @@ impl Selection<'_, '_, '_> {
         }
     }
 
+    /// Whether keeping this would add a call with a marker in its input.
+    fn shortens_an_input(&self, candidate: Candidate) -> bool {
+        let draft = &self.budget.drafts[self.scoring.texts[candidate.text].draft];
+        !candidate.is_whole_input && !draft.is_present() && draft.has_shortened_input()
+    }
+
     fn queue_call(&mut self, draft: CuttableId) {
+        if self.budget.drafts[draft].has_shortened_input() {
+            let longest = self.inputs_of(draft).iter().max_by_key(|text| self.scoring.texts[**text].lines.len());
+            if let Some(&text) = longest {
+                self.queue_rated(Candidate { rating: 0, text, start: 0, end: 0, is_whole_input: true });
+            }
+        }
         for at in 0..self.texts_of[draft].len() {
             let text = self.texts_of[draft][at];
             let ScoredText { splits, lines, .. } = &self.scoring.texts[text];
@@ -157,26 +208,66 @@ impl Selection<'_, '_, '_> {
             if splits.long.len() > 1 {
                 self.queue_passage(text, 0..lines.len());
             }
+            for (at, worth) in lines.iter().enumerate() {
+                let names = self.scoring.names_in(worth.line).iter();
+                if names.map(|word| self.name_chances[*word]).sum::<f32>() >= LONE_LINE_NAMES {
+                    self.queue_passage(text, at..at + 1);
+                }
+            }
         }
+    }
+
+    fn inputs_of(&self, draft: CuttableId) -> &[ScoredId] {
+        self.texts_of[draft].split_last().map_or(&[], |(_result, inputs)| inputs)
     }
 
     fn queue_passage(&mut self, text: ScoredId, lines: Range<usize>) {
-        if let Some((rating, _)) = self.rate(&self.scoring.texts[text], lines.clone()) {
-            self.queue.push(Candidate {
-                rating: rating.to_bits(),
-                text,
-                start: lines.start as u32,
-                end: lines.end as u32,
-            });
+        let start = lines.start as u32;
+        self.queue_rated(Candidate { rating: 0, text, start, end: lines.end as u32, is_whole_input: false });
+    }
+
+    fn queue_rated(&mut self, candidate: Candidate) {
+        if let Some((rating, _)) = self.rate(candidate) {
+            self.queue.push(Candidate { rating: rating.to_bits(), ..candidate });
         }
     }
 
-    /// The worth of these lines for their cost; `None` if they add nothing or do not fit.
-    fn rate(&mut self, text: &ScoredText, lines: Range<usize>) -> Option<(f32, Gain)> {
+    /// The candidate's worth for its cost; `None` if it adds nothing or does not fit.
+    fn rate(&mut self, candidate: Candidate) -> Option<(f32, Gain)> {
+        let text = &self.scoring.texts[candidate.text];
+        self.ratings_made += 1;
+        if candidate.is_whole_input {
+            return self.rate_whole_input(text);
+        }
+        let extra_cost = if self.shortens_an_input(candidate) { SHORTENED_INPUT_CHARS } else { 0.0 };
+        self.rate_lines(text, candidate.lines(), extra_cost)
+    }
+
+    fn rate_whole_input(&mut self, longest: &ScoredText) -> Option<(f32, Gain)> {
+        let id = longest.draft;
+        let cost = self.budget.whole_input_cost(id);
+        if !self.budget.drafts[id].has_shortened_input() || cost > self.budget.left {
+            return None;
+        }
+        let is_present = self.budget.drafts[id].is_present();
+        let mut gain = Gain::default();
+        for at in 0..self.inputs_of(id).len() {
+            let text = &self.scoring.texts[self.texts_of[id][at]];
+            for worth in &text.lines {
+                self.add_line(&mut gain, worth);
+            }
+        }
+        // Making a shortened input whole takes its marker away.
+        let relief = if is_present { SHORTENED_INPUT_CHARS } else { 0.0 };
+        let worth = gain.total() * longest.discount * self.jev_factors[id];
+        Some((worth / (cost as f32 - relief).max(1.0), gain))
+    }
+
+    fn rate_lines(&mut self, text: &ScoredText, lines: Range<usize>, extra_cost: f32) -> Option<(f32, Gain)> {
         let draft = &self.budget.drafts[text.draft];
         let draft_lines = &draft.texts[text.text].lines;
         let is_present = draft.is_present();
-        if is_present && draft_lines[lines.clone()].iter().all(|line| line.kept || line.earlier_gap.is_some()) {
+        if is_present && draft_lines[lines.clone()].iter().all(|line| line.kept || line.is_marker) {
             return None;
         }
         let cost = self.budget.cost(&Passage { draft: text.draft, text: text.text, lines: lines.clone() });
@@ -187,11 +278,10 @@ impl Selection<'_, '_, '_> {
         let is_isolated = lines.start > 0 && is_gap(lines.start - 1) && is_gap(lines.end);
         let needs_stub = !is_present && lines.len() < draft_lines.len();
         let stub_cost = if needs_stub { self.budget.stub_cost(text.draft).min(cost) } else { 0 };
-        let adjusted_cost =
-            cost as f32 - (1.0 - STUB_SHARE) * stub_cost as f32 + if is_isolated { ISOLATED_CHARS } else { 0.0 };
+        let adjusted_cost = cost as f32 + extra_cost - (1.0 - STUB_SHARE) * stub_cost as f32
+            + if is_isolated { ISOLATED_CHARS } else { 0.0 };
 
         let mut gain = Gain::default();
-        self.ratings_made += 1;
         for worth in &text.lines[lines.clone()] {
             self.add_line(&mut gain, worth);
         }
@@ -212,6 +302,7 @@ impl Selection<'_, '_, '_> {
             // A line that stands elsewhere too still makes this passage whole.
             gain.recency += worth.recency / 8.0;
         } else {
+            gain.need += worth.need;
             gain.edit += worth.edit;
             gain.error += worth.error;
             gain.requested += worth.requested;
@@ -222,12 +313,14 @@ impl Selection<'_, '_, '_> {
 
     /// Adds the names that come with a call's stub, such as its path.
     fn add_stub(&mut self, gain: &mut Gain, draft: CuttableId) {
+        let mut stub = Gain::default();
         for at in 0..self.texts_of[draft].len() {
             let text = &self.scoring.texts[self.texts_of[draft][at]];
             if self.budget.drafts[draft].texts[text.text].lines.first().is_some_and(|line| line.kept) {
-                self.add_names(gain, text.lines[0].line);
+                self.add_names(&mut stub, text.lines[0].line);
             }
         }
+        gain.stub_names = stub.names;
     }
 
     fn add_names(&mut self, gain: &mut Gain, line: LineId) {

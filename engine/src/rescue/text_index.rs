@@ -146,7 +146,7 @@ fn index_calls<'a>(history: &CallHistory<'_, 'a>, drafts: &Drafts<'a>, words: &m
             };
         if let Some(draft) = call.cuttable.filter(|draft| drafts[*draft].call.pinned.is_none()) {
             for (text_id, text) in drafts[draft].texts.iter_enumerated() {
-                let mut lines = text.lines.iter().map(|line| if line.earlier_gap.is_some() { "" } else { line.text });
+                let mut lines = text.lines.iter().map(|line| if line.is_marker { "" } else { line.text });
                 add(text.kind, Some((draft, text_id)), &mut lines);
             }
         } else {

@@ -1,6 +1,6 @@
-//! The two fitted models: what each looks at, and the checked-in weights.
+//! The fitted models: what each looks at, and the checked-in weights.
 //!
-//! Both are logistic. An age is the logarithm of a number of calls; a recency runs from 0 (never) to 1 (just now).
+//! All are logistic. An age is the logarithm of a number of calls; a recency runs from 0 (never) to 1 (just now).
 //! `said`, `planned`, `sought`, `printed`, `written` and `removed` are the recencies that `mentions.rs` explains.
 
 use std::sync::LazyLock;
@@ -132,6 +132,86 @@ features! {
     }
 }
 
+features! {
+    /// Whether a reader would miss a passage, as far as its call tells. With none of the kinds, it is a command's output.
+    CallFeatures {
+        bias,
+        is_read,
+        is_written,
+        is_replaced,
+        is_command,
+        is_path,
+        is_brief,
+        is_report,
+        /// A plan, a to-do list, a task, or a question to the user.
+        is_plan,
+        /// What a tool answered to a change of a file.
+        is_confirmation,
+        /// It came from elsewhere than the disk: an issue, a page, an MCP tool.
+        is_fetched,
+        /// It was read from a file of prose.
+        is_document,
+        /// It shows an issue or a ticket.
+        is_issue,
+        /// Its file is named as a project's rules are, such as AGENTS.md or CONTRIBUTING.md.
+        is_rules,
+        /// Its path says that it is a plan, a spec or a design.
+        is_spec,
+        is_deed,
+        is_newest_check,
+        is_older_check,
+        /// A command that does more than look at files.
+        runs_a_program,
+        failed,
+        age,
+        /// The age again, of what is not code: that keeps its worth for longer.
+        age_of_prose,
+        /// How many prompts came after it.
+        prompts_since,
+        /// How often its program has been run, if this is the last time.
+        program_runs,
+        is_partial_read,
+        calls_after_prompt,
+        in_this_turn,
+        /// The prompt before it names its file, issue or address.
+        named_by_prompt,
+        file_said,
+        file_changes,
+        file_age,
+        is_stale,
+        is_superseded,
+        size,
+    }
+}
+
+features! {
+    /// Whether a reader would miss a passage, as far as its text tells. Most are means over its lines.
+    PassageFeatures {
+        prose,
+        list,
+        /// Prose with a word such as "must" or "never".
+        obligation,
+        has_heading,
+        /// Recent prompts and replies have the stems of its words.
+        topic_said,
+        topic_asked,
+        said,
+        planned,
+        sought,
+        near_edit,
+        is_gone,
+        imports,
+        copies,
+        /// By the line model: how likely an edit is here.
+        edit_odds,
+        /// It speaks of commits, branches, reviews or releases.
+        workflow,
+        /// An unticked box, or words such as "acceptance" and "requirement".
+        task_words,
+        near_start,
+    }
+}
+
 /// The weights by which rescue ranks text. The default is those that were fitted for this release.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Weights {
@@ -140,10 +220,23 @@ pub struct Weights {
     pub(crate) name: NameFeatures,
     /// Paths are needed for other reasons than identifiers are.
     pub(crate) path: NameFeatures,
+    /// Weights that were saved before there was a passage model get this release's.
+    #[serde(default = "fitted_call")]
+    pub(crate) call: CallFeatures,
+    #[serde(default = "fitted_passage")]
+    pub(crate) passage: PassageFeatures,
 }
 
 pub(crate) static FITTED: LazyLock<Weights> =
     LazyLock::new(|| serde_json::from_str(include_str!("weights.json")).expect("the checked-in weights are valid"));
+
+fn fitted_call() -> CallFeatures {
+    FITTED.call
+}
+
+fn fitted_passage() -> PassageFeatures {
+    FITTED.passage
+}
 
 impl Default for Weights {
     fn default() -> Self {

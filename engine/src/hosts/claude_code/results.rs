@@ -39,3 +39,8 @@ pub(crate) fn text_after_rebuilding(tool: &str) -> Option<&'static str> {
 pub fn is_saved_tool_output(path: &str) -> bool {
     path.contains("/tool-results/")
 }
+
+/// Whether this line opens what Claude Code adds after a subagent's own words.
+pub(crate) fn ends_report(line: &str) -> bool {
+    line.starts_with("agentId: ") || line.starts_with("<usage>")
+}

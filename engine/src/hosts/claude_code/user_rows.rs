@@ -48,6 +48,12 @@ pub fn typed(row: &Row) -> Option<Cow<'_, str>> {
     Some(replace_output(&row.text, |_| String::new())).filter(|text| !text.trim().is_empty())
 }
 
+/// Whether a person set Claude to work with this row, by a prompt or by a slash command with arguments.
+pub(crate) fn gives_a_task(row: &Row) -> bool {
+    let has_arguments = || row.text.contains("<command-args>") && !row.text.contains("<command-args></");
+    typed(row).is_some() || (row.role == Role::User && has_arguments())
+}
+
 /// The row's text with a note in place of any output in it.
 pub(crate) fn without_output(row: &Row) -> Cow<'_, str> {
     let withheld = |output: &str| format!("[output withheld, {} characters]", chars(output));

@@ -1,0 +1,99 @@
+//! The record of what Claude did: its deeds, the newest verdict of each check, and the calls behind its claims.
+
+use std::collections::BTreeMap;
+
+use foldhash::HashSet;
+
+use super::call_history::CallHistory;
+use super::command_output;
+use crate::conversation::{CallId, Conversation, CuttableId};
+use crate::prune::draft::Drafts;
+use crate::row::Role;
+
+/// A command that succeeds within this many calls of failing is the way that was found to run it.
+const RETRY_WITHIN_CALLS: usize = 4;
+/// A reply with one of these says how a check went.
+const CLAIM_WORDS: [&str; 10] = ["pass", "green", "succe", "fail", "clean", "compile", "builds", "works", "✓", "✅"];
+
+/// A command that stays, with the lines of its output that say how it went.
+pub(super) struct Record {
+    pub draft: CuttableId,
+    pub lines: Vec<usize>,
+    pub why: &'static str,
+    /// It has been through a compaction before, so it only stays while such records take a small part of the budget.
+    pub is_old: bool,
+}
+
+/// The deeds, the verdicts and the rest, each newest first.
+pub(super) fn list(conversation: &Conversation, history: &CallHistory, drafts: &Drafts) -> Vec<Record> {
+    let last_cut_before = conversation.cuttable.rposition(|call| call.earlier.is_some());
+    let mut listed = HashSet::default();
+    let mut records = Vec::new();
+    let groups = [
+        (deeds(history), "what was done"),
+        (newest_checks(history), "the newest verdict"),
+        (checks_behind_claims(conversation, history), "it shows what a reply claims"),
+        (working_commands(history), "a command that worked"),
+    ];
+    for (calls, why) in groups {
+        for call in calls {
+            let Some(draft) = history.calls[call].cuttable.filter(|draft| listed.insert(*draft)) else { continue };
+            let output = &drafts[draft].texts[drafts[draft].result()];
+            let purpose = &history.purposes[call];
+            let mut lines = Vec::new();
+            if purpose.is_deed {
+                lines.extend(command_output::confirming_lines(output));
+            }
+            if !purpose.checks.is_empty() {
+                lines.extend(command_output::verdict_lines(output));
+            }
+            records.push(Record { draft, lines, why, is_old: Some(draft) <= last_cut_before });
+        }
+    }
+    records
+}
+
+fn deeds(history: &CallHistory) -> Vec<CallId> {
+    history
+        .calls
+        .keys()
+        .rev()
+        .filter(|call| history.purposes[*call].is_deed && !history.calls[*call].failed())
+        .collect()
+}
+
+fn newest_checks(history: &CallHistory) -> Vec<CallId> {
+    history.calls.keys().rev().filter(|call| history.is_newest_check[*call]).collect()
+}
+
+/// For each reply that says how a check went, the last check since the reply before.
+fn checks_behind_claims(conversation: &Conversation, history: &CallHistory) -> Vec<CallId> {
+    let replies = conversation.rows.iter().enumerate().filter(|(_, row)| row.role == Role::Assistant);
+    let replies: BTreeMap<usize, &str> =
+        replies.filter(|(_, row)| !row.text.trim().is_empty()).map(|(at, row)| (at, row.text.as_str())).collect();
+    let mut backed = HashSet::default();
+    let mut checks = Vec::new();
+    for (id, call) in history.calls.iter_enumerated().rev().filter(|(id, _)| !history.purposes[*id].checks.is_empty()) {
+        let Some((row, text)) = replies.range(call.row + 1..).next() else { continue };
+        if backed.insert(*row) && CLAIM_WORDS.iter().any(|word| text.contains(word)) {
+            checks.push(id);
+        }
+    }
+    checks
+}
+
+/// For each program, the newest command that succeeded just after one that failed.
+fn working_commands(history: &CallHistory) -> Vec<CallId> {
+    let mut programs = HashSet::default();
+    let mut commands = Vec::new();
+    for (id, _) in history.calls.iter_enumerated().rev().filter(|(_, call)| !call.failed()) {
+        let Some(program) = history.purposes[id].program else { continue };
+        let mut before = history.calls.keys().take(id.into()).rev().take(RETRY_WITHIN_CALLS);
+        let had_failed =
+            before.any(|call| history.calls[call].failed() && history.purposes[call].program == Some(program));
+        if had_failed && programs.insert(program) {
+            commands.push(id);
+        }
+    }
+    commands
+}
