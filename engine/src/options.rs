@@ -3,7 +3,7 @@
 use std::fmt::Display;
 use std::ops::RangeInclusive;
 
-use globset::{Glob, GlobSet, GlobSetBuilder};
+use globset::{ErrorKind, Glob, GlobBuilder, GlobSet, GlobSetBuilder};
 use schemars::JsonSchema;
 use secrecy::{ExposeSecret, SecretString};
 use serde::{Deserialize, Deserializer, Serialize};
@@ -182,12 +182,19 @@ impl NeverCut {
         let refuse = |error: globset::Error| OptionError { option: "neverCut", problem: format!("has an {error}") };
         let mut globs = GlobSetBuilder::new();
         for pattern in patterns.iter().flat_map(|list| split_outside_braces(list)) {
-            // Calls carry absolute paths, so a relative pattern may start at any folder.
-            let anywhere = if pattern.starts_with('/') { "" } else { "**/" };
-            let path = pattern.trim_start_matches("./").trim_start_matches("~/").trim_end_matches('/');
+            let (starts, path) = starts_and_path(pattern)?;
             // It may name a folder.
-            for inside in ["", "/**"] {
-                globs.add(Glob::new(&format!("{anywhere}{path}{inside}")).map_err(refuse)?);
+            for (start, inside) in starts.iter().flat_map(|start| ["", "/**"].map(|inside| (start, inside))) {
+                let as_typed = format!("{start}{}{inside}", with_plain_brackets(path));
+                globs.add(GlobBuilder::new(&as_typed).backslash_escape(false).build().map_err(refuse)?);
+                match Glob::new(&format!("{start}{path}{inside}")) {
+                    Ok(glob) => {
+                        globs.add(glob);
+                    }
+                    // `[user-id]` is no range of letters, so it can only be a name.
+                    Err(error) if matches!(error.kind(), ErrorKind::InvalidRange(..)) => {}
+                    Err(error) => return Err(refuse(error)),
+                }
             }
         }
         globs.build().map(Self).map_err(refuse)
@@ -197,6 +204,26 @@ impl NeverCut {
     pub fn covers(&self, tool: &str, path: Option<&str>) -> bool {
         !self.0.is_empty() && (self.0.is_match(tool) || path.is_some_and(|path| self.0.is_match(path)))
     }
+}
+
+/// The globs for where a pattern may start, and the rest of it.
+fn starts_and_path(pattern: &str) -> Result<(Vec<String>, &str), OptionError> {
+    let path = pattern.trim_start_matches("./").trim_end_matches('/');
+    if pattern == "~" || pattern.starts_with("~/") {
+        let problem = format!("has {pattern}, but the home folder is not known");
+        let home = std::env::home_dir().ok_or(OptionError { option: "neverCut", problem })?;
+        let home = with_plain_brackets(home.to_string_lossy().trim_end_matches('/'));
+        // A call may spell the home folder either way.
+        return Ok((vec![home, "~".into()], &path[1..]));
+    }
+    // Calls carry absolute paths, so a relative pattern may start at any folder.
+    let start = if pattern.starts_with('/') { "" } else { "**/" };
+    Ok((vec![start.into()], path))
+}
+
+/// A glob in which brackets and braces stand for themselves, as they do in `app/[slug]/page.tsx`.
+fn with_plain_brackets(path: &str) -> String {
+    path.chars().map(|letter| if "[]{}".contains(letter) { format!("[{letter}]") } else { letter.into() }).collect()
 }
 
 /// The commas of `*.{ts,tsx}` belong to the glob.

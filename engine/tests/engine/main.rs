@@ -5,6 +5,7 @@ mod formats;
 mod guard;
 mod interview;
 mod masking;
+mod never_cut;
 mod outcomes;
 mod properties;
 mod repeats;

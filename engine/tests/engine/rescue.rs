@@ -174,7 +174,7 @@ fn never_cut_takes_tool_names_and_path_globs() {
 fn never_cut_takes_a_folder_however_it_is_written() {
     let read = |id, path| pair(id, "Read", json!({"file_path": path}), filler(id, 100));
     let rows = conversation([read("in", "/home/ann/docs/a/b.md"), read("out", "/home/ann/docs2/b.md"), reads("r", 12)]);
-    for folder in ["docs", "docs/", "./docs", "~/docs", "/home/ann/docs", "docs/**"] {
+    for folder in ["docs", "docs/", "./docs", "/home/ann/docs", "docs/**"] {
         let options: Options = serde_json::from_value(json!({"neverCut": folder, "keepBudget": 0})).unwrap();
         let outcome = prune_with(&rows, &options, Setting::default(), |_| None);
         let kept = outcome.pruned.decisions.iter().filter(|decision| decision.action == Action::Keep);
