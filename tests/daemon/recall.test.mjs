@@ -37,6 +37,27 @@ test("the tool fetches a whole result in pages, a range, the lines that match, o
   assert.equal(quoted(await tool(box, { ref: `${ref}]`, input: true })), "command: make all\n");
 });
 
+test("a query shows each match in a long line, and says how many there are", async (t) => {
+  const box = await daemon(t);
+  const order = (_, at) => ({ state: at % 70 === 30 ? "refunded" : "payée", id: `order_${at}`, total: at });
+  const [ref] = await archive(box, [bash(JSON.stringify(Array.from({ length: 200 }, order)))]);
+  const ids = (text) => [...text.matchAll(/"refunded","id":"(\w+)"/g)].map(([, id]) => id);
+  const [fetched, searched] = [await tool(box, { ref, query: "refunded" }), await tool(box, { query: "refunded" })];
+  for (const text of [fetched, searched]) {
+    assert.deepEqual(ids(text), ["order_30", "order_100", "order_170"]);
+    assert.ok(text.length < 1_200, text);
+  }
+  assert.match(fetched, /Matches: 3\./);
+  assert.match(searched, /\[3 matches in this line\]/);
+
+  const dense = await tool(box, { ref, query: "order_" });
+  assert.match(dense, /Matches: 200\./);
+  assert.equal(new Set(dense.match(/order_\d+"/g)).size, 200);
+  const capped = await tool(box, { query: "order_" });
+  assert.equal(capped.match(/^ {2}1: /gm).length, 4);
+  assert.match(capped, /\[200 matches in this line\]/);
+});
+
 test("the lines of a read go by the file's numbers", async (t) => {
   const box = await daemon(t);
   const [ref] = await archive(box, [["Read", { file_path: "/a", offset: 101 }, "101\tone\n102\ttwo\n103\tthree"]]);

@@ -2,6 +2,7 @@
 
 mod contents;
 mod hint;
+mod long_lines;
 mod media;
 mod quote;
 mod recall;

@@ -8,11 +8,12 @@ use std::ops::ControlFlow;
 use fjcd_client::wire::{Hit, MatchedLine, Scope, SearchAnswer};
 use fjcd_engine::hosts::target_of;
 use fjcd_engine::note::RECALL_TOOL;
-use fjcd_engine::text::{head, one_line, tail};
+use fjcd_engine::text::{head, one_line};
 use regex::{Regex, RegexBuilder};
 use tokio_util::sync::CancellationToken;
 use tracing::debug;
 
+use super::long_lines::around_matches;
 use super::quote::input_text;
 use crate::store::{Archived, Reader, Store};
 
@@ -20,8 +21,6 @@ use crate::store::{Archived, Reader, Store};
 pub(super) const MAX_TERMS: usize = 32;
 const TERM_CHARS: usize = 200;
 const LINES_PER_HIT: usize = 4;
-const CHARS_BEFORE_MATCH: usize = 80;
-const CHARS_FROM_MATCH: usize = 160;
 
 /// What is looked for.
 pub(super) struct Terms(Vec<Regex>);
@@ -44,7 +43,8 @@ impl Terms {
         self.0.iter().enumerate().filter(|(_, term)| term.is_match(text)).map(|(bit, _)| 1 << bit).sum()
     }
 
-    /// The lines that have the most of the `wanted` terms, in order.
+    /// The lines that have the most of the `wanted` terms, in order. Room that is left goes to the further matches in a
+    /// long line.
     fn best_lines(&self, archived: &Archived, wanted: u32) -> Vec<MatchedLine> {
         let input = input_text(&archived.input);
         let lines = [(false, archived.first_line(), &archived.result), (true, 1, &input)].into_iter().flat_map(
@@ -54,20 +54,21 @@ impl Terms {
         found.sort_by_key(|(terms, _)| Reverse(terms.count_ones()));
         found.truncate(LINES_PER_HIT);
         found.sort_by_key(|(_, (in_input, number, _))| (!in_input, *number));
-        let matched = |(terms, (in_input, number, line)): (u32, (bool, usize, &str))| {
-            let at = self.0[terms.trailing_zeros() as usize].find(line).map_or(0, |found| found.start());
-            MatchedLine { number, in_input, text: around(line, at) }
-        };
-        found.into_iter().map(matched).collect()
+        let mut spare = LINES_PER_HIT - found.len();
+        let mut shown = Vec::new();
+        for (terms, (in_input, number, line)) in found {
+            let term = &self.0[terms.trailing_zeros() as usize];
+            let mut parts = around_matches(line, term);
+            let is_split = parts.len() > 1;
+            parts.truncate(1 + spare);
+            spare -= parts.len().saturating_sub(1);
+            if let Some(last) = parts.last_mut().filter(|_| is_split) {
+                *last += &format!(" [{} matches in this line]", term.find_iter(line).count());
+            }
+            shown.extend(parts.into_iter().map(|text| MatchedLine { number, in_input, text }));
+        }
+        shown
     }
-}
-
-/// A line, or of a long one the part around a byte.
-pub(super) fn around(line: &str, at: usize) -> String {
-    let before = tail(&line[..at], CHARS_BEFORE_MATCH);
-    let after = head(&line[at..], CHARS_FROM_MATCH);
-    let dots = |is_cut: bool| if is_cut { "…" } else { "" };
-    format!("{}{before}{after}{}", dots(before.len() < at), dots(at + after.len() < line.len()))
 }
 
 /// Reads the entries of a scope that `admit` accepts, newest first, until it says to stop.

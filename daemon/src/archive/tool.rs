@@ -8,10 +8,11 @@ use fjcd_engine::text::{head, one_line};
 use regex::RegexBuilder;
 use tokio_util::sync::CancellationToken;
 
+use super::long_lines::around_matches;
 use super::media::describe;
 use super::quote::{excerpt, input_text, quoted, title};
 use super::recall::{RecallError, recall};
-use super::search::{around, search};
+use super::search::search;
 use crate::store::{Archived, Store};
 
 /// Claude Code turns a much longer result into a file.
@@ -74,14 +75,9 @@ fn fetch(archived: &Archived, media: &[Media], request: &ToolRequest, page: usiz
         return Ok("`lines` is a range such as 120-180, or 120- for the rest.".into());
     };
     let chosen = (start..).zip(&lines).filter(|(number, _)| (first..=last).contains(number));
-    let text: String = match given(&request.query) {
-        None => chosen.map(|(_, line)| *line).collect(),
-        Some(query) => {
-            let pattern = RegexBuilder::new(&regex::escape(head(query, 200))).case_insensitive(true).build();
-            let pattern = pattern.map_err(io::Error::other)?;
-            let matching = chosen.filter_map(|(number, line)| Some((number, line, pattern.find(line)?.start())));
-            matching.map(|(number, line, at)| format!("{number}: {}\n", around(line, at).trim_end())).collect()
-        }
+    let (text, matches) = match given(&request.query) {
+        None => (chosen.map(|(_, line)| *line).collect(), 0),
+        Some(query) => matching(chosen.map(|(number, line)| (number, *line)), query)?,
     };
 
     let part = if request.input { "input" } else { "result" };
@@ -89,6 +85,9 @@ fn fetch(archived: &Archived, media: &[Media], request: &ToolRequest, page: usiz
     heading += &format!("\nIts {part} has {} lines.", lines.len());
     if start > 1 {
         heading += &format!(" The first is line {start}.");
+    }
+    if matches > 0 {
+        heading += &format!(" Matches: {matches}.");
     }
     if archived.entry.is_error {
         heading += " The call failed.";
@@ -104,6 +103,21 @@ fn fetch(archived: &Archived, media: &[Media], request: &ToolRequest, page: usiz
     heading += &describe(media, &archived.entry.reference);
     let pages = pages(&text);
     Ok(paged("", &format!("{heading}\n\n{}", pages.get(page - 1).unwrap_or(&"")), page, pages.len().max(1)))
+}
+
+/// Every match of the query with its line's number, and how many there are.
+fn matching<'a>(lines: impl Iterator<Item = (usize, &'a str)>, query: &str) -> io::Result<(String, usize)> {
+    let pattern = RegexBuilder::new(&regex::escape(head(query, 200))).case_insensitive(true).build();
+    let pattern = pattern.map_err(io::Error::other)?;
+    let mut text = String::new();
+    let mut matches = 0;
+    for (number, line) in lines {
+        matches += pattern.find_iter(line).count();
+        for part in around_matches(line.trim_end(), &pattern) {
+            text += &format!("{number}: {part}\n");
+        }
+    }
+    Ok((text, matches))
 }
 
 fn paged(heading: &str, text: &str, page: usize, pages: usize) -> String {
