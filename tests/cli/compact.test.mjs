@@ -106,6 +106,38 @@ test("eval compares policies at equal size on Claude Code's own folder, plots th
   assert.equal(jev.connections, 0);
 });
 
+test("eval compares each real summary with a prune at the same point", async (t) => {
+  const box = sandbox(t);
+  const boundary = `${JSON.stringify({ type: "system", subtype: "compact_boundary" })}\n`;
+  const run = (id, command, output = "ok") => pair(id, "Bash", { command }, output);
+  const before = longSession("a") + transcriptOf([assistant("Next: ticket_one, ticket_two and ticket_three.")]);
+  const summary = "This session is being continued from a previous conversation. Next: ticket_one.";
+  // Of these names, one is new and one is shown again before it is used. The other two had to survive.
+  const later = [
+    ...run("x", "close ticket_one ticket_two ticket_new", "ticket_three"),
+    ...run("y", "close ticket_three"),
+  ];
+  const pruned = transcriptOf([user(summary), ...run("z", "reopen ticket_new")]);
+  const file = box.write("s.jsonl", [before, transcriptOf([user(summary), ...later]), pruned].join(boundary));
+
+  const { summaries } = (await box.fjcd(["eval", file, "--json"])).json;
+  assert.equal(summaries.compactions, 1, "the second compaction wrote no summary");
+  assert.deepEqual(summaries.summary, { names: { kept: 1, of: 2 }, chars: summary.length });
+  assert.deepEqual(summaries.prune.names, { kept: 2, of: 2 });
+  assert.ok(summaries.prune.chars > before.length / 10 && summaries.prune.chars < before.length / 3);
+  const printed = async (file) => (await box.fjcd(["eval", file])).stdout.replace(/\s+/g, " ");
+  assert.match(
+    await printed(file),
+    /1 real compaction, .* 2 names .* had 50\.0% in 79 characters; .* 100\.0% in [\d.]+k/,
+  );
+  assert.doesNotMatch(await printed(box.write("plain.jsonl", before)), /summary/);
+
+  const carried = run("c", "show ticket_two");
+  const halves = [before + transcriptOf(carried), transcriptOf([user(summary), ...carried, ...later])];
+  const { json } = await box.fjcd(["eval", box.write("carried.jsonl", halves.join(boundary)), "--json"]);
+  assert.deepEqual(json.summaries.summary.names, { kept: 2, of: 2 }, "what the host carries over counts for it");
+});
+
 test("eval --judge jev states the cost first, needs --yes with no terminal, and says what Jev added", async (t) => {
   const [box, jev] = [sandbox(t), await jevStub(t)];
   const args = ["eval", box.write("one.jsonl", longSession("a")), "--judge", "jev", "--base-url", jev.url];

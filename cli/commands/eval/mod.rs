@@ -1,5 +1,6 @@
 mod plot;
 mod replay;
+mod summaries;
 pub mod table;
 
 use std::io::{self, IsTerminal};
@@ -20,6 +21,7 @@ use replay::{Findings, Replay};
 
 const EXAMPLES: &str = "\
 Each transcript is compacted at several points, and the 30 calls after each say what was needed.
+Where Claude Code wrote a summary, that is compared with a prune at the same point.
 Nothing leaves this machine unless you give --judge jev.
 
 Examples:
@@ -62,7 +64,11 @@ pub fn run(args: Args) -> Result<ExitCode> {
     if findings.cuts == 0 {
         return Err(transcripts::too_short(&files));
     }
-    if args.json { output::json(&findings) } else { output::print(&table::describe(&findings)) }?;
+    if args.json {
+        output::json(&findings)?;
+    } else {
+        output::print(&(table::describe(&findings) + &findings.summaries.describe()))?;
+    }
     if let Some(file) = args.plot {
         std::fs::write(&file, plot::draw(&findings)).with_context(|| format!("cannot write {}", file.display()))?;
         output::aside(&format!("Wrote {}.", output::plain(&file.to_string_lossy())));

@@ -8,6 +8,8 @@ use fjcd_engine::eval::{self, Cut, Tally};
 use fjcd_engine::{Compaction, Extras, Options, Row, Score, Scores, Setting};
 use serde::Serialize;
 
+use super::summaries::Summaries;
+
 /// The budgets along a plot.
 const CURVE: [f64; 7] = [0.05, 0.1, 0.15, 0.25, 0.35, 0.5, 0.7];
 /// The middle of what the live service is reported to give.
@@ -31,6 +33,7 @@ pub struct Findings {
     pub cuts: usize,
     pub policies: BTreeMap<Policy, Tally>,
     pub jev_tokens: u64,
+    pub summaries: Summaries,
     /// By policy and the number of the budget.
     #[serde(skip)]
     pub curves: BTreeMap<(Policy, usize), Tally>,
@@ -57,7 +60,8 @@ impl Policy {
 
 impl Replay<'_> {
     pub fn run(&self, histories: &[Vec<Row>]) -> Result<Findings> {
-        let mut findings = Findings::default();
+        let summaries = Summaries::compare(histories, self.options, self.extras)?;
+        let mut findings = Findings { summaries, ..Findings::default() };
         for cut in histories.iter().flat_map(|rows| eval::cuts(rows)) {
             findings.transcripts = 1;
             findings.cuts += 1;
@@ -117,6 +121,7 @@ impl std::iter::Sum for Findings {
         for part in parts {
             all.transcripts += part.transcripts;
             all.cuts += part.cuts;
+            all.summaries += part.summaries;
             all.jev_tokens += part.jev_tokens;
             for (policy, tally) in part.policies {
                 *all.policies.entry(policy).or_default() += tally;

@@ -9,9 +9,11 @@ mod measure;
 mod needs;
 mod regression;
 mod stub;
+mod summaries;
 
 pub use baselines::{head_and_tail, newest_whole};
 pub use cuts::{Cut, FIRST_CUT_CHARS, cuts};
 pub use fit::{Training, fit, fit_lines, fit_rest};
 pub use measure::{Share, Tally};
 pub use needs::{LabelledCut, NeedsTally};
+pub use summaries::{Left, Summarised, summarised};

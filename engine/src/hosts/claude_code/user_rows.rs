@@ -26,6 +26,8 @@ const OUTPUT_TAGS: [&str; 13] = [
     QUOTE_TAG,
 ];
 
+const SUMMARY_OPENING: &str = "This session is being continued";
+
 /// How the user rows open that the host or fjcd writes.
 const NOTICES: [&str; 9] = [
     "<command-name>",
@@ -34,7 +36,7 @@ const NOTICES: [&str; 9] = [
     "<local-command-caveat>",
     "Caveat: The messages below",
     "[Request interrupted",
-    "This session is being continued",
+    SUMMARY_OPENING,
     SEARCHABLE,
     IMAGE_GONE,
 ];
@@ -52,6 +54,11 @@ pub fn typed(row: &Row) -> Option<Cow<'_, str>> {
 pub(crate) fn gives_a_task(row: &Row) -> bool {
     let has_arguments = || row.text.contains("<command-args>") && !row.text.contains("<command-args></");
     typed(row).is_some() || (row.role == Role::User && has_arguments())
+}
+
+/// Whether this row is the summary that the host's own compaction wrote.
+pub(crate) fn is_summary(row: &Row) -> bool {
+    row.role == Role::User && row.text.starts_with(SUMMARY_OPENING)
 }
 
 /// The row's text with a note in place of any output in it.
