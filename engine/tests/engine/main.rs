@@ -12,3 +12,4 @@ mod repeats;
 mod rescue;
 mod running;
 mod support;
+mod true_history;

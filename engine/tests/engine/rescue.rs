@@ -6,15 +6,6 @@ use serde_json::json;
 
 use crate::support::*;
 
-/// The parts, far enough in the past that recency alone would keep none of them.
-fn long_ago(parts: impl IntoIterator<Item = Vec<Row>>) -> Outcome {
-    prune_with(&conversation(parts.into_iter().chain([reads("r", 30)])), &budget(0.05), Setting::default(), |_| None)
-}
-
-fn steered(rows: &[Row], instructions: &str) -> Outcome {
-    prune_with(rows, &Options::default(), Setting { instructions: Some(instructions), ..Setting::default() }, |_| None)
-}
-
 #[test]
 fn typical_scores_delete_everything_and_rescue_fills_the_budget() {
     let rows = conversation([reads("r", 30)]);

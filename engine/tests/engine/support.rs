@@ -85,3 +85,12 @@ impl Outcome {
         self.pruned.decisions.iter().fold((0, 0), |sum, one| (sum.0 + one.chars_before, sum.1 + one.chars_after))
     }
 }
+
+/// The parts, far enough in the past that recency alone would keep none of them.
+pub fn long_ago(parts: impl IntoIterator<Item = Vec<Row>>) -> Outcome {
+    prune_with(&conversation(parts.into_iter().chain([reads("r", 30)])), &budget(0.05), Setting::default(), |_| None)
+}
+
+pub fn steered(rows: &[Row], instructions: &str) -> Outcome {
+    prune_with(rows, &Options::default(), Setting { instructions: Some(instructions), ..Setting::default() }, |_| None)
+}
