@@ -167,3 +167,20 @@ test("fit gives weights of the checked-in shape, and validates on folders left o
   assert.match((await box.fjcd(["fit", ".", "--hold-out"])).stdout, /\nbank +\d.*\nshop +\d.*\nall +\d/);
   assert.match((await box.fjcd(["fit", ".", "--stub-scores"])).stdout, /\nnoise +\d/);
 });
+
+test("fit learns from a labels file, measures it on folders left out, and names a bad line", async (t) => {
+  const box = sandbox(t);
+  const report = pair("report", "WebFetch", { url: "https://example.com" }, "Refunds must be idempotent.\n".repeat(40));
+  const label = (name) => ({ transcript: name, rows: 60, needs: [{ kind: "rule", lines: [["report", "result", 0]] }] });
+  const names = ["shop", "bank"];
+  for (const name of names) box.write(`${name}/${name}.jsonl`, transcriptOf([user("Go."), ...report]) + longSession(name));
+  const lines = names.map((name) => JSON.stringify(label(name)));
+  const labels = box.write("needs.txt", `\ufeff${lines.join("\r\n")}\r\n`);
+
+  const fit = async (...args) => await box.fjcd(["fit", ...names, ...args]);
+  const [plain, labelled] = [(await fit()).json, (await fit("--labels", labels)).json];
+  assert.deepEqual(plain.call, JSON.parse(readFileSync(join(REPOSITORY, "engine/src/rescue/weights.json"))).call);
+  assert.ok(labelled.call.is_fetched > 0 && labelled.call.is_read < 0, JSON.stringify(labelled.call));
+  assert.match((await fit("--labels", labels, "--hold-out")).stdout, /needs .*\n(.*\n)*all +100\.0 +100\.0 /);
+  assert.match((await fit("--labels", box.write("bad.txt", `${lines[0]}\n{}`))).stderr, /bad\.txt, line 2/);
+});

@@ -13,8 +13,9 @@ use fjcd_engine::note::RECALL_TOOL;
 use fjcd_engine::text::{chars, head};
 use regex::Regex;
 
+use super::long_lines::line_start;
 use super::quote::{excerpt, quoted};
-use super::search::{MAX_TERMS, Terms, around, hit, matches_with_term, rank, scan};
+use super::search::{MAX_TERMS, Terms, hit, matches_with_term, rank, scan};
 use crate::store::{Archived, Reader, Store};
 
 const MAX_CHARS: usize = 1_500;
@@ -83,7 +84,7 @@ pub(crate) fn hint(store: &Store, request: &HintRequest) -> io::Result<Hint> {
     for (mut hit, archived) in matches.iter().take(MAX_HITS).filter_map(|found| hit(&mut reader, &terms, found)) {
         // Where only the input has the name, as with a file that was read, its start says more than its path again.
         if hit.lines.iter().all(|line| line.in_input) {
-            let start = |(number, line)| MatchedLine { number, in_input: false, text: around(line, 0) };
+            let start = |(number, line)| MatchedLine { number, in_input: false, text: line_start(line) };
             hit.lines.truncate(1);
             hit.lines.extend((archived.first_line()..).zip(archived.result.lines()).take(3).map(start));
         }

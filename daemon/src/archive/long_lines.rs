@@ -30,3 +30,9 @@ pub(super) fn around_matches(line: &str, pattern: &Regex) -> Vec<String> {
         |part: Range<usize>| format!("{}{}{}", dots(part.start > 0), &line[part.clone()], dots(part.end < line.len()));
     parts.into_iter().map(show).collect()
 }
+
+/// A line, or of a long one its start.
+pub(super) fn line_start(line: &str) -> String {
+    let start = head(line, CHARS_FROM_MATCH);
+    if start.len() < line.len() { format!("{start}…") } else { line.to_owned() }
+}

@@ -19,6 +19,8 @@ use crate::text::{chars, escaped_chars, head, json_chars, map_strings, strings};
 const SHORT_INPUT_CHARS: usize = 160;
 /// A result up to this long is part of every stub, since a note would hardly be shorter.
 const SHORT_RESULT_CHARS: usize = 80;
+/// So is a single line up to this long. It says whether the call worked, which a note does not.
+const ONE_LINE_RESULT_CHARS: usize = 200;
 /// A model imitates the markers in its own calls, so an input is only shortened where that saves this much.
 pub(crate) const LEAST_INPUT_SAVING: usize = 250;
 /// What a cut inside a line adds at the most: an ellipsis, a line break, and a count of characters for one of lines.
@@ -115,7 +117,7 @@ impl<'a> Draft<'a> {
                 Some(_) => {
                     cost <= SHORT_INPUT_CHARS || !may_shorten_input || (kind == TextKind::Path && text.lines.len() == 1)
                 }
-                None => cost <= SHORT_RESULT_CHARS,
+                None => cost <= if text.lines.len() == 1 { ONE_LINE_RESULT_CHARS } else { SHORT_RESULT_CHARS },
             };
             if stays_whole {
                 text.keep(text.all_lines());
@@ -191,6 +193,11 @@ impl<'a> Draft<'a> {
     /// Whether the input, as it now stands, would have a marker in it.
     pub fn has_shortened_input(&self) -> bool {
         self.inputs().iter().any(|text| text.tally.gaps > 0)
+    }
+
+    /// Whether there is more of the input to keep. What an earlier compaction cut is not there to be kept.
+    pub fn has_input_left_out(&self) -> bool {
+        self.inputs().iter().any(DraftText::is_cut_anew)
     }
 
     fn inputs(&self) -> &[DraftText<'a>] {

@@ -203,7 +203,8 @@ impl<'a> DraftText<'a> {
                 continue;
             }
             let kept = if at == lines.start { kept_bytes } else { 0 };
-            gap.chars += chars(&line.text[kept..]);
+            let cut = &line.text[kept..];
+            gap.chars += chars(if self.is_earlier_piece(at) { cut.trim_matches('…') } else { cut });
             if line.starts_line {
                 is_whole = kept == 0 && !self.is_earlier_piece(at);
             }

@@ -38,7 +38,7 @@ const REQUESTED_LINE: f32 = 3.0;
 /// The worth of each character of a call whose path or command has a word of the instructions.
 const REQUESTED_CHARACTER: f32 = 0.01;
 /// The share of its worth that is left to a text which the instructions let go.
-const UNWANTED: f32 = 0.05;
+const UNWANTED: f32 = 0.005;
 /// The share that is left to a text which a later call replaced.
 const SUPERSEDED: f32 = 0.5;
 /// The share that is left to a read of a file that changed later.

@@ -246,7 +246,7 @@ impl Selection<'_, '_, '_> {
     fn rate_whole_input(&mut self, longest: &ScoredText) -> Option<(f32, Gain)> {
         let id = longest.draft;
         let cost = self.budget.whole_input_cost(id);
-        if !self.budget.drafts[id].has_shortened_input() || cost > self.budget.left {
+        if cost > self.budget.left || !self.budget.drafts[id].has_input_left_out() {
             return None;
         }
         let is_present = self.budget.drafts[id].is_present();

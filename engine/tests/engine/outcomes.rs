@@ -46,7 +46,7 @@ fn a_result_that_a_note_would_not_shorten_stays_whole() {
 #[test]
 fn an_emoji_across_the_cut_stays_whole() {
     let rows = conversation([bash("a", "ls", format!("{}😀{}", "x".repeat(299), "y".repeat(900)))]);
-    assert!(judged(&rows, Options::default(), 0.9, 0.1).result("a").contains("x😀\n[… "));
+    assert!(judged(&rows, Options::default(), 0.9, 0.1).result("a").contains("x😀…\n[… "));
 }
 
 #[test]

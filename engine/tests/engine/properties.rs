@@ -282,7 +282,7 @@ fn hidden_content_keeps_its_row_or_is_put_back_once() {
 fn an_image_keeps_its_row_or_leaves_a_note_or_goes_with_its_call() {
     holds_twice(|case, _, after| {
         for id in case.results_with(Attached::Image).filter(|_| case.version == Some("2.1.358")) {
-            let says_so = |text: &str| text.lines().filter_map(Marker::read).any(|marker| marker.image);
+            let says_so = |text: &str| text.lines().any(|line| line.starts_with("[… image "));
             assert!(case.is_untouched(id, after) || result_in(&after.rows, id).is_none_or(says_so), "{id}");
         }
     });

@@ -81,8 +81,9 @@ fn the_verdict_and_first_error_of_a_long_log_stay_until_it_is_run_again() {
         outcome.result("t").ends_with("\n3 failed, 41 passed")
             && outcome.result("t").contains("\nerror: no such table\n")
     );
-    assert_eq!(outcome.decision("t").why, "an unresolved error");
-    assert_ne!(long_ago([failed, bash("again", "cargo test", "44 passed")]).decision("t").why, "an unresolved error");
+    assert_eq!(outcome.decision("t").why, "the newest verdict");
+    let mended = long_ago([failed, bash("again", "cargo test", "44 passed")]);
+    assert!(result_in(&mended.rows, "t").is_none_or(|text| !text.contains("3 failed")));
 }
 
 #[test]
@@ -148,7 +149,8 @@ fn instructions_bring_in_what_they_name_and_let_go_of_what_they_dismiss() {
         |outcome: &Outcome| result_in(&outcome.rows, "m").is_some_and(|text| text.contains("applied migration"));
     let (plain, wished) = (prune(&rows), steered(&rows, "keep the migration details, drop the webpack output"));
     assert!(!has_migration(&plain) && has_migration(&wished));
-    assert!(wished.decision("w").chars_after < plain.decision("w").chars_after / 2);
+    let [before, after] = [plain, wished].map(|outcome| outcome.decision("w").chars_after);
+    assert!(after < before / 2, "{after} against {before}");
 }
 
 #[test]
