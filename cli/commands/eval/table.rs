@@ -64,7 +64,7 @@ pub fn table(lines: &[Line]) -> String {
         pad(&plain(name), NAME_COLUMNS) + &cells
     };
     let mut text =
-        paint(DIM, write("", ["needs", "text", "facts", "edits", "backed", "size"].map(str::to_owned))) + "\n";
+        paint(DIM, write("", ["needs", "prose", "facts", "edits", "backed", "size"].map(str::to_owned))) + "\n";
     for Line { name, tally, needs, stands_out } in lines {
         let needs = needs.unwrap_or_default();
         let shares = [needs.all, needs.not_code, tally.facts, tally.edits, tally.backed, tally.tool_text];

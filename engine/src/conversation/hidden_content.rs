@@ -4,7 +4,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::context_size::MEDIA_CHARS;
 use super::exchanges::{self, Exchange};
-use super::repeats;
+use super::repeats::{self, Removal};
 use super::view::Seen;
 use crate::hosts::claude_code::reminders;
 use crate::note::RESTORED;
@@ -27,22 +27,6 @@ pub(crate) struct HiddenContent<'a> {
     /// For a call of a reply that made several, the id of that reply's first call.
     pub first_sibling: HashMap<&'a str, &'a str>,
     pub removal: Removal,
-}
-
-/// How repeated hidden content is taken out. Only rebuilding its row does that, and it takes the rest along.
-#[derive(Default)]
-pub(crate) struct Removal {
-    /// The repeats, oldest first. Their words may differ from the copy that replaces them.
-    pub texts: Vec<String>,
-    pub rebuilt_rows: HashSet<usize>,
-    /// Rows in which an earlier prune put back something that is repeated now.
-    pub dropped_rows: HashSet<usize>,
-    /// What still matters of the rebuilt rows' hidden content, by the row that it is put back after.
-    pub put_back: HashMap<usize, Vec<String>>,
-    /// The hidden characters that go with rebuilt and dropped rows, and are not put back.
-    pub chars_removed: usize,
-    /// About as many of those as the host sends again.
-    pub chars_resent: usize,
 }
 
 impl<'a> HiddenContent<'a> {

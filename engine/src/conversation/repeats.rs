@@ -2,13 +2,28 @@
 //!
 //! A summary drops all of it. In a history that is kept, it would pile up.
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 
 use super::exchanges::Exchange;
-use super::hidden_content::Removal;
 use crate::hosts::claude_code::reminders;
 use crate::note::RESTORED;
 use crate::row::Row;
+
+/// How repeated hidden content is taken out. Only rebuilding its row does that, and it takes the rest along.
+#[derive(Default)]
+pub(crate) struct Removal {
+    /// The repeats, oldest first. Their words may differ from the copy that replaces them.
+    pub texts: Vec<String>,
+    pub rebuilt_rows: HashSet<usize>,
+    /// Rows in which an earlier prune put back something that is repeated now.
+    pub dropped_rows: HashSet<usize>,
+    /// What still matters of the rebuilt rows' hidden content, by the row that it is put back after.
+    pub put_back: HashMap<usize, Vec<String>>,
+    /// The hidden characters that go with rebuilt and dropped rows, and are not put back.
+    pub chars_removed: usize,
+    /// About as many of those as the host sends again.
+    pub chars_resent: usize,
+}
 
 /// Takes the repeats out of the exchanges that can be rebuilt. Returns them, and the rows that hold nothing else.
 pub(super) fn remove(rows: &[Row], exchanges: &mut [Exchange], rebuild_every_row: bool) -> Removal {

@@ -3,8 +3,12 @@
 use crate::text::lines;
 
 /// Programs, and the subcommands with which they change something that outlasts the conversation.
-const DEEDS: [(&str, &str); 5] = [
-    ("git jj", "commit push pull merge rebase tag cherry-pick revert reset stash checkout switch clone describe"),
+const DEEDS: [(&str, &str); 9] = [
+    ("git jj", "commit push pull merge rebase tag cherry-pick revert reset stash checkout switch clone -D"),
+    ("jj", "describe"),
+    ("rm", "-rf -fr -r"),
+    ("npm", "ci"),
+    ("prisma drizzle-kit supabase", "push reset"),
     ("gh glab", "create merge close reopen comment edit delete upload"),
     (
         "npm pnpm yarn bun cargo pip pip3 uv poetry brew apt apt-get gem go dotnet composer",
@@ -14,13 +18,16 @@ const DEEDS: [(&str, &str); 5] = [
     ("docker kubectl terraform pulumi", "push apply destroy delete up"),
 ];
 /// As any word of a command, alone or as in `db:migrate`.
-const DEED_WORDS: &str = "migrate deploy";
+const DEED_WORDS: &str = "migrate deploy deploy.sh release.sh DROP TRUNCATE ALTER";
+/// As a word of the name of a tool that fjcd does not know, as in `create_issue`.
+const DEED_VERBS: &str = "create merge delete send publish deploy push";
 /// Programs that test, build or lint whatever their arguments.
 const CHECKERS: &str = "pytest jest vitest mocha rspec phpunit tox ctest tsc mypy pyright eslint ruff golangci-lint \
     rubocop shellcheck xcodebuild pdflatex latexmk unittest";
 /// Programs that do so with one of [`CHECK_WORDS`].
-const RUNNERS: &str = "cargo go npm pnpm yarn bun deno node dotnet mix swift zig mvn gradle gradlew make just turbo";
-const CHECK_WORDS: &str = "test tests --test nextest build check clippy lint vet typecheck compile verify";
+const RUNNERS: &str = "cargo go npm pnpm yarn bun deno node dotnet mix swift zig mvn gradle gradlew make just turbo gh";
+const CHECK_WORDS: &str =
+    "test tests --test nextest build check checks clippy credo lint vet typecheck compile verify bench";
 /// Programs whose arguments are only text to them.
 const LOOKING: &str =
     "ls cat head tail sed awk grep rg find echo printf wc which cd pwd sort tr cut jq diff sleep tree";
@@ -32,14 +39,24 @@ const SUBCOMMAND_WITHIN: usize = 5;
 /// What a command is for.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Purpose<'a> {
-    /// It commits, pushes, opens a pull request, installs, migrates or the like.
+    /// It commits, pushes, opens a pull request, installs, migrates, edits a file in place or the like.
     pub is_deed: bool,
-    /// Each test, build or lint that it runs, by program and subcommand. Runs with equal ones replace each other.
-    pub checks: Vec<(&'a str, &'a str)>,
+    pub checks: Vec<Check<'a>>,
     /// It shows text from elsewhere, such as an issue.
     pub fetches: bool,
     /// The first program that does more than look at files.
     pub program: Option<&'a str>,
+    /// The last folder that it changes to.
+    pub folder: Option<&'a str>,
+}
+
+/// A test, build or lint.
+#[derive(Clone, Copy, Debug, Eq, Hash, PartialEq)]
+pub(crate) struct Check<'a> {
+    /// The program and its subcommand.
+    pub runner: (&'a str, &'a str),
+    /// The folder that it runs in, and the first file, package or test that it is limited to.
+    pub scope: (Option<&'a str>, Option<&'a str>),
 }
 
 /// What a line of a command is.
@@ -60,6 +77,12 @@ pub(crate) fn purpose(command: &str) -> Purpose<'_> {
     purpose
 }
 
+/// The purpose of a tool of which only the name is known.
+pub(crate) fn purpose_of_tool(name: &str) -> Purpose<'static> {
+    let own_name = name.rsplit("__").next().unwrap_or(name);
+    Purpose { is_deed: own_name.split(['_', '-']).any(|word| is_among(word, DEED_VERBS)), ..Purpose::default() }
+}
+
 /// Whether this line of code, by itself, is a deed or a check.
 pub(crate) fn does_something(line: &str) -> bool {
     let mut purpose = Purpose::default();
@@ -72,8 +95,13 @@ fn add_line<'a>(purpose: &mut Purpose<'a>, line: &'a str) {
         let words = simple_command.split_whitespace().skip_while(|word| word.contains('=')).take(24);
         let words: Vec<&str> = words.collect();
         let Some(first) = words.first().map(|word| file_name(word)) else { continue };
-        let asks_for_help = words.iter().any(|word| matches!(*word, "--help" | "--version" | "--dry-run"));
-        if is_among(first, LOOKING) || asks_for_help || !first.starts_with(char::is_alphabetic) {
+        let changes_nothing = words.iter().any(|word| matches!(*word, "--help" | "--version" | "--dry-run"))
+            || words.windows(2).any(|pair| matches!(pair, ["stash", "list" | "show"] | ["tag", "-l" | "--list"]));
+        if first == "cd" {
+            purpose.folder = words.get(1).copied();
+        }
+        purpose.is_deed |= is_among(first, "sed perl") && words.iter().any(|word| edits_in_place(word));
+        if is_among(first, LOOKING) || changes_nothing || !first.starts_with(char::is_alphabetic) {
             continue;
         }
         purpose.program.get_or_insert(first);
@@ -85,18 +113,28 @@ fn add_line<'a>(purpose: &mut Purpose<'a>, line: &'a str) {
                 is_among(program, programs)
                     && (subcommands.is_empty() || arguments().any(|word| is_among(word, subcommands)))
             };
-            purpose.is_deed |= DEEDS.iter().any(runs) || word.split(':').any(|part| is_among(part, DEED_WORDS));
+            let mut parts = program.split([':', '"']);
+            purpose.is_deed |= DEEDS.iter().any(runs) || parts.any(|part| is_among(part, DEED_WORDS));
             purpose.fetches |= FETCHES.iter().any(runs);
-            if is_among(program, CHECKERS) {
-                purpose.checks.push((program, ""));
+
+            let subcommand = if is_among(program, CHECKERS) {
+                Some("")
             } else if is_among(program, RUNNERS) {
-                let is_check = |word: &&str| is_among(word.split(':').next().unwrap_or(word), CHECK_WORDS);
-                purpose.checks.extend(arguments().find(is_check).map(|subcommand| (program, subcommand)));
-            } else if at < 2 && is_test_script(word) {
-                purpose.checks.push((program, ""));
+                arguments().find(|word| is_among(word.split(':').next().unwrap_or(word), CHECK_WORDS))
+            } else {
+                (at < 2 && is_test_script(word)).then_some("")
+            };
+            if let Some(subcommand) = subcommand {
+                let limits = |word: &&str| *word != subcommand && *word != "run" && !word.starts_with(['-', '2', '>']);
+                let scope = (purpose.folder, arguments().find(limits));
+                purpose.checks.push(Check { runner: (program, subcommand), scope });
             }
         }
     }
+}
+
+fn edits_in_place(option: &str) -> bool {
+    ["-i", "-pi", "-0pi", "--in-place"].iter().any(|start| option.starts_with(start))
 }
 
 fn is_test_script(word: &str) -> bool {

@@ -3,12 +3,12 @@
 use foldhash::{HashMap, HashMapExt, HashSet};
 use typed_index_collections::{TiVec, ti_vec};
 
-use crate::conversation::shell::{self, Purpose};
+use super::command_output::ends_in_failure;
+use crate::conversation::shell::{self, Check, Purpose};
 use crate::conversation::{AnyCall, CallId, Conversation};
 use crate::hosts::claude_code::user_rows;
 use crate::hosts::{CallKind, Change, TextKind};
 use crate::ids::define_id;
-
 use crate::text::head;
 
 /// What a prompt points to is read within this many calls.
@@ -35,7 +35,7 @@ pub(super) struct CallHistory<'c, 'a> {
     /// The file that each call names.
     pub file_ids: TiVec<CallId, Option<FileId>>,
     files: TiVec<FileId, FileHistory<'a>>,
-    /// What each call is for, if it runs a command.
+    /// What each call is for, if it runs a command or its name tells.
     pub purposes: TiVec<CallId, Purpose<'a>>,
     /// Whether each call is the last run of some test, build or lint.
     pub is_newest_check: TiVec<CallId, bool>,
@@ -85,6 +85,7 @@ impl<'c, 'a> CallHistory<'c, 'a> {
         }
         let purpose = |call: &AnyCall<'a>| match call.info.kind {
             CallKind::RunCommand { command } => shell::purpose(command),
+            CallKind::Other => shell::purpose_of_tool(&call.tool_use.tool),
             _ => Purpose::default(),
         };
         let mut history = Self {
@@ -104,11 +105,17 @@ impl<'c, 'a> CallHistory<'c, 'a> {
         history
     }
 
+    /// A failure also counts until the same part is checked again, or the whole: another part's pass does not mend it.
     fn find_newest_checks(&mut self) {
-        let mut seen = HashSet::default();
+        let mut runners = HashSet::default();
+        let mut scopes = HashSet::default();
         for (id, purpose) in self.purposes.iter_enumerated().rev().filter(|(id, _)| !self.calls[*id].was_refused()) {
+            let call = &self.calls[id];
             for check in &purpose.checks {
-                self.is_newest_check[id] |= seen.insert(check);
+                let ran_whole = |folder| scopes.contains(&Check { scope: (folder, None), ..*check });
+                let is_replaced = ran_whole(check.scope.0) || ran_whole(None) || !scopes.insert(*check);
+                let failed = || call.failed() || call.result.is_some_and(|result| ends_in_failure(&result.text));
+                self.is_newest_check[id] |= runners.insert(check.runner) || (!is_replaced && failed());
             }
         }
     }
@@ -205,6 +212,6 @@ pub(super) fn is_prose_file(path: &str) -> bool {
 /// The words by which a text can point to something: the names of files, and numbers or keys such as `47` and `ENG-47`.
 fn pointers(text: &str) -> impl Iterator<Item = &str> {
     let words = text.split(|letter: char| !letter.is_alphanumeric() && !"._-".contains(letter));
-    let is_pointer = |word: &&str| word.contains('.') || word.ends_with(|last: char| last.is_ascii_digit());
+    let is_pointer = |word: &&str| word.contains('.') || word.contains(|letter: char| letter.is_ascii_digit());
     words.map(|word| word.trim_matches(['.', '-'])).filter(is_pointer)
 }

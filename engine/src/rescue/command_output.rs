@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 
 use memchr::memmem::Finder;
 
+use crate::hosts::claude_code::results;
 use crate::prune::draft_text::DraftText;
 
 /// A verdict stands this close to the end.
@@ -14,7 +15,7 @@ const MOST_ERROR_LINES: usize = 4;
 const MOST_LINE_CHARS: usize = 400;
 
 const VERDICT_WITHIN_LINES: usize = 25;
-const VERDICTS: [&str; 12] = [
+const VERDICTS: [&str; 13] = [
     " pass",
     "Pass",
     "PASS",
@@ -22,6 +23,7 @@ const VERDICTS: [&str; 12] = [
     "FAIL",
     " error",
     "test result",
+    "no issues",
     "Finished",
     "ucce",
     "SUCCE",
@@ -76,6 +78,10 @@ pub(super) fn error_lines(text: &DraftText) -> impl Iterator<Item = usize> {
     (0..text.lines.len()).filter(is_marked).take(MOST_ERROR_LINES)
 }
 
+pub(super) fn first_short_errors(text: &DraftText) -> impl Iterator<Item = usize> {
+    error_lines(text).filter(|at| text.lines[*at].cost as usize <= MOST_LINE_CHARS).take(2)
+}
+
 /// The verdict, the first line, and the first errors with the line after each.
 pub(super) fn telling_lines(text: &DraftText) -> impl Iterator<Item = Range<usize>> {
     let count = text.lines.len();
@@ -91,23 +97,28 @@ pub(super) fn confirming_lines(output: &DraftText) -> Vec<usize> {
         let is_commit = line.strip_prefix('[').and_then(|rest| rest.split_once("] ")).is_some_and(|(place, _)| {
             place.rsplit(' ').next().is_some_and(|hash| hash.len() >= 7 && hash.bytes().all(|b| b.is_ascii_hexdigit()))
         });
-        is_commit || line.starts_with("https://") || CONFIRMATIONS.iter().any(|words| line.contains(words))
+        is_commit || line.contains("https://") || CONFIRMATIONS.iter().any(|words| line.contains(words))
     };
-    let lines: Vec<usize> = short_lines(output).filter(|at| confirms(output.lines[*at].text)).take(3).collect();
+    let lines: Vec<usize> = short_lines(output).rev().filter(|at| confirms(output.lines[*at].text)).take(3).collect();
     if lines.is_empty() { short_lines(output).rev().take(1).collect() } else { lines }
 }
 
 /// The last lines that say how a test, build or lint went; with none that is known, the last line.
 pub(super) fn verdict_lines(output: &DraftText) -> Vec<usize> {
-    let is_verdict = |at: &usize| VERDICTS.iter().any(|word| output.lines[*at].text.contains(word));
+    let is_verdict = |at: &usize| {
+        let line = output.lines[*at].text;
+        let ran_nothing = line.contains(" 0 passed; 0 failed") || line.contains("running 0 tests");
+        !ran_nothing && VERDICTS.iter().any(|word| line.contains(word))
+    };
     let lines: Vec<usize> = short_lines(output).rev().take(VERDICT_WITHIN_LINES).filter(is_verdict).take(2).collect();
     if lines.is_empty() { short_lines(output).rev().take(1).collect() } else { lines }
 }
 
-/// The lines that are neither blank, nor long, nor markers.
+/// The lines that are neither blank, nor long, nor markers, nor the host's own.
 fn short_lines(output: &DraftText) -> impl DoubleEndedIterator<Item = usize> {
     output.all_lines().filter(|at| {
         let line = &output.lines[*at];
-        !line.is_marker && !line.text.trim().is_empty() && line.cost as usize <= MOST_LINE_CHARS
+        let is_output = !line.is_marker && !results::is_remark_after_output(line.text);
+        is_output && !line.text.trim().is_empty() && line.cost as usize <= MOST_LINE_CHARS
     })
 }

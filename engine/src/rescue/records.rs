@@ -12,6 +12,7 @@ use crate::row::Role;
 
 /// A command that succeeds within this many calls of failing is the way that was found to run it.
 const RETRY_WITHIN_CALLS: usize = 4;
+const MOST_CHANGES_OF_FOLDER: usize = 2;
 /// A reply with one of these says how a check went.
 const CLAIM_WORDS: [&str; 10] = ["pass", "green", "succe", "fail", "clean", "compile", "builds", "works", "✓", "✅"];
 
@@ -34,6 +35,7 @@ pub(super) fn list(conversation: &Conversation, history: &CallHistory, drafts: &
         (newest_checks(history), "the newest verdict"),
         (checks_behind_claims(conversation, history), "it shows what a reply claims"),
         (working_commands(history), "a command that worked"),
+        (changes_of_folder(history), "it changed the working folder"),
     ];
     for (calls, why) in groups {
         for call in calls {
@@ -41,11 +43,17 @@ pub(super) fn list(conversation: &Conversation, history: &CallHistory, drafts: &
             let output = &drafts[draft].texts[drafts[draft].result()];
             let purpose = &history.purposes[call];
             let mut lines = Vec::new();
-            if purpose.is_deed {
+            if purpose.is_deed && history.calls[call].failed() {
+                lines.extend(command_output::telling_lines(output).flatten());
+            } else if purpose.is_deed {
                 lines.extend(command_output::confirming_lines(output));
             }
             if !purpose.checks.is_empty() {
                 lines.extend(command_output::verdict_lines(output));
+            }
+            // A pipe to `tail` hides a failure from the exit code, and a verdict does not say what failed.
+            if purpose.is_deed || history.is_newest_check[call] {
+                lines.extend(command_output::first_short_errors(output));
             }
             records.push(Record { draft, lines, why, is_old: Some(draft) <= last_cut_before });
         }
@@ -53,13 +61,31 @@ pub(super) fn list(conversation: &Conversation, history: &CallHistory, drafts: &
     records
 }
 
+/// One that failed counts if it was tried again at once: it says why the next try is as it is.
 fn deeds(history: &CallHistory) -> Vec<CallId> {
-    history
-        .calls
-        .keys()
-        .rev()
-        .filter(|call| history.purposes[*call].is_deed && !history.calls[*call].failed())
-        .collect()
+    let mut deeds: Vec<CallId> = Vec::new();
+    for (id, call) in history.calls.iter_enumerated().rev().filter(|(id, _)| history.purposes[*id].is_deed) {
+        let is_retry = |next: &CallId| {
+            usize::from(*next) - usize::from(id) <= RETRY_WITHIN_CALLS && !history.calls[*next].failed()
+        };
+        if !call.failed() || deeds.last().is_some_and(is_retry) {
+            deeds.push(id);
+        }
+    }
+    deeds
+}
+
+/// The last few commands that went to another folder. Without them, later commands seem to run in the wrong one.
+fn changes_of_folder(history: &CallHistory) -> Vec<CallId> {
+    let mut current = None;
+    let mut changes = Vec::new();
+    for (id, purpose) in history.purposes.iter_enumerated().filter(|(_, purpose)| purpose.folder.is_some()) {
+        if purpose.folder != current {
+            current = purpose.folder;
+            changes.push(id);
+        }
+    }
+    changes.into_iter().rev().take(MOST_CHANGES_OF_FOLDER).collect()
 }
 
 fn newest_checks(history: &CallHistory) -> Vec<CallId> {

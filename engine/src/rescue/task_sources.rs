@@ -26,7 +26,7 @@ pub(super) fn lines(history: &CallHistory, drafts: &Drafts) -> Vec<RequiredLines
         let Some(draft) = call.cuttable else { continue };
         let text = drafts[draft].result();
         let result = &drafts[draft].texts[text];
-        if tasks.len() < MOST_TASKS && history.states_the_task(id) {
+        if history.states_the_task(id) {
             let lines = first_within(result, result.all_lines(), TASK_CHARS);
             tasks.push(RequiredLines { passage: Passage { draft, text, lines }, why: "it states the task" });
         } else if reports.len() < MOST_REPORTS && result.kind == TextKind::Report {
@@ -34,12 +34,18 @@ pub(super) fn lines(history: &CallHistory, drafts: &Drafts) -> Vec<RequiredLines
             reports.push(RequiredLines { passage: Passage { draft, text, lines }, why: "a subagent's conclusions" });
         }
     }
+    // The first may be what the whole session is for.
+    if tasks.len() > MOST_TASKS {
+        tasks.drain(MOST_TASKS - 1..tasks.len() - 1);
+    }
     tasks.into_iter().chain(reports).filter(|required| !required.passage.lines.is_empty()).collect()
 }
 
 /// The last section whose heading says that it concludes, or else the report's end.
 fn conclusions(report: &DraftText) -> Range<usize> {
-    let end = report.lines.iter().position(|line| results::ends_report(line.text)).unwrap_or(report.lines.len());
+    let lists_sources = |line: &str| matches!(line.trim_matches(['#', '*', ':', ' ']), "Sources" | "References");
+    let end = report.lines.iter().position(|line| results::ends_report(line.text) || lists_sources(line.text));
+    let end = end.unwrap_or(report.lines.len());
     let concludes = |at: &usize| {
         let line = report.lines[*at].text.to_lowercase();
         let heading = crate::text::head(&line, 40);

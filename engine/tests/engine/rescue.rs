@@ -144,7 +144,7 @@ fn the_markers_keep_line_numbers_true() {
 fn instructions_bring_in_what_they_name_and_let_go_of_what_they_dismiss() {
     let old =
         bash("m", "./run", format!("{}\napplied migration 0042 to the ledger\n{}", filler("a", 90), filler("b", 90)));
-    let rows = conversation([old, reads("r", 20), bash("w", "webpack", filler("bundle", 100))]);
+    let rows = conversation([old, reads("r", 20), bash("w", "webpack", filler("dist/bundle_a.js", 20))]);
     let has_migration =
         |outcome: &Outcome| result_in(&outcome.rows, "m").is_some_and(|text| text.contains("applied migration"));
     let (plain, wished) = (prune(&rows), steered(&rows, "keep the migration details, drop the webpack output"));

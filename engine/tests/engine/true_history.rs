@@ -43,6 +43,37 @@ fn a_deed_keeps_its_verb_and_the_line_that_confirms_it() {
 }
 
 #[test]
+fn what_explains_later_commands_stays() {
+    let refused = format!("{}\nerror: the hook is broken", filler("hook", 60));
+    let outcome = long_ago([
+        bash("move", "cd ../other && ls", filler("file", 60)),
+        bash("rename", "sed -i 's/old/new/' bench.rs && cat bench.rs", filler("code", 60)),
+        failing("first", "Bash", json!({"command": "git commit -m Rename"}), refused),
+        bash("second", "git commit --no-verify -m Rename", "[main 3f2a9c1] Rename"),
+    ]);
+    assert_eq!(outcome.decision("move").why, "it changed the working folder");
+    assert_eq!(outcome.decision("rename").why, "what was done");
+    assert!(outcome.result("first").ends_with("error: the hook is broken"));
+}
+
+#[test]
+fn a_failure_is_not_hidden_by_a_pipe_or_by_another_part_passing() {
+    let noise = filler("noise", 60);
+    let outcome = long_ago([
+        bash("push", "git push 2>&1 | tail -99", format!("error: failed to push some refs\n{noise}")),
+        bash("api", "pytest tests/api", format!("{noise}\n2 failed, 9 passed")),
+        bash("web", "pytest tests/web", format!("{noise}\n12 passed\nShell cwd was reset to /shop")),
+        bash("script", "./deploy.sh staging", format!("{noise}\nLive at https://example.com/s")),
+        bash("look", "git stash list", noise.clone()),
+    ]);
+    assert!(outcome.result("push").contains("error: failed to push"));
+    assert!(outcome.result("api").contains("2 failed, 9 passed"));
+    assert!(outcome.result("web").contains("12 passed"));
+    assert!(outcome.result("script").contains("Live at"));
+    assert_ne!(outcome.decision("look").why, "what was done");
+}
+
+#[test]
 fn a_short_input_is_whole_or_its_call_is_gone() {
     let command = |at: usize| format!("grep -rn 'needle{at}' {}", "src/some/folder ".repeat(at));
     let step = |at: usize| [bash(&format!("c{at}"), &command(at), filler("hit", 50)), says("Looked.")].concat();

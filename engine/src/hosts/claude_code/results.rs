@@ -44,3 +44,8 @@ pub fn is_saved_tool_output(path: &str) -> bool {
 pub(crate) fn ends_report(line: &str) -> bool {
     line.starts_with("agentId: ") || line.starts_with("<usage>")
 }
+
+/// Whether the host added this line to what a command printed.
+pub(crate) fn is_remark_after_output(line: &str) -> bool {
+    line.starts_with("Shell cwd was reset")
+}
