@@ -1,7 +1,7 @@
 //! What rescue brings back, and how it reads.
 
 use fjcd_engine::note::Marker;
-use fjcd_engine::{Action, Options, Row, Score, Setting};
+use fjcd_engine::{Action, Options, Score, Setting};
 use serde_json::json;
 
 use crate::support::*;
