@@ -16,9 +16,11 @@ mod serve;
 mod sessions;
 mod status;
 mod store;
+mod trigger;
 
 pub use compaction::{preview, preview_with_extras};
 pub use config::{Config, ConfigError};
 pub use jev::{Jev, JevError, Verdict};
 pub use released::pack;
 pub use serve::{AlreadyRunning, Mode, serve};
+pub use trigger::SessionTrigger;

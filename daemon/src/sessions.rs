@@ -5,6 +5,8 @@ use std::time::{Duration, Instant};
 use dashmap::DashMap;
 use fjcd_client::wire::{Session, TurnAnswer, TurnRequest};
 
+use crate::trigger::SessionTrigger;
+
 const FORGOTTEN_AFTER: Duration = Duration::from_secs(6 * 60 * 60);
 /// The weight of the newest turn in the average growth.
 const GROWTH_WEIGHT: f64 = 0.3;
@@ -19,8 +21,7 @@ struct Fill {
     growth: Option<f64>,
     /// The host has not counted since the last compaction, so `tokens` is an estimate.
     estimated: bool,
-    /// The size from which the context has to grow before the daemon asks again.
-    asked_at: Option<u64>,
+    due: SessionTrigger,
     seen: Instant,
 }
 
@@ -36,7 +37,7 @@ impl Sessions {
             trigger: 0,
             growth: None,
             estimated: true,
-            asked_at: None,
+            due: SessionTrigger::default(),
             seen: Instant::now(),
         });
         fill.project = turn.project.clone().or(fill.project.take());
@@ -47,10 +48,7 @@ impl Sessions {
             fill.count(tokens);
         }
 
-        let compact = !turn.passive && turn.context.tokens.is_some() && fill.is_due();
-        if compact {
-            fill.asked_at = Some(fill.tokens);
-        }
+        let compact = !turn.passive && fill.due.after_turn(&turn.context, compact_at_percent);
         TurnAnswer { compact, session: fill.describe(&turn.session_id) }
     }
 
@@ -59,8 +57,7 @@ impl Sessions {
             fill.tokens = tokens_left;
             fill.estimated = true;
             fill.seen = Instant::now();
-            // The next real count lowers this to the size that the compaction left.
-            fill.asked_at = Some(u64::MAX);
+            fill.due.compacted();
         }
     }
 
@@ -90,16 +87,9 @@ impl Fill {
             let grown = grown as f64;
             self.growth = Some(self.growth.map_or(grown, |average| average + (grown - average) * GROWTH_WEIGHT));
         }
-        // Growth counts from the first real figure after a compaction or a rewind, never from an estimate.
-        self.asked_at = self.asked_at.map(|size| size.min(tokens));
+        self.due.counted(tokens);
         self.tokens = tokens;
         self.estimated = false;
-    }
-
-    fn is_due(&self) -> bool {
-        let real_growth = (self.trigger / 20).max(self.window / 50);
-        let has_grown = self.asked_at.is_none_or(|size| self.tokens >= size.saturating_add(real_growth));
-        self.window > 0 && self.tokens >= self.trigger && has_grown
     }
 
     fn describe(&self, session_id: &str) -> Session {

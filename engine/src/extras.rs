@@ -14,11 +14,13 @@ use serde::{Deserialize, Serialize};
 pub struct ExtraOptions {
     /// Whether a long input may be shortened. If not, each input stays whole or its call goes.
     pub shorten_inputs: bool,
+    /// Whether a turn that reports an expired prompt cache may be answered with a prune.
+    pub prune_when_idle: bool,
 }
 
 impl Default for ExtraOptions {
     fn default() -> Self {
-        Self { shorten_inputs: true }
+        Self { shorten_inputs: true, prune_when_idle: true }
     }
 }
 

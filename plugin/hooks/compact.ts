@@ -10,8 +10,14 @@ import { type Asked, checkedHistory } from "./invariants.ts";
 import { rowForDaemon, viewOf } from "./view.ts";
 import { type CompactRequest, DEFAULT_PRESERVE_RECENT_MESSAGES, type Options } from "./wire.ts";
 
-/** The pruned history. Without one the summary has to run, and the notice follows it. */
-export type Outcome = { messages?: readonly SessionMessage[]; notice?: string };
+export type Outcome = {
+  /** The new history. Without one the summary has to run. */
+  messages?: readonly SessionMessage[];
+  /** The line that follows a summary. */
+  notice?: string;
+  /** Why the conversation stays as it is, with no summary either. */
+  skip?: string;
+};
 type Request = CompactRequest & Asked;
 
 /** A host that compacts again within this many rows of a prune is about to call it thrashing and end the turn. */
@@ -20,7 +26,13 @@ const THRASHING_ROWS = 2;
 /** For each conversation, the rows that its last prune left. */
 const rowsAfterPrune = new Map<string, number>();
 
-export async function prune(host: Host, event: SessionCompactInput, options: PluginOptions): Promise<Outcome> {
+/** With `pruneOnly`, a prune that fails changes nothing. */
+export async function prune(
+  host: Host,
+  event: SessionCompactInput,
+  options: PluginOptions,
+  pruneOnly = false,
+): Promise<Outcome> {
   let request: Request | undefined;
   let notice: string | undefined;
   let rejected: CompactRequest["rejected"];
@@ -32,7 +44,7 @@ export async function prune(host: Host, event: SessionCompactInput, options: Plu
     if (event.trigger === "auto" && left !== undefined && event.messages.length <= left + THRASHING_ROWS) {
       throw new Error("the last prune left too little room");
     }
-    const answer = await ask(host, "compact", request);
+    const answer = await ask(host, "compact", { ...request, pruneOnly });
     if (answer.outcome === "pruned") {
       rejected = answer.id;
       const newest = Number(options.preserveRecentMessages ?? DEFAULT_PRESERVE_RECENT_MESSAGES);
@@ -41,16 +53,21 @@ export async function prune(host: Host, event: SessionCompactInput, options: Plu
       showToast(host, answer.toast);
       return { messages };
     }
+    if (pruneOnly) return { skip: answer.reason ?? "" };
     showToast(host, answer.toast);
     notice = answer.notice ?? undefined;
   } catch (error) {
+    if (pruneOnly) {
+      if (request && rejected) await archiveOnly(host, { ...request, fallback: "", rejected, pruneOnly }, options);
+      return { skip: reasonOf(error) };
+    }
     showToast(host, `fjcd fell back to the built-in summary: ${reasonOf(error)}`);
     if (request) notice = await archiveOnly(host, { ...request, fallback: reasonOf(error), rejected }, options);
   }
   return { notice };
 }
 
-async function gather(host: Host, event: SessionCompactInput, options: PluginOptions): Promise<Request> {
+export async function gather(host: Host, event: SessionCompactInput, options: PluginOptions): Promise<Request> {
   const { agentId, trigger, instructions, messages } = event;
   const answered = await host.session.view(agentId);
   const shown = Array.isArray(answered) ? answered : [];
@@ -81,7 +98,7 @@ async function archiveOnly(host: Host, request: Request, { archive }: Options): 
   return answer?.notice ?? undefined;
 }
 
-function showToast(host: Host, text: string): void {
+export function showToast(host: Host, text: string): void {
   const line = String(text)
     .replace(/\p{Cc}+/gu, " ")
     .slice(0, 400);

@@ -7,7 +7,8 @@ import type { EngineInterface as $, SessionMessage } from "claude-code";
 export type Host = {
   /** `FJCD_HOME`, `HOME` and `TYPESAFE_API_KEY`: the loader takes only literal names. */
   env: Record<"fjcdHome" | "home" | "apiKey", () => Promise<string | undefined>>;
-  clock: Pick<$["clock"], "sleep">;
+  clock: Pick<$["clock"], "sleep" | "after">;
+  command: Pick<$["command"], "run">;
   fs: Pick<$["fs"], "exists"> & { read(path: string): Promise<string> };
   http: Pick<$["http"], "fetch">;
   process: Pick<$["process"], "spawn">;

@@ -5,49 +5,73 @@
 
 import type { ClassicResultOf, SessionCompactInput, SessionCompactResult } from "claude-code";
 import type { Outcome } from "./compact.ts";
+import type { Host } from "./host.ts";
 
 type Verdict = ClassicResultOf["classic.PreCompact"];
-type Compaction = { event: SessionCompactInput; outcome?: Outcome; letNextStart?: () => void };
+type BuiltIn = (event: SessionCompactInput) => Promise<SessionCompactResult>;
+/** What happens in place of the built-in summary. */
+export type Step = (event: SessionCompactInput) => Promise<Outcome>;
+type Compaction = {
+  event: SessionCompactInput;
+  step?: Step;
+  /** What the user's hooks answered, once they have run. */
+  verdict?: Verdict;
+  outcome?: Outcome;
+  letNextStart?: () => void;
+};
 
 // An older host does not say which agent a PreCompact event is for. So compactions start one at a time, each as soon as
 // the one before has had its event. From there on they run side by side.
 let starting: Compaction | undefined;
 let newestStart: Promise<void> = Promise.resolve();
+let requestedStep: Step | undefined;
+
+/** Runs `/compact` on the main conversation, with this step in place of the usual prune. */
+export async function compactWith(host: Host, step: Step, instructions = ""): Promise<void> {
+  requestedStep = step;
+  try {
+    await host.command.run({ command: "compact", args: instructions });
+  } finally {
+    requestedStep = undefined;
+  }
+}
 
 /** Answers `session.compact`. */
-export async function startCompaction(
-  event: SessionCompactInput,
-  builtIn: () => Promise<SessionCompactResult>,
-): Promise<SessionCompactResult> {
+export async function startCompaction(event: SessionCompactInput, builtIn: BuiltIn): Promise<SessionCompactResult> {
   if (event.trigger === "precompute") return { skip: "fjcd prunes when the time comes" };
-  const earlierStart = newestStart;
   const compaction: Compaction = { event };
+  if (event.trigger === "manual" && !event.agentId) [compaction.step, requestedStep] = [requestedStep, undefined];
+
+  const result = await inTurn(compaction, () => builtIn(event));
+  const { messages, notice, skip } = compaction.outcome ?? {};
+  if (skip !== undefined) return { skip };
+  if (!result.messages) return messages ? { messages } : result;
+  if (!notice) return result;
+  return { ...result, messages: [...result.messages, { role: "user", text: notice, toolUses: [] }] };
+}
+
+/** Answers `classic.PreCompact`. */
+export async function pruneAfterHooks(runHooks: () => Promise<Verdict>, prune: Step): Promise<Verdict> {
+  const compaction = takeStarting();
+  const verdict = await runHooks();
+  if (!compaction || verdict.block !== undefined) return verdict;
+  const outcome = await (compaction.step ?? prune)(compaction.event);
+  Object.assign(compaction, { verdict, outcome });
+  return outcome.messages || outcome.skip !== undefined ? { ...verdict, block: "fjcd pruned instead" } : verdict;
+}
+
+async function inTurn(compaction: Compaction, run: () => Promise<SessionCompactResult>): Promise<SessionCompactResult> {
+  const earlierStart = newestStart;
   newestStart = new Promise((resolve) => {
     compaction.letNextStart = resolve;
   });
   await earlierStart;
   starting = compaction;
   try {
-    const result = await builtIn();
-    const { messages, notice } = compaction.outcome ?? {};
-    if (!result.messages) return messages ? { messages } : result;
-    if (!notice) return result;
-    return { ...result, messages: [...result.messages, { role: "user", text: notice, toolUses: [] }] };
+    return await run();
   } finally {
     if (starting === compaction) takeStarting();
   }
-}
-
-/** Answers `classic.PreCompact`. */
-export async function pruneAfterHooks(
-  runHooks: () => Promise<Verdict>,
-  prune: (event: SessionCompactInput) => Promise<Outcome>,
-): Promise<Verdict> {
-  const compaction = takeStarting();
-  const verdict = await runHooks();
-  if (!compaction || verdict.block !== undefined) return verdict;
-  compaction.outcome = await prune(compaction.event);
-  return compaction.outcome.messages ? { ...verdict, block: "fjcd pruned instead" } : verdict;
 }
 
 function takeStarting(): Compaction | undefined {

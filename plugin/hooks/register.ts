@@ -1,13 +1,15 @@
 // Wires fjcd into Claude Code. Policy is the daemon's; the plugin holds only what needs `$`.
 
 import type { EngineInterface, PluginOptions, Register } from "claude-code";
+import { COMMAND, runCommand } from "./commands.ts";
 import { prune } from "./compact.ts";
-import { ask, reasonOf } from "./daemon.ts";
-import { contextOf, optionsOf, sessionOf } from "./gather.ts";
+import { ask } from "./daemon.ts";
+import { optionsOf } from "./gather.ts";
 import { refusalOf } from "./guard.ts";
 import type { Host } from "./host.ts";
 import { pruneAfterHooks, startCompaction } from "./precompact.ts";
 import { answerTool, hintFor, scopeOf, TOOL } from "./recall.ts";
+import { reportTurn } from "./turn.ts";
 import { RECALL_TOOL, VERSION } from "./wire.ts";
 
 export const register: Register = (on, options) => {
@@ -16,10 +18,7 @@ export const register: Register = (on, options) => {
 
   on("session.start", async ($, event, next) => {
     isInteractive = event.isInteractive;
-    await Promise.allSettled([
-      $.tool.register(TOOL),
-      $.command.register({ name: "fjcd", description: "Show the context's fill and the last compaction" }),
-    ]);
+    await Promise.allSettled([$.tool.register(TOOL), $.command.register(COMMAND)]);
     // Not awaited: starting the daemon must not hold up the session.
     void Promise.allSettled([sayHello(hostOf($), options), scopeOf(hostOf($))]);
     return next(event);
@@ -29,7 +28,7 @@ export const register: Register = (on, options) => {
     const isMain = !event.agentId && event.trigger !== "precompute";
     if (isMain) compacting += 1;
     try {
-      return await startCompaction(event, () => next(event));
+      return await startCompaction(event, (asked) => next(asked));
     } finally {
       if (isMain) compacting -= 1;
     }
@@ -69,13 +68,10 @@ export const register: Register = (on, options) => {
 
   on("tool.call", { tool: RECALL_TOOL }, ($, event) => answerTool(hostOf($), event));
 
-  on("command.run", { command: "fjcd" }, async ($) => {
-    await reportTurn(hostOf($), true, options).catch(() => false);
-    const brief = await ask(hostOf($), "brief", await sessionOf(hostOf($))).catch((error) => ({
-      text: reasonOf(error),
-    }));
-    return { text: brief.text, isTextDisplayOnly: true };
-  });
+  on("command.run", { command: "fjcd" }, async ($, event) => ({
+    text: await runCommand(hostOf($), event, options),
+    isTextDisplayOnly: true,
+  }));
 };
 
 function hostOf($: EngineInterface): Host {
@@ -85,7 +81,8 @@ function hostOf($: EngineInterface): Host {
       home: () => $.env.get("HOME"),
       apiKey: () => $.env.get("TYPESAFE_API_KEY"),
     },
-    clock: { sleep: (ms) => $.clock.sleep(ms) },
+    clock: { sleep: (ms) => $.clock.sleep(ms), after: (ms, run) => $.clock.after(ms, run) },
+    command: { run: (command) => $.command.run(command) },
     fs: { exists: (path) => $.fs.exists(path), read: (path) => $.fs.read(path) },
     http: { fetch: (url, init) => $.http.fetch(url, init) },
     process: { spawn: (request) => $.process.spawn(request) },
@@ -107,15 +104,4 @@ async function sayHello(host: Host, options: PluginOptions): Promise<void> {
   const { apiKey, judge } = await optionsOf(host, options);
   const hostVersion = (await host.session.version()).version;
   await ask(host, "hello", { pluginVersion: VERSION, hostVersion, hasKey: apiKey !== "", judge });
-}
-
-/** Reports the context's size, and returns whether a compaction is due. */
-async function reportTurn(host: Host, passive: boolean, options: PluginOptions): Promise<boolean> {
-  const turn = {
-    ...(await sessionOf(host)),
-    context: await contextOf(host),
-    passive,
-    options: await optionsOf(host, options),
-  };
-  return (await ask(host, "turn", turn)).compact;
 }

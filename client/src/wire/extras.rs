@@ -18,4 +18,8 @@ pub struct CompactExtras {
     pub media: Vec<Media>,
     /// Take out hidden content that a later copy replaces, or that the host sends again. It rebuilds some prompts.
     pub drop_repeated_hidden: bool,
+    /// Only say what a prune would do: the local judge decides, and nothing is stored or logged.
+    pub preview: bool,
+    /// No summary follows a fallback, so one is neither archived nor logged.
+    pub prune_only: bool,
 }

@@ -11,7 +11,7 @@ use fjcd_client::wire::{CompactAnswer, CompactExtras, CompactRequest, Outcome};
 use fjcd_engine::formats::Input;
 use fjcd_engine::hosts::claude_code::ROUTINE_REMINDERS;
 use fjcd_engine::text::one_line;
-use fjcd_engine::{Compaction, Extras, OptionError, Options, Setting, Trigger};
+use fjcd_engine::{Compaction, Extras, Judge, OptionError, Options, Setting, Trigger};
 use tokio_util::sync::CancellationToken;
 use tracing::info;
 
@@ -51,6 +51,9 @@ pub(crate) fn run(
     media::measure(&mut files);
     media::weigh(&files, &mut extras);
     extras.drop_repeated_hidden = request_extras.drop_repeated_hidden;
+    if request_extras.preview {
+        options.judge = Judge::Local;
+    }
     let why_local = apply_data_rules(&mut options, &request_extras.data_rules);
     let setting = Setting {
         trigger: request.trigger.unwrap_or_default(),
@@ -83,15 +86,18 @@ pub(crate) fn run(
         return Err(CompactError::Cancelled);
     }
 
-    // Nothing is cut before it is on disk: if archiving fails, the answer becomes a fallback.
-    let recorder = Recorder { store: &daemon.store, request: &request, rows: &input.rows, media: &files, started };
-    if options.archive && !input.rows.is_empty() {
-        recorder.archive_and_log(&mut pending, &compaction);
-    } else {
-        recorder.log_only(&mut pending);
+    let changes_nothing = request_extras.preview || (request_extras.prune_only && pending.outcome() != Outcome::Pruned);
+    if !changes_nothing {
+        // Nothing is cut before it is on disk: if archiving fails, the answer becomes a fallback.
+        let recorder = Recorder { store: &daemon.store, request: &request, rows: &input.rows, media: &files, started };
+        if options.archive && !input.rows.is_empty() {
+            recorder.archive_and_log(&mut pending, &compaction);
+        } else {
+            recorder.log_only(&mut pending);
+        }
+        trace(&request, &pending, started);
+        update_session(daemon, &request, &pending);
     }
-    trace(&request, &pending, started);
-    update_session(daemon, &request, &pending);
 
     drop(compaction);
     let mut answer = pending.finish(input, request.by_index);
