@@ -1,11 +1,10 @@
 // Answers `/fjcd`.
 
+import type { CommandRunInput, PluginOptions } from "claude-code";
 import { ask, reasonOf } from "./daemon.ts";
 import { sessionOf } from "./gather.ts";
 import type { Host } from "./host.ts";
 import { reportTurn } from "./turn.ts";
-
-import type { CommandRunInput, PluginOptions } from "claude-code";
 
 export const COMMAND = { name: "fjcd", description: "Show the context's fill and the last compaction" };
 

@@ -280,6 +280,10 @@ export interface Options {
    * Whether a long input may be shortened. If not, each input stays whole or its call goes.
    */
   shortenInputs?: boolean;
+  /**
+   * Whether a turn that reports an expired prompt cache may be answered with a prune.
+   */
+  pruneWhenIdle?: boolean;
 }
 /**
  * Whether to compact now.
@@ -357,6 +361,14 @@ export interface CompactRequest {
    * Take out hidden content that a later copy replaces, or that the host sends again. It rebuilds some prompts.
    */
   dropRepeatedHidden?: boolean;
+  /**
+   * Only say what a prune would do: the local judge decides, and nothing is stored or logged.
+   */
+  preview?: boolean;
+  /**
+   * No summary follows a fallback, so one is neither archived nor logged.
+   */
+  pruneOnly?: boolean;
 }
 /**
  * One content block or one tool result. Unknown fields, such as `handle`, stay on a row that is not rebuilt.
