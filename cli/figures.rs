@@ -2,6 +2,8 @@
 
 use std::path::Path;
 
+use fjcd_client::wire::Balance;
+
 use crate::output::{clip, plain};
 
 /// Such as `840`, `12.3k` or `367k`.
@@ -51,4 +53,17 @@ pub fn session(project: Option<&str>, id: Option<&str>) -> String {
     let id = id.map(|id| plain(fjcd_engine::text::head(id, 8)));
     let name = folder.into_iter().chain(id).collect::<Vec<_>>().join(" ");
     if name.is_empty() { "no session".into() } else { name }
+}
+
+/// Whether a prune's saved reads have paid for the cache that it rewrote, such as `breaks even in ~3 requests`.
+pub fn break_even(balance: &Balance) -> String {
+    match (balance.breaks_even_after, balance.requests) {
+        (None, _) if balance.tokens_freed == 0 => "never breaks even".into(),
+        (None, _) => "break-even unknown".into(),
+        (Some(0), _) => "nothing to pay back".into(),
+        (Some(needed), None) => format!("breaks even after ~{}", plural(needed, "request")),
+        (Some(needed), Some(made)) if made >= needed => format!("broke even after ~{}", plural(needed, "request")),
+        (Some(needed), Some(made)) if balance.is_final => format!("ended ~{} short", plural(needed - made, "request")),
+        (Some(needed), Some(made)) => format!("breaks even in ~{}", plural(needed - made, "request")),
+    }
 }

@@ -1,7 +1,7 @@
 use std::process::ExitCode;
 
 use anyhow::Result;
-use fjcd_client::wire::{Outcome, Report};
+use fjcd_client::wire::{Balance, FullReport, Outcome, Report, Summary};
 use fjcd_client::{Client, Error};
 
 use crate::decisions;
@@ -28,7 +28,7 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<ExitCode> {
     let route = format!("/v1/compactions/{}", args.id.map_or("latest".into(), |id| id.to_string()));
-    let report: Report = Client::from_env()?.get(&route).map_err(|error| match error {
+    let report: FullReport = Client::from_env()?.get(&route).map_err(|error| match error {
         Error::Refused(reason) => {
             hinted(reason, "`fjcd status` lists the recent ones, and `fjcd compact` previews one")
         }
@@ -38,7 +38,8 @@ pub fn run(args: Args) -> Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
-fn describe(Report { summary, decisions, map }: &Report) -> String {
+fn describe(FullReport { report, balance, .. }: &FullReport) -> String {
+    let Report { summary, decisions, map } = report;
     let session = figures::session(summary.project.as_deref(), summary.session_id.as_deref());
     let agent = if summary.agent_id.is_some() { " (a subagent)" } else { "" };
     let trigger = format!("{:?}", summary.trigger).to_lowercase();
@@ -65,5 +66,36 @@ fn describe(Report { summary, decisions, map }: &Report) -> String {
     }
     let table = decisions::table(decisions, true);
     let overview = decisions::overview(map, decisions, &summary.stats);
-    format!("{}\n{table}{overview}{}", wrap("", &title), wrap("", &conclusion))
+    let mut text = format!("{}\n{table}{overview}{}", wrap("", &title), wrap("", &conclusion));
+    if summary.outcome == Outcome::Pruned {
+        text += &format!("\n{}", wrap("", &paint(BOLD, "Prompt cache, in estimated tokens")));
+        text += &balance.as_ref().map_or_else(|| wrap("  ", why_unknown(summary)), cost);
+    }
+    text
+}
+
+fn why_unknown(summary: &Summary) -> &'static str {
+    match (&summary.session_id, &summary.agent_id) {
+        (None, _) => "Unknown: it belongs to no session.",
+        (_, Some(_)) => "Unknown: a subagent's cache and requests are not reported.",
+        _ => "Unknown: the daemon has been restarted since.",
+    }
+}
+
+fn cost(balance: &Balance) -> String {
+    let rewritten = match balance.tokens_rewritten {
+        None => "unknown: the client did not say whether the cache was warm".into(),
+        Some(0) => "nothing extra: the cache was cold anyway".into(),
+        Some(tokens) => format!("~{}, once", count(tokens)),
+    };
+    let each = format!("~{} a request", count(balance.tokens_freed));
+    let until = if balance.is_final { "until the next compaction" } else { "so far" };
+    let saved = match balance.reads_saved.zip(balance.requests) {
+        None => format!("{each}, over an unknown number of requests"),
+        Some((_, 0)) => format!("{each}, but no request {until}"),
+        Some((tokens, requests)) => format!("~{}: {each}, over {} {until}", count(tokens), plural(requests, "request")),
+    };
+    wrap("  Rewritten    ", &rewritten)
+        + &wrap("  Reads saved  ", &saved)
+        + &wrap("  Balance      ", &figures::break_even(balance))
 }

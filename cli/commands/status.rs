@@ -1,7 +1,7 @@
 use std::process::ExitCode;
 
 use anyhow::Result;
-use fjcd_client::wire::{Outcome, Session, Status, Summary, Totals};
+use fjcd_client::wire::{Balance, FullStatus, Outcome, Session, Status, Summary, Totals};
 use fjcd_client::{Client, Error};
 use fjcd_engine::Judge;
 use unicode_width::UnicodeWidthStr;
@@ -30,7 +30,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
-    let status = Client::from_env()?.get::<Status>("/v1/status");
+    let status = Client::from_env()?.get::<FullStatus>("/v1/status");
     match (status, args.json) {
         (Ok(status), true) => output::json(&status)?,
         (Ok(status), false) => output::print(&describe(&status))?,
@@ -43,7 +43,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
-fn describe(status: &Status) -> String {
+fn describe(FullStatus { status, balances, .. }: &FullStatus) -> String {
     let Status { daemon, plugin, sessions, compactions, totals, store } = status;
     let how = if daemon.managed { "as a login service" } else { "on demand" };
     let running = format!("fjcd {} is running {how}, up {}.", plain(&daemon.version), duration(daemon.uptime_seconds));
@@ -78,6 +78,15 @@ fn describe(status: &Status) -> String {
         entry(&compaction_name(summary), columns, &happening(summary)) + &reason.unwrap_or_default()
     });
     text += &section("Recent compactions", recent.collect(), "None yet.");
+    let prunes = compactions.iter().filter(|summary| summary.outcome == Outcome::Pruned);
+    let balances: String = prunes
+        .map(|prune| {
+            wrap(&format!("  #{:<3} ", prune.id), &cost(balances.iter().find(|balance| balance.id == prune.id)))
+        })
+        .collect();
+    if !balances.is_empty() {
+        text += &section("Prompt cache, in estimated tokens", balances, "");
+    }
     let archive = format!(
         "Archive: {} of {}, kept {}.",
         bytes(store.archive_bytes),
@@ -129,6 +138,21 @@ fn happening(summary: &Summary) -> String {
     let judge = if summary.judge == Judge::Jev { "Jev" } else { "local" };
     let agent = if summary.agent_id.is_some() { ", subagent" } else { "" };
     format!("#{:<3} {outcome}  {judge:<5} {:>6}  {}{agent}", summary.id, millis(summary.millis), ago(summary.at))
+}
+
+fn cost(balance: Option<&Balance>) -> String {
+    let Some(balance) = balance else { return paint(DIM, "unknown") };
+    let rewritten = match balance.tokens_rewritten {
+        None => "rewrite unknown".into(),
+        Some(0) => "cold anyway".into(),
+        Some(tokens) => format!("rewrote ~{}", count(tokens)),
+    };
+    let saved = match balance.reads_saved {
+        None => "savings unknown".into(),
+        Some(0) => "no reads saved".into(),
+        Some(tokens) => format!("saved ~{} in reads", count(tokens)),
+    };
+    format!("{rewritten}, {saved}, {}", figures::break_even(balance))
 }
 
 fn sums(totals: &Totals) -> String {

@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use fjcd_client::wire::{Health, TurnAnswer, TurnRequest};
+use fjcd_client::wire::{FullTurnAnswer, Health, TurnExtras, TurnRequest};
 use fjcd_client::{Paths, VERSION};
 use fjcd_engine::OptionError;
 use tokio_util::sync::CancellationToken;
@@ -46,14 +46,18 @@ impl Daemon {
     }
 
     /// Notes a session's size, says whether to compact it, and connects to Jev ahead of a compaction that is near.
-    pub fn after_turn(&self, mut request: TurnRequest) -> Result<TurnAnswer, OptionError> {
+    pub fn after_turn(&self, mut request: TurnRequest, extras: TurnExtras) -> Result<FullTurnAnswer, OptionError> {
         let options = request.options.take().unwrap_or_default();
         options.validate()?;
+        if extras.cache_expired {
+            let may_prune = extras.options.unwrap_or_default().prune_when_idle;
+            return Ok(self.sessions.idle(&request, options.compact_at_percent, may_prune));
+        }
         let answer = self.sessions.turn(&request, options.compact_at_percent);
         if options.wants_jev() && nears_trigger(&answer.session) {
             self.jev.warm(&options);
         }
-        Ok(answer)
+        Ok(FullTurnAnswer::new(answer, false))
     }
 
     pub fn health(&self) -> Health {

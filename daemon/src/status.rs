@@ -1,6 +1,6 @@
 //! What the daemon says about its work: all of it for `fjcd status`, and two lines for `/fjcd`.
 
-use fjcd_client::wire::{Health, Outcome, Session, Status, Summary};
+use fjcd_client::wire::{FullStatus, Health, Outcome, Session, Status, Summary};
 use fjcd_engine::Judge;
 use fjcd_engine::text::one_line;
 
@@ -8,16 +8,18 @@ use crate::daemon::Daemon;
 
 const RECENT_COMPACTIONS: usize = 20;
 
-pub(crate) fn full(daemon: &Daemon, health: Health) -> Status {
+pub(crate) fn full(daemon: &Daemon, health: Health) -> FullStatus {
     let stored = daemon.store.overview(RECENT_COMPACTIONS, |_| true);
-    Status {
+    let balances = stored.compactions.iter().filter_map(|logged| daemon.sessions.balances.get(logged.id)).collect();
+    let status = Status {
         daemon: health,
         plugin: stored.last_hello.map(Into::into),
         sessions: daemon.sessions.all(),
         compactions: stored.compactions.into_iter().map(Into::into).collect(),
         totals: stored.totals.into(),
         store: stored.status,
-    }
+    };
+    FullStatus::new(status, balances)
 }
 
 /// The text of `/fjcd`. The model is sent it too, so it is only two lines.

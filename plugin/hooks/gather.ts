@@ -4,6 +4,9 @@ import type { PluginOptions } from "claude-code";
 import type { Host } from "./host.ts";
 import type { Context, Options } from "./wire.ts";
 
+/** For each session, the requests that its main conversation has sent to the model from this process. */
+const requestCounts = new Map<string, number>();
+
 /** The options for a request, with the key from the first of its three places that has one. */
 export async function optionsOf(host: Host, options: PluginOptions): Promise<Options> {
   const trimmed = (key: unknown): string => (typeof key === "string" ? key.trim() : "");
@@ -26,12 +29,22 @@ export async function dataRulesOf(host: Host): Promise<string[]> {
   }
 }
 
-/** The main conversation's size. The host's threshold can move, so it is read each time. */
+export async function countRequest(host: Host): Promise<void> {
+  const sessionId = await host.session.id();
+  requestCounts.set(sessionId, (requestCounts.get(sessionId) ?? 0) + 1);
+}
+
+/** The main conversation's size, and its use of the prompt cache. The host's threshold can move, so it is read each time. */
 export async function contextOf(host: Host): Promise<Context> {
-  const { tokens, window, breakdown } = (await host.session.usage({ breakdown: "summary" })).context;
+  const { context, promptCache } = await host.session.usage({ breakdown: "summary" });
+  const { tokens, window, breakdown } = context;
   const fixed = (breakdown?.categories ?? []).filter(({ kind, name }) => kind === "used" && name !== "Messages");
   const overhead = Math.round(fixed.reduce((sum, category) => sum + category.tokens, 0));
-  return { tokens, window, overhead, threshold: breakdown?.autoCompactThreshold };
+  const cacheUse = {
+    requests: requestCounts.get(await host.session.id()) ?? 0,
+    cache: promptCache && { isWarm: promptCache.isWarm, ttl: promptCache.ttl },
+  };
+  return { tokens, window, overhead, threshold: breakdown?.autoCompactThreshold, ...cacheUse };
 }
 
 export async function sessionOf(host: Host): Promise<{ sessionId: string; project: string }> {

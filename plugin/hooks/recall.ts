@@ -19,6 +19,7 @@ export const TOOL: ToolSpec = {
     properties: {
       ref: { type: "string", description: "The 12 characters from a note or a search" },
       query: { type: "string", description: "What to search for; with ref, only the lines that hold it" },
+      scope: { enum: ["conversation", "project"], description: "With only query: project adds earlier sessions" },
       lines: { type: "string", description: "With ref: a range, such as 120-180" },
       input: { type: "boolean", description: "With ref: the call's input instead of its result" },
       page: { type: "integer" },
@@ -59,7 +60,7 @@ export async function answerTool(
   const { ref, query, lines, input, page } = call as ToolRequest;
   try {
     const request = { ...(await scopeOf(host)), ref, query, lines: lines?.toString(), input: input === true, page };
-    const { text, media } = await ask(host, "tool", request);
+    const { text, media } = await ask(host, "tool", { ...request, ...{ scope: call.scope } });
     const images = imageBlocks(media ?? []);
     return { result: images.length > 0 ? [{ type: "text", text }, ...images] : text };
   } catch (error) {

@@ -4,9 +4,10 @@ import type { EngineInterface, PluginOptions, Register } from "claude-code";
 import { COMMAND, runCommand } from "./commands.ts";
 import { prune } from "./compact.ts";
 import { ask } from "./daemon.ts";
-import { optionsOf } from "./gather.ts";
+import { countRequest, optionsOf } from "./gather.ts";
 import { refusalOf } from "./guard.ts";
 import type { Host } from "./host.ts";
+import { startIdleSpell } from "./idle.ts";
 import { pruneAfterHooks, startCompaction } from "./precompact.ts";
 import { answerTool, hintFor, scopeOf, TOOL } from "./recall.ts";
 import { reportTurn } from "./turn.ts";
@@ -41,9 +42,16 @@ export const register: Register = (on, options) => {
     ),
   );
 
+  // Each request ends in a batch of tool calls or in the turn's answer. `turn.step` would put the plugin in every stream.
+  on("classic.PostToolBatch", async ($, event, next) => {
+    if (!event.agent_id) await countRequest(hostOf($));
+    return next(event);
+  });
+
   on("turn.complete", async ($, event, next) => {
     const result = await next(event);
     if (event.agentId) return result;
+    if (event.reason === "answer") await countRequest(hostOf($));
     // Anywhere else, `$.session.compact` throws or goes past this plugin's own hook.
     const passive = !isInteractive || event.reason !== "answer" || compacting > 0;
     const isDue = await reportTurn(hostOf($), passive, options).catch(() => false);
@@ -52,6 +60,7 @@ export const register: Register = (on, options) => {
       await $.session.compact().catch(() => undefined);
       compacting -= 1;
     }
+    if (isInteractive && options.pruneWhenIdle !== false) startIdleSpell(hostOf($), options);
     return result;
   });
 
@@ -81,11 +90,12 @@ function hostOf($: EngineInterface): Host {
       home: () => $.env.get("HOME"),
       apiKey: () => $.env.get("TYPESAFE_API_KEY"),
     },
-    clock: { sleep: (ms) => $.clock.sleep(ms), after: (ms, run) => $.clock.after(ms, run) },
+    clock: { now: () => $.clock.now(), sleep: (ms) => $.clock.sleep(ms), after: (ms, run) => $.clock.after(ms, run) },
     command: { run: (command) => $.command.run(command) },
     fs: { exists: (path) => $.fs.exists(path), read: (path) => $.fs.read(path) },
     http: { fetch: (url, init) => $.http.fetch(url, init) },
     process: { spawn: (request) => $.process.spawn(request) },
+    prompt: { read: () => $.prompt.read() },
     session: {
       id: () => $.session.id(),
       info: () => $.session.info(),

@@ -173,7 +173,8 @@ test("fit learns from a labels file, measures it on folders left out, and names 
   const report = pair("report", "WebFetch", { url: "https://example.com" }, "Refunds must be idempotent.\n".repeat(40));
   const label = (name) => ({ transcript: name, rows: 60, needs: [{ kind: "rule", lines: [["report", "result", 0]] }] });
   const names = ["shop", "bank"];
-  for (const name of names) box.write(`${name}/${name}.jsonl`, transcriptOf([user("Go."), ...report]) + longSession(name));
+  for (const name of names)
+    box.write(`${name}/${name}.jsonl`, transcriptOf([user("Go."), ...report]) + longSession(name));
   const lines = names.map((name) => JSON.stringify(label(name)));
   const labels = box.write("needs.txt", `\ufeff${lines.join("\r\n")}\r\n`);
 

@@ -161,3 +161,21 @@ test("nothing is attached on a weak match, or from the web or an MCP server", as
     assert.equal(await hint(box, prompt), undefined, prompt);
   }
 });
+
+test("a search of the project covers its other sessions, and never another project", async (t) => {
+  const box = await daemon(t);
+  const said = (word) => [bash(`${filler(word, 50)}\nwarehouse_key ${word}`)];
+  await archive(box, said("own"));
+  await archive(box, said("earlier"), { ...scope, sessionId: "e" });
+  await archive(box, said("foreign"), { sessionId: "f", project: "/work/other" });
+
+  const query = "warehouse_key";
+  const found = await tool(box, { query, scope: "project" });
+  assert.match(found, /^Matches: 2,/);
+  assert.match(found, /GMT, another session\] ref .*\n.*warehouse_key earlier\n.*GMT, this session\] ref /);
+  assert.match(await tool(box, { query, scope: "conversation" }), /^Matches: 1,/);
+  assert.match(await tool(box, { query: "foreign", scope: "project" }), /^Nothing in this project's archive/);
+  assert.match(await tool(box, { query, scope: "project", project: null }), /needs the project/);
+  assert.match(await tool(box, { query, scope: "all" }), /^`scope` is `conversation` or `project`/);
+  assert.match((await box.post("/v1/tool", { ...scope, query, scope: 1 })).json.error, /scope|string/);
+});

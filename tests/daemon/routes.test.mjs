@@ -146,3 +146,18 @@ for (const [program, example] of [
     assert.match(stdout, /^fjcd pruned \d+% .*\nThe log's last line is still to be had: request 499 took 499 ms\n$/);
   });
 }
+
+test("an expired cache is answered with a prune past half the trigger, once, and is no turn", async (t) => {
+  const box = await daemon(t);
+  const report = async (tokens, more) =>
+    (await box.post("/v1/turn", { sessionId: "s", context: { tokens, window: 200_000 }, ...more })).json;
+  const expired = { cacheExpired: true, passive: true };
+  await report(40_000);
+  assert.ok(!(await report(40_000, expired)).prune);
+  assert.ok(!(await report(100_000)).prune);
+  assert.ok(!(await report(100_000, { ...expired, options: { pruneWhenIdle: false } })).prune);
+
+  const { prune, compact, session } = await report(100_000, expired);
+  assert.deepEqual([prune, compact, session.growthPerTurn], [true, false, 60_000]);
+  assert.ok(!(await report(100_000, expired)).prune);
+});

@@ -16,7 +16,10 @@ const newId = (kind) => `${kind}_01${createHash("sha256").update(`${++serial}`).
 export const text = (words) => ({ type: "text", text: words });
 export const think = (thought) => ({ type: "thinking", thinking: thought });
 export const use = (name, input, id = newId("toolu")) => ({ type: "tool_use", id, name, input });
-/** One answer of the model; a string is a text block. Spread it to add `tokens`, the context size that it reports. */
+/**
+ * One answer of the model; a string is a text block. Spread it to add `tokens`, the context size that it reports,
+ * and `cached`, to report those as written to the prompt cache.
+ */
 export const reply = (...blocks) => ({ blocks: blocks.map((block) => (block.type ? block : text(block))) });
 export const failure = (status, message) => ({ status, message });
 
@@ -140,10 +143,15 @@ export function problemIn(messages) {
   }
 }
 
-function answer(response, body, { blocks, tokens = tokensIn(body) }) {
+function answer(response, body, { blocks, tokens = tokensIn(body), cached = false }) {
   const signed = () => signature(body.messages.flatMap(blocksOf));
   const content = blocks.map((block) => (block.type === "thinking" ? { ...block, signature: signed() } : block));
-  const usage = { input_tokens: tokens, output_tokens: 20, cache_creation_input_tokens: 0, cache_read_input_tokens: 0 };
+  const usage = {
+    input_tokens: cached ? 0 : tokens,
+    output_tokens: 20,
+    cache_creation_input_tokens: cached ? tokens : 0,
+    cache_read_input_tokens: 0,
+  };
   const message = { id: newId("msg"), type: "message", role: "assistant", model: body.model, usage };
   const end = { stop_reason: ofType(content, "tool_use").length ? "tool_use" : "end_turn", stop_sequence: null };
   if (!body.stream) return respond(response, 200, { ...message, content, ...end });

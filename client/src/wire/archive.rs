@@ -95,6 +95,15 @@ pub struct ToolRequest {
     pub page: Option<usize>,
 }
 
+/// Further fields of a [`ToolRequest`].
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct ToolExtras {
+    /// With `query` alone: `conversation`, the default, or `project` to search its other sessions too.
+    pub scope: Option<String>,
+}
+
 /// Asks for archived lines that a prompt names.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]

@@ -114,3 +114,66 @@ pub struct StoreStatus {
     /// Why it cannot be used.
     pub problem: Option<String>,
 }
+
+/// What a prune has cost and saved in the prompt cache, against not compacting. Null means unknown.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", default)]
+#[non_exhaustive]
+pub struct Balance {
+    /// The compaction's id.
+    pub id: u64,
+    /// Always true: the sizes are worked out from characters, and the prices are list prices.
+    pub estimated: bool,
+    /// How much smaller each later request is.
+    pub tokens_freed: u64,
+    /// Cached tokens that had to be written again. 0 if the cache was cold anyway.
+    pub tokens_rewritten: Option<u64>,
+    /// Requests to the model since, up to the next compaction.
+    pub requests: Option<u64>,
+    /// The tokens that those requests did not have to read.
+    pub reads_saved: Option<u64>,
+    /// The number of requests whose saved reads pay for the rewrite. Also null if nothing was freed.
+    pub breaks_even_after: Option<u64>,
+    /// A later compaction has ended the savings.
+    pub is_final: bool,
+}
+
+impl Balance {
+    /// With all else unknown.
+    pub fn new(id: u64, tokens_freed: u64) -> Self {
+        Self { id, estimated: true, tokens_freed, ..Self::default() }
+    }
+}
+
+/// A [`Status`] with its further fields.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct FullStatus {
+    #[serde(flatten)]
+    pub status: Status,
+    /// For those of `compactions` that pruned a main conversation since the daemon started.
+    #[serde(default)]
+    pub balances: Vec<Balance>,
+}
+
+impl FullStatus {
+    pub fn new(status: Status, balances: Vec<Balance>) -> Self {
+        Self { status, balances }
+    }
+}
+
+/// A [`Report`] with its further fields.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct FullReport {
+    #[serde(flatten)]
+    pub report: Report,
+    /// Null unless it pruned a main conversation since the daemon started.
+    pub balance: Option<Balance>,
+}
+
+impl FullReport {
+    pub fn new(report: Report, balance: Option<Balance>) -> Self {
+        Self { report, balance }
+    }
+}

@@ -2,7 +2,7 @@
 
 use std::io;
 
-use fjcd_client::wire::{Media, Text, ToolRequest, WithMedia};
+use fjcd_client::wire::{Hit, Media, Scope, SearchAnswer, Text, ToolExtras, ToolRequest, WithMedia};
 use fjcd_engine::hosts::target_of;
 use fjcd_engine::text::{head, one_line};
 use regex::RegexBuilder;
@@ -10,7 +10,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::long_lines::around_matches;
 use super::media::describe;
-use super::quote::{excerpt, input_text, quoted, title};
+use super::quote::{dated_excerpt, excerpt, input_text, quoted, title};
 use super::recall::{RecallError, recall};
 use super::search::search;
 use crate::store::{Archived, Store};
@@ -22,6 +22,7 @@ const HITS_PER_PAGE: usize = 8;
 pub(crate) fn answer_tool(
     store: &Store,
     request: &ToolRequest,
+    extras: &ToolExtras,
     cancel: &CancellationToken,
 ) -> io::Result<WithMedia<Text>> {
     let page = request.page.unwrap_or(1).max(1);
@@ -39,8 +40,11 @@ pub(crate) fn answer_tool(
             Err(RecallError::Unreadable(error)) => return Err(error),
             Err(mistake) => format!("{mistake}."),
         },
-        (None, Some(query)) if request.scope.session_id.is_some() => find(store, query, request, page, cancel)?,
-        (None, Some(_)) => "A search needs the session that it is for.".into(),
+        (None, Some(query)) => match given(&extras.scope) {
+            None | Some("conversation") => find_in_conversation(store, query, &request.scope, page, cancel)?,
+            Some("project") => find_in_project(store, query, &request.scope, page, cancel)?,
+            Some(_) => "`scope` is `conversation` or `project`.".into(),
+        },
         (None, None) => "Give `ref` from a note to fetch what was cut, or `query` to search for it.".into(),
     };
     Ok(WithMedia::new(Text { text }, shown))
@@ -50,21 +54,52 @@ fn given(field: &Option<String>) -> Option<&str> {
     field.as_deref().map(str::trim).filter(|text| !text.is_empty())
 }
 
-fn find(
+fn find_in_conversation(
     store: &Store,
     query: &str,
-    request: &ToolRequest,
+    scope: &Scope,
     page: usize,
     cancel: &CancellationToken,
 ) -> io::Result<String> {
-    let from = (page - 1).saturating_mul(HITS_PER_PAGE);
-    let found = search(store, &request.scope, query, (from, HITS_PER_PAGE), cancel)?;
-    if found.total == 0 {
-        return Ok(format!("Nothing in this conversation's archive matches `{}`.", one_line(query, 100)));
+    if scope.session_id.is_none() {
+        return Ok("A search needs the session that it is for.".into());
     }
-    let excerpts: Vec<String> = found.hits.iter().map(excerpt).collect();
+    let found = search(store, scope, query, ranks_on(page), cancel)?;
+    if found.total > 0 {
+        return Ok(list(&found, page, excerpt));
+    }
+    let wider = if scope.project.is_some() { " `scope: \"project\"` also searches earlier sessions." } else { "" };
+    Ok(format!("Nothing in this conversation's archive matches `{}`.{wider}", one_line(query, 100)))
+}
+
+fn find_in_project(
+    store: &Store,
+    query: &str,
+    scope: &Scope,
+    page: usize,
+    cancel: &CancellationToken,
+) -> io::Result<String> {
+    // A scope that names nothing would be every project's archive.
+    if scope.project.is_none() {
+        return Ok("A search of a project needs the project that it is for.".into());
+    }
+    let project = Scope { project: scope.project.clone(), ..Scope::default() };
+    let found = search(store, &project, query, ranks_on(page), cancel)?;
+    if found.total > 0 {
+        return Ok(list(&found, page, |hit| dated_excerpt(hit, scope.session_id.as_deref())));
+    }
+    Ok(format!("Nothing in this project's archive matches `{}`.", one_line(query, 100)))
+}
+
+/// The first rank on a page of hits, and how many it holds.
+fn ranks_on(page: usize) -> (usize, usize) {
+    ((page - 1).saturating_mul(HITS_PER_PAGE), HITS_PER_PAGE)
+}
+
+fn list(found: &SearchAnswer, page: usize, show: impl Fn(&Hit) -> String) -> String {
+    let excerpts: Vec<String> = found.hits.iter().map(show).collect();
     let heading = format!("Matches: {}, the best first. Give a `ref` to fetch one.", found.total);
-    Ok(paged(&heading, &excerpts.join("\n"), page, found.total.div_ceil(HITS_PER_PAGE)))
+    paged(&heading, &excerpts.join("\n"), page, found.total.div_ceil(HITS_PER_PAGE))
 }
 
 fn fetch(archived: &Archived, media: &[Media], request: &ToolRequest, page: usize) -> io::Result<String> {

@@ -2,9 +2,10 @@
 
 use axum::http::StatusCode;
 use fjcd_client::wire::{
-    Hint, HintRequest, PurgeRequest, Purged, RecallRequest, Recalled, SearchAnswer, SearchRequest, Text, ToolRequest,
-    WithMedia,
+    Hint, HintRequest, PurgeRequest, Purged, RecallRequest, Recalled, SearchAnswer, SearchRequest, Text, WithMedia,
 };
+use fjcd_engine::formats::json;
+use serde_json::value::RawValue;
 use tokio_util::sync::CancellationToken;
 
 use super::exchange::{Refused, Reply};
@@ -41,8 +42,8 @@ pub(super) fn search(daemon: &Daemon, mut request: SearchRequest, cancel: &Cance
     Ok(archive::search(&daemon.store, &request.scope, &request.query, (0, limit), cancel)?)
 }
 
-pub(super) fn tool(daemon: &Daemon, request: ToolRequest, cancel: &CancellationToken) -> Reply<WithMedia<Text>> {
-    Ok(archive::answer_tool(&daemon.store, &request, cancel)?)
+pub(super) fn tool(daemon: &Daemon, body: Box<RawValue>, cancel: &CancellationToken) -> Reply<WithMedia<Text>> {
+    Ok(archive::answer_tool(&daemon.store, &json::parse(body.get())?, &json::parse(body.get())?, cancel)?)
 }
 
 pub(super) fn hint(daemon: &Daemon, request: HintRequest, _: &CancellationToken) -> Reply<Hint> {

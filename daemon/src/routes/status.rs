@@ -6,7 +6,7 @@ use axum::Json;
 use axum::extract::{Path, State};
 use axum::http::StatusCode;
 use axum::response::Response;
-use fjcd_client::wire::{Health, Heard, Hello, Report, Scope, Text};
+use fjcd_client::wire::{FullReport, Health, Heard, Hello, Scope, Text};
 use tokio_util::sync::CancellationToken;
 
 use super::exchange::{Refused, Reply, from_store};
@@ -34,7 +34,10 @@ pub(super) async fn report(State(daemon): State<Arc<Daemon>>, Path(id): Path<Str
         number => Some(number.parse().map_err(|_| Refused::bad("a compaction's id is a number, or `latest`"))?),
     };
     from_store(&daemon, move |daemon| match (daemon.store.report(id)?, id) {
-        (Some(report), _) => Ok(Report::from(report)),
+        (Some(report), _) => {
+            let balance = daemon.sessions.balances.get(report.compaction.id);
+            Ok(FullReport::new(report.into(), balance))
+        }
         (None, Some(id)) => Err(Refused::new(StatusCode::NOT_FOUND, format!("there is no compaction {id}"))),
         (None, None) => Err(Refused::new(StatusCode::NOT_FOUND, "there has been no compaction yet")),
     })

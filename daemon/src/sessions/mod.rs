@@ -1,11 +1,15 @@
 //! How full each live session is, and whether it is time to compact it.
 
+mod balance;
+
 use std::time::{Duration, Instant};
 
 use dashmap::DashMap;
-use fjcd_client::wire::{Session, TurnAnswer, TurnRequest};
+use dashmap::mapref::one::RefMut;
+use fjcd_client::wire::{FullTurnAnswer, Session, TurnAnswer, TurnRequest};
 
 use crate::trigger::SessionTrigger;
+use balance::Balances;
 
 const FORGOTTEN_AFTER: Duration = Duration::from_secs(6 * 60 * 60);
 /// The weight of the newest turn in the average growth.
@@ -26,11 +30,35 @@ struct Fill {
 }
 
 #[derive(Default)]
-pub(crate) struct Sessions(DashMap<String, Fill>);
+pub(crate) struct Sessions {
+    fills: DashMap<String, Fill>,
+    pub balances: Balances,
+}
 
 impl Sessions {
     pub fn turn(&self, turn: &TurnRequest, compact_at_percent: f64) -> TurnAnswer {
-        let mut fill = self.0.entry(turn.session_id.clone()).or_insert_with(|| Fill {
+        let mut fill = self.fill_of(turn, compact_at_percent);
+        fill.seen = Instant::now();
+        if let Some(tokens) = turn.context.tokens {
+            fill.count(tokens);
+        }
+
+        let compact = !turn.passive && fill.due.after_turn(&turn.context, compact_at_percent);
+        TurnAnswer { compact, session: fill.describe(&turn.session_id) }
+    }
+
+    /// Says whether to prune a session whose cache has expired. That is no turn, so its growth stays as it is.
+    pub fn idle(&self, turn: &TurnRequest, compact_at_percent: f64, may_prune: bool) -> FullTurnAnswer {
+        let mut fill = self.fill_of(turn, compact_at_percent);
+        if let Some(tokens) = turn.context.tokens.filter(|_| fill.estimated) {
+            fill.count(tokens);
+        }
+        let prune = may_prune && fill.due.when_idle(&turn.context, compact_at_percent);
+        FullTurnAnswer::new(TurnAnswer { compact: false, session: fill.describe(&turn.session_id) }, prune)
+    }
+
+    fn fill_of(&self, turn: &TurnRequest, compact_at_percent: f64) -> RefMut<'_, String, Fill> {
+        let mut fill = self.fills.entry(turn.session_id.clone()).or_insert_with(|| Fill {
             project: None,
             tokens: 0,
             window: 0,
@@ -43,17 +71,12 @@ impl Sessions {
         fill.project = turn.project.clone().or(fill.project.take());
         fill.window = turn.context.window;
         fill.trigger = turn.context.trigger(compact_at_percent);
-        fill.seen = Instant::now();
-        if let Some(tokens) = turn.context.tokens {
-            fill.count(tokens);
-        }
-
-        let compact = !turn.passive && fill.due.after_turn(&turn.context, compact_at_percent);
-        TurnAnswer { compact, session: fill.describe(&turn.session_id) }
+        fill
     }
 
     pub fn compacted(&self, session_id: &str, tokens_left: u64) {
-        if let Some(mut fill) = self.0.get_mut(session_id) {
+        self.balances.close(session_id);
+        if let Some(mut fill) = self.fills.get_mut(session_id) {
             fill.tokens = tokens_left;
             fill.estimated = true;
             fill.seen = Instant::now();
@@ -62,18 +85,18 @@ impl Sessions {
     }
 
     pub fn get(&self, session_id: &str) -> Option<Session> {
-        self.0.get(session_id).map(|fill| fill.describe(session_id))
+        self.fills.get(session_id).map(|fill| fill.describe(session_id))
     }
 
     /// The most recently active first.
     pub fn all(&self) -> Vec<Session> {
-        let mut all: Vec<_> = self.0.iter().map(|fill| (fill.seen.elapsed(), fill.describe(fill.key()))).collect();
+        let mut all: Vec<_> = self.fills.iter().map(|fill| (fill.seen.elapsed(), fill.describe(fill.key()))).collect();
         all.sort_by_key(|(idle, _)| *idle);
         all.into_iter().map(|(_, session)| session).collect()
     }
 
     pub fn forget_idle(&self, now: Instant) {
-        self.0.retain(|_, fill| now.duration_since(fill.seen) < FORGOTTEN_AFTER);
+        self.fills.retain(|_, fill| now.duration_since(fill.seen) < FORGOTTEN_AFTER);
     }
 }
 
