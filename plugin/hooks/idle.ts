@@ -6,6 +6,7 @@ import { ask } from "./daemon.ts";
 import type { Host } from "./host.ts";
 import { compactWith } from "./precompact.ts";
 import { reportExpiredCache } from "./turn.ts";
+import type { CompactRequest } from "./wire.ts";
 
 /** A timer stands still while the machine sleeps, and the cache does not wait for it. */
 const LONGEST_WAIT_MS = 30_000;
@@ -64,7 +65,10 @@ async function isInUse(host: Host): Promise<boolean> {
 /** `/compact` leaves its echo and runs the user's hooks even if nothing comes of it, so a preview goes first. */
 async function wouldPrune(host: Host, options: PluginOptions): Promise<boolean> {
   const request = await gather(host, { trigger: "plugin", messages: await host.session.rows() }, options);
-  return (await ask(host, "compact", { ...request, preview: true })).outcome === "pruned";
+  // Outside a compaction, the rows also hold the history from before each earlier one. The view does not.
+  const messages = (await host.session.view(undefined)) as CompactRequest["messages"];
+  const preview = { ...request, messages, host: undefined, media: [], preview: true };
+  return (await ask(host, "compact", preview)).outcome === "pruned";
 }
 
 /** The host queues `/compact` behind a turn that starts at the same moment. */

@@ -79,29 +79,34 @@ function idleTest(name, body, options) {
   hostTest(name, run, [NEWEST]);
 }
 
-idleTest("an expired cache brings one prune, which rewrites nothing extra", async (idle) => {
-  const { scene } = idle;
-  const before = await idle.work(PAST_HALF);
-  await sleep(1_000);
-  assert.deepEqual(await scene.compactions(), []);
-  idle.expire();
-  await idle.pruned();
-  await idle.assertNothingHappens(1);
+idleTest(
+  "an expired cache brings one prune, which rewrites nothing extra",
+  async (idle) => {
+    const { scene } = idle;
+    const before = await idle.work(PAST_HALF, 40);
+    await sleep(1_000);
+    assert.deepEqual(await scene.compactions(), []);
+    idle.expire();
+    await idle.pruned();
+    await idle.assertNothingHappens(1);
 
-  scene.assertPruned(before, await idle.turn("4", 40_000, ...scene.reads(2)));
-  const { trigger, balance } = (await scene.box.fjcd(["show", "--json"])).json;
-  assert.deepEqual([trigger, balance.tokensRewritten, balance.requests], ["plugin", 0, 3]);
+    scene.assertPruned(before, await idle.turn("4", 40_000, reply(scene.read(2)), reply(scene.read(2))));
+    const { trigger, balance } = (await scene.box.fjcd(["show", "--json"])).json;
+    assert.deepEqual([trigger, balance.tokensRewritten, balance.requests], ["plugin", 0, 3]);
 
-  // Only prose has come since, so what the first prune cut must not count as a gain again.
-  await idle.turn("5", 41_000);
-  await idle.turn("6", PAST_HALF);
-  await idle.assertNothingHappens(1);
+    // Only prose has come since, so what the first prune cut must not count as a gain again.
+    await idle.turn("5", 41_000);
+    await idle.turn("6", PAST_HALF);
+    await idle.assertNothingHappens(1);
 
-  await idle.turn("MORE", 100_000, ...scene.reads(12));
-  for (const label of [7, 8, 9]) await idle.turn(label, 105_000 + label * 1_000);
-  idle.expire();
-  await until("the next spell's prune", async () => (await scene.compactions()).length === 2, 10_000);
-});
+    // Nor does what it cut make new work look small.
+    await idle.turn("MORE", 100_000, ...scene.reads(8));
+    for (const label of [7, 8, 9]) await idle.turn(label, 105_000 + label * 1_000);
+    idle.expire();
+    await until("the next spell's prune", async () => (await scene.compactions()).length === 2, 10_000);
+  },
+  { keepBudget: 0 },
+);
 
 idleTest("a context under half its trigger is left alone", async (idle) => {
   await idle.work(55_000);
@@ -129,9 +134,9 @@ idleTest(
   async (idle) => {
     const before = await idle.work(PAST_HALF);
     idle.expire();
-    console.log(await idle.terminal.shows("no key for Jev"));
+    await idle.terminal.shows("no key for Jev");
     const after = await idle.turn("4", PAST_HALF + 1_000);
-    assert.deepEqual(after.results.length, before.results.length);
+    assert.equal(after.results.length, before.results.length);
     assert.ok(after.size > before.size);
     assert.deepEqual([await idle.scene.compactions(), idle.scene.model.all("summary")], [[], []]);
   },
