@@ -42,7 +42,7 @@ export function startIdleSpell(host: Host, options: PluginOptions): void {
     await compactWith(host, (event) => pruneIfCold(host, event, options));
   }
 
-  after(0, askOnceExpired);
+  askOnceExpired().catch(() => undefined);
 }
 
 /** In milliseconds. There is none if nothing is cached, or the host does not say. */

@@ -42,6 +42,7 @@ pub(super) fn search(daemon: &Daemon, mut request: SearchRequest, cancel: &Cance
     Ok(archive::search(&daemon.store, &request.scope, &request.query, (0, limit), cancel)?)
 }
 
+#[expect(clippy::boxed_local, reason = "raw JSON can only be owned in a box")]
 pub(super) fn tool(daemon: &Daemon, body: Box<RawValue>, cancel: &CancellationToken) -> Reply<WithMedia<Text>> {
     Ok(archive::answer_tool(&daemon.store, &json::parse(body.get())?, &json::parse(body.get())?, cancel)?)
 }
