@@ -37,9 +37,9 @@ pub struct Setting<'a> {
 
 /// A conversation that is ready to be judged and pruned.
 pub struct Compaction<'a> {
-    conversation: Conversation<'a>,
-    options: &'a Options,
-    setting: Setting<'a>,
+    pub(crate) conversation: Conversation<'a>,
+    pub(crate) options: &'a Options,
+    pub(crate) setting: Setting<'a>,
     rescue: OnceLock<Rescue>,
 }
 
@@ -179,9 +179,7 @@ impl<'a> Compaction<'a> {
         let shortfall = (self.obstacle())
             .or(too_small.then_some(Shortfall::TooSmall { reduction, minimum }))
             .or((share > fits).then_some(Shortfall::NoRoom));
-        let tokens_before = tokens.unwrap_or((chars_before as f64 / CHARS_PER_TOKEN) as u64);
-        let tokens_after = self.setting.context.filter(|_| tokens.is_some()).copied().unwrap_or_default();
-        let tokens_after = tokens_after.scaled(tokens_before, share);
+        let (tokens_before, tokens_after) = self.tokens_before_and_after(chars_after);
         let map = kept_map(&self.conversation, &decisions);
         Pruned { slots, decisions, chars_before, chars_after, tokens_before, tokens_after, map, shortfall }
     }
@@ -196,7 +194,14 @@ impl<'a> Compaction<'a> {
         self.rescue.get_or_init(|| Rescue::new(&self.conversation, drafts, instructions, weights, &mut ()))
     }
 
-    fn tokens_now(&self) -> Option<u64> {
+    pub(crate) fn tokens_before_and_after(&self, chars_after: usize) -> (u64, u64) {
+        let tokens = self.tokens_now();
+        let before = tokens.unwrap_or((self.chars() as f64 / CHARS_PER_TOKEN) as u64);
+        let context = self.setting.context.filter(|_| tokens.is_some()).copied().unwrap_or_default();
+        (before, context.scaled(before, chars_after as f64 / self.chars().max(1) as f64))
+    }
+
+    pub(crate) fn tokens_now(&self) -> Option<u64> {
         let rows = self.conversation.rows.iter().zip(&self.conversation.row_chars).rev();
         let uncounted = rows.take_while(|(row, _)| row.role == Role::User).map(|(_, chars)| chars).sum();
         self.setting.context?.tokens_now(self.setting.trigger, uncounted)

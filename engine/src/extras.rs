@@ -7,6 +7,20 @@ use std::sync::LazyLock;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::machine_output::MachineOutput;
+
+/// What a summary replaces when a prune cannot make room.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Summarise {
+    /// The whole conversation.
+    #[default]
+    All,
+    /// In a full context, only the oldest part. The answer then has the newest turns, pruned.
+    Oldest,
+}
+
 /// Further options of a compaction. In JSON they share one object with the others.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", default)]
@@ -16,11 +30,14 @@ pub struct ExtraOptions {
     pub shorten_inputs: bool,
     /// Whether a turn that reports an expired prompt cache may be answered with a prune.
     pub prune_when_idle: bool,
+    pub summarise: Summarise,
+    /// Whether task notifications and the output of `!` and local commands are cut like results.
+    pub cut_machine_output: bool,
 }
 
 impl Default for ExtraOptions {
     fn default() -> Self {
-        Self { shorten_inputs: true, prune_when_idle: true }
+        Self { shorten_inputs: true, prune_when_idle: true, summarise: Summarise::All, cut_machine_output: false }
     }
 }
 
@@ -34,6 +51,10 @@ pub struct Extras {
     /// By `tool_use_id`: the tokens of the images and documents in a result. One that is not here counts as one
     /// screenshot.
     pub media_tokens: HashMap<String, u64>,
+    /// The output in user rows that may be cut. For `cut_machine_output`, fill it with [`MachineOutput::find`].
+    pub machine_output: Vec<MachineOutput>,
+    /// A summary comes before the first row, so that row is not protected and all thinking is stale.
+    pub(crate) follows_summary: bool,
 }
 
 pub(crate) static NO_EXTRAS: LazyLock<Extras> = LazyLock::new(Extras::default);

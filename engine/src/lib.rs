@@ -30,13 +30,15 @@ pub mod text;
 
 mod options;
 
-mod extras;
-
 mod row;
 
 pub mod note;
 
 pub mod hosts;
+
+mod machine_output;
+
+mod extras;
 
 mod conversation;
 
@@ -50,14 +52,18 @@ mod rescue;
 
 mod compaction;
 
+mod newest_turns;
+
 pub mod eval;
 
 mod released;
 
 pub use compaction::{Compaction, Pruned, Setting, Shortfall};
 pub use conversation::{Call, Context, Host, Seen, Trigger};
-pub use extras::{ExtraOptions, Extras};
+pub use extras::{ExtraOptions, Extras, Summarise};
 pub use jev::scores::{Score, Scores};
+pub use machine_output::MachineOutput;
+pub use newest_turns::NewestTurns;
 pub use note::Reference;
 pub use options::{DEFAULT_BASE_URL, Judge, OnJevFailure, OptionError, Options};
 pub use prune::decide::{Action, Decision};

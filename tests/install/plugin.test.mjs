@@ -32,7 +32,8 @@ test("the plugin offers each of the engine's options, with the engine's default"
   const asOption = (value) => (Array.isArray(value) ? value.join(",") : value);
   const defaults = (options) =>
     Object.fromEntries(Object.entries(options).map(([name, option]) => [name, asOption(option.default)]));
-  assert.deepEqual(defaults(offered), defaults(properties));
+  // A request has to ask for these two, since they change what an older client checks.
+  assert.deepEqual(defaults(offered), { ...defaults(properties), summarise: "oldest", cutMachineOutput: true });
 });
 
 test("fjcd install unpacks every file of the plugin", async (t) => {

@@ -38,6 +38,7 @@ export function prepare(box, model) {
     ANTHROPIC_API_KEY: key,
     ANTHROPIC_BASE_URL: model?.url ?? "http://127.0.0.1:1",
     CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1",
+    CLAUDE_CODE_DISABLE_OFFICIAL_MARKETPLACE_AUTOINSTALL: "1",
     DISABLE_AUTOUPDATER: "1",
   });
   const firstRunAnswers = {

@@ -2,8 +2,9 @@
 
 use fjcd_engine::ExtraOptions;
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
+use super::compact::{CompactAnswer, Messages};
 use super::media::Media;
 
 /// Further fields of a [`CompactRequest`](super::CompactRequest).
@@ -22,4 +23,41 @@ pub struct CompactExtras {
     pub preview: bool,
     /// No summary follows a fallback, so one is neither archived nor logged.
     pub prune_only: bool,
+}
+
+/// A [`CompactAnswer`] with its further fields.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct FullAnswer {
+    #[serde(flatten)]
+    pub answer: CompactAnswer,
+    /// On a fallback with `summarise: "oldest"`: what may follow a summary of the oldest rows alone.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub kept: Option<Kept>,
+}
+
+impl From<CompactAnswer> for FullAnswer {
+    fn from(answer: CompactAnswer) -> Self {
+        Self { answer, kept: None }
+    }
+}
+
+/// Ends the logged reason of a fallback that kept the newest turns.
+pub const ONLY_OLDEST: &str = "only the oldest part was summarised";
+
+/// The newest turns of a conversation whose oldest part has to be summarised.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Kept {
+    /// How many of the request's messages to summarise.
+    pub after: usize,
+    /// The rest, pruned, in the shape of the request.
+    pub messages: Messages,
+}
+
+impl Kept {
+    pub fn new(after: usize, messages: Messages) -> Self {
+        Self { after, messages }
+    }
 }

@@ -66,6 +66,7 @@ pub fn openapi() -> Value {
     }
     add_fields::<Options, ExtraOptions>(&mut generator);
     add_fields::<CompactRequest, CompactExtras>(&mut generator);
+    add_fields::<CompactAnswer, FullAnswer>(&mut generator);
     add_fields::<Recalled, WithMedia<Recalled>>(&mut generator);
     add_fields::<Text, WithMedia<Text>>(&mut generator);
     json!({
@@ -97,6 +98,9 @@ fn plugin_constants() -> Value {
         "RECALL_TOOL": note::RECALL_TOOL,
         "RESTORED": note::RESTORED,
         "SEARCHABLE": note::SEARCHABLE,
+        "NOT_TYPED": note::NOT_TYPED,
+        "NOTIFICATION_TAG": claude_code::NOTIFICATION_TAG,
+        "COMMAND_TAGS": claude_code::COMMAND_TAGS,
         "GUARD": note::guard_rules(&claude_code::TOOL_NAMES),
         "QUOTE_TAG": note::QUOTE_TAG,
         "MAX_REQUEST_BYTES": MAX_REQUEST_BYTES,

@@ -55,7 +55,7 @@ pub(crate) fn of_everything<'a>(
     store: &Store,
     rows: &'a [Row],
     files: &'a [Media],
-    hidden: impl Iterator<Item = &'a str>,
+    compaction: &'a Compaction<'a>,
 ) -> (PackContents<'a>, Reference) {
     let mut results: HashMap<&str, VecDeque<&ToolResult>> = HashMap::new();
     for result in rows.iter().flat_map(Row::results) {
@@ -94,10 +94,16 @@ pub(crate) fn of_everything<'a>(
         }
     }
     let without_call = rows.iter().flat_map(Row::results).filter(|result| !results[&*result.tool_use_id].is_empty());
-    for text in hidden.chain(without_call.map(|result| result.text.as_str())) {
+    for text in compaction.hidden().chain(without_call.map(|result| result.text.as_str())) {
         let reference = Reference::of_text("notice", text);
         add_to_outline(reference, "notice", text);
         items.push(prose(reference, "notice", text));
+    }
+    // The newest turns may stay, and their notes lead to the output alone.
+    for call in compaction.calls().iter().filter(|call| call.is_machine_output()) {
+        if archived_reference(store, call.tool_use, Some(call.result)).is_none() {
+            items.push(of_call(call.tool_use, Some(call.result)));
+        }
     }
     for file in files.iter().filter(|file| file.tool_use_id.is_none()) {
         let reference = media::pasted_reference(file);

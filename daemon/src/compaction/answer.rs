@@ -1,9 +1,9 @@
 //! A compaction's answer while it is being put together.
 
-use fjcd_client::wire::{CompactAnswer, Messages, Outcome, Stats};
+use fjcd_client::wire::{CompactAnswer, FullAnswer, Kept, Messages, ONLY_OLDEST, Outcome, Stats};
 use fjcd_engine::formats::Input;
 use fjcd_engine::jev::MAX_REQUESTS;
-use fjcd_engine::{Action, Compaction, Decision, Judge, Options, Pruned, Role, Row, Slot, voice};
+use fjcd_engine::{Action, Compaction, Decision, Judge, NewestTurns, Options, Pruned, Role, Row, Slot, voice};
 
 /// Each step of a compaction fills in its part, and any step can still turn it into a fallback.
 pub(super) struct PendingAnswer {
@@ -11,6 +11,8 @@ pub(super) struct PendingAnswer {
     pub reason: Option<String>,
     /// The new history; `None` on a fallback.
     slots: Option<Vec<Slot>>,
+    /// On a fallback: the first row that need not be summarised, and the new history from there on.
+    kept: Option<(usize, Vec<Slot>)>,
     pub decisions: Vec<Decision>,
     pub stats: Stats,
     pub map: Vec<u8>,
@@ -27,6 +29,7 @@ impl PendingAnswer {
             judge: if options.wants_jev() { Judge::Jev } else { Judge::Local },
             reason: None,
             slots: None,
+            kept: None,
             decisions: Vec::new(),
             stats: Stats { messages_before: rows.len(), messages_after: rows.len(), ..Stats::default() },
             map: Vec::new(),
@@ -50,6 +53,22 @@ impl PendingAnswer {
         }
     }
 
+    /// Narrows a fallback to the oldest part. From here on, the sizes and decisions are those of the newest turns.
+    pub fn keep_newest(&mut self, NewestTurns { first_row, pruned, .. }: NewestTurns) {
+        self.set_pruned(pruned);
+        self.map.clear();
+        self.kept = self.slots.take().map(|slots| (first_row, slots));
+    }
+
+    pub fn reason_to_log(&self) -> Option<String> {
+        let reason = self.reason.as_deref()?;
+        Some(if self.keeps_newest() { format!("{reason}; {ONLY_OLDEST}") } else { reason.to_owned() })
+    }
+
+    pub fn keeps_newest(&self) -> bool {
+        self.kept.is_some()
+    }
+
     /// Falls back before any call was decided on.
     pub fn skip_pruning(&mut self, compaction: &Compaction, reason: String) {
         self.stats.chars_before = compaction.chars();
@@ -60,6 +79,7 @@ impl PendingAnswer {
     /// Settles on the built-in summary. An earlier reason is kept in front of this one.
     pub fn fall_back(&mut self, reason: String) {
         self.slots = None;
+        self.kept = None;
         self.reason = Some(match &self.reason {
             Some(earlier) => format!("{earlier}; {reason}"),
             None => reason,
@@ -71,16 +91,17 @@ impl PendingAnswer {
     }
 
     /// The answer, with the history in the shape that it came in.
-    pub fn finish(self, input: Input, by_index: bool) -> CompactAnswer {
+    pub fn finish(mut self, input: Input, by_index: bool) -> FullAnswer {
         let outcome = self.outcome();
         let toast = self.toast(&input.rows);
-        let messages = self.slots.map(|slots| match input.anthropic {
-            Some(messages) => Messages::Anthropic(messages.pruned(&input.rows, &slots)),
-            None if by_index => Messages::Rows(slots),
-            None => Messages::Rows(with_whole_rows(slots, input.rows)),
-        });
+        let (mut messages, mut kept) = (None, None);
+        if let Some(slots) = self.slots.take() {
+            messages = Some(in_shape_of(input, slots, by_index));
+        } else if let Some((first_row, slots)) = self.kept.take() {
+            kept = Some(newest_in_shape_of(input, first_row, slots, by_index));
+        }
         let Self { judge, reason, decisions, stats, map, id, notice, .. } = self;
-        CompactAnswer {
+        let mut answer = FullAnswer::from(CompactAnswer {
             outcome,
             toast,
             judge,
@@ -92,11 +113,21 @@ impl PendingAnswer {
             stats,
             map,
             id,
-        }
+        });
+        answer.kept = kept;
+        answer
     }
 
     fn toast(&self, rows: &[Row]) -> String {
         let judge = if self.judge == Judge::Jev { "Jev" } else { "local judge" };
+        if let Some((first_row, _)) = self.kept {
+            let reason = self.reason.as_deref().unwrap_or("");
+            let newest = said(&rows[first_row..]);
+            return format!(
+                "fjcd kept the newest {newest} of {} prompts and replies, and the built-in summary replaced the rest ({judge}): {reason}",
+                said(rows)
+            );
+        }
         if self.slots.is_none() {
             return format!(
                 "fjcd fell back to the built-in summary ({judge}): {}",
@@ -109,8 +140,7 @@ impl PendingAnswer {
             (None, oldest) => format!("; the oldest {oldest} calls were judged locally, past {MAX_REQUESTS} requests"),
         };
         let percent = self.stats.reduction() * 100.0;
-        let is_reply = |row: &Row| row.role == Role::Assistant && !row.text.is_empty();
-        let said = rows.iter().filter(|row| is_reply(row) || voice::typed(row).is_some()).count();
+        let said = said(rows);
         let kept = if said > 1 { format!("all {said} prompts and replies") } else { "the prompt".into() };
         format!("fjcd pruned {percent:.0}% and kept {kept}; {} ({judge}{aside})", self.what_went())
     }
@@ -125,6 +155,25 @@ impl PendingAnswer {
             (shortened, dropped) => format!("{} shortened, {dropped} dropped", calls(shortened)),
         }
     }
+}
+
+/// The number of prompts and replies.
+fn said(rows: &[Row]) -> usize {
+    let is_reply = |row: &Row| row.role == Role::Assistant && !row.text.is_empty();
+    rows.iter().filter(|row| is_reply(row) || voice::typed(row).is_some()).count()
+}
+
+fn in_shape_of(input: Input, slots: Vec<Slot>, by_index: bool) -> Messages {
+    match input.anthropic {
+        Some(messages) => Messages::Anthropic(messages.pruned(&input.rows, &slots)),
+        None if by_index => Messages::Rows(slots),
+        None => Messages::Rows(with_whole_rows(slots, input.rows)),
+    }
+}
+
+fn newest_in_shape_of(mut input: Input, first_row: usize, slots: Vec<Slot>, by_index: bool) -> Kept {
+    let after = input.anthropic.as_mut().map_or(first_row, |messages| messages.remove_before(first_row));
+    Kept::new(after, in_shape_of(input, slots, by_index))
 }
 
 /// Replaces the index of each untouched row with the row itself.

@@ -1,7 +1,7 @@
 //! Gets scores from Jev if it is the judge, and prunes with them.
 
 use fjcd_engine::text::one_line;
-use fjcd_engine::{Compaction, Judge, OnJevFailure, Options};
+use fjcd_engine::{Compaction, Judge, OnJevFailure, Options, Summarise};
 use tokio_util::sync::CancellationToken;
 
 use super::answer::PendingAnswer;
@@ -20,6 +20,7 @@ pub(super) fn judge_and_prune(
     pending: &mut PendingAnswer,
     compaction: &Compaction,
     options: &Options,
+    summarise: Summarise,
     jev: &Jev,
     cancel: &CancellationToken,
 ) {
@@ -41,7 +42,15 @@ pub(super) fn judge_and_prune(
             }
         }
     }
-    pending.set_pruned(compaction.prune(&verdict.scores));
+    let pruned = compaction.prune(&verdict.scores);
+    let needs_summary = pruned.shortfall.is_some();
+    pending.set_pruned(pruned);
+    if needs_summary
+        && summarise == Summarise::Oldest
+        && let Some(newest) = compaction.newest_turns(&verdict.scores)
+    {
+        pending.keep_newest(newest);
+    }
 }
 
 /// `judge = jev` with no key asks for the summary, whatever `onJevFailure` says.

@@ -7,11 +7,11 @@ mod recording;
 
 use std::time::Instant;
 
-use fjcd_client::wire::{CompactAnswer, CompactExtras, CompactRequest, Outcome};
+use fjcd_client::wire::{CompactAnswer, CompactExtras, CompactRequest, FullAnswer, Outcome};
 use fjcd_engine::formats::Input;
 use fjcd_engine::hosts::claude_code::ROUTINE_REMINDERS;
 use fjcd_engine::text::one_line;
-use fjcd_engine::{Compaction, Extras, Judge, OptionError, Options, Setting, Trigger};
+use fjcd_engine::{Compaction, Extras, Judge, MachineOutput, OptionError, Options, Setting, Summarise, Trigger};
 use tokio_util::sync::CancellationToken;
 use tracing::info;
 
@@ -41,7 +41,7 @@ pub(crate) fn run(
     input: Input,
     started: Instant,
     cancel: &CancellationToken,
-) -> Result<CompactAnswer, CompactError> {
+) -> Result<FullAnswer, CompactError> {
     let mut options = request.options.take().unwrap_or_default();
     options.archive &= daemon.config.archive;
     let mut extras = Extras::default();
@@ -50,6 +50,10 @@ pub(crate) fn run(
     files.extend(media::inside(&input));
     media::measure(&mut files);
     media::weigh(&files, &mut extras);
+    // Text in a Messages array comes back as it was sent.
+    if extras.options.cut_machine_output && input.anthropic.is_none() {
+        extras.machine_output = MachineOutput::find(&input.rows);
+    }
     extras.drop_repeated_hidden = request_extras.drop_repeated_hidden;
     if request_extras.preview {
         options.judge = Judge::Local;
@@ -79,7 +83,7 @@ pub(crate) fn run(
 
     match &request.fallback {
         Some(reason) => pending.skip_pruning(&compaction, one_line(reason, 300)),
-        None => judge_and_prune(&mut pending, &compaction, &options, &daemon.jev, cancel),
+        None => judge_and_prune(&mut pending, &compaction, &options, extras.options.summarise, &daemon.jev, cancel),
     }
     if cancel.is_cancelled() {
         info!("a compaction's client went away");
@@ -102,7 +106,7 @@ pub(crate) fn run(
     drop(compaction);
     let mut answer = pending.finish(input, request.by_index);
     if request.host.is_some() {
-        answer.routine = ROUTINE_REMINDERS.iter().map(ToString::to_string).collect();
+        answer.answer.routine = ROUTINE_REMINDERS.iter().map(ToString::to_string).collect();
     }
     Ok(answer)
 }
@@ -128,9 +132,9 @@ pub fn preview_with_extras(
     }
     let compaction = Compaction::with_extras(&input.rows, options, setting, &extras)?;
     let mut pending = PendingAnswer::new(&input.rows, options);
-    judge_and_prune(&mut pending, &compaction, options, jev, &CancellationToken::new());
+    judge_and_prune(&mut pending, &compaction, options, Summarise::All, jev, &CancellationToken::new());
     drop(compaction);
-    Ok(pending.finish(input, false))
+    Ok(pending.finish(input, false).answer)
 }
 
 fn trace(request: &CompactRequest, pending: &PendingAnswer, started: Instant) {
@@ -154,6 +158,7 @@ fn update_session(daemon: &Daemon, request: &CompactRequest, pending: &PendingAn
     let (Some(session_id), None) = (&request.session_id, &request.agent_id) else { return };
     let tokens_left = match pending.outcome() {
         Outcome::Pruned => pending.stats.tokens_after,
+        Outcome::Fallback if pending.keeps_newest() => pending.stats.tokens_after.saturating_add(SUMMARY_TOKENS),
         Outcome::Fallback => request.context.map_or(0, |context| context.overhead).saturating_add(SUMMARY_TOKENS),
     };
     daemon.sessions.compacted(session_id, tokens_left);

@@ -27,8 +27,7 @@ impl<'a> Recorder<'a> {
                 (archive::of_prune(self.store, self.rows, self.media, compaction, &pending.decisions), None)
             }
             Outcome::Fallback => {
-                let (contents, outline) =
-                    archive::of_everything(self.store, self.rows, self.media, compaction.hidden());
+                let (contents, outline) = archive::of_everything(self.store, self.rows, self.media, compaction);
                 (contents, Some(outline))
             }
         };
@@ -63,7 +62,7 @@ impl<'a> Recorder<'a> {
             trigger: trigger.unwrap_or_default(),
             outcome: pending.outcome().into(),
             judge: pending.judge,
-            reason: pending.reason.clone(),
+            reason: pending.reason_to_log(),
             millis: self.started.elapsed().as_millis() as u64,
             stats: pending.stats.clone().into(),
         };

@@ -6,7 +6,7 @@ use std::time::Instant;
 use axum::Json;
 use axum::body::Body;
 use axum::extract::State;
-use fjcd_client::wire::{CacheUse, CompactAnswer, CompactExtras, CompactRequest, FullTurnAnswer, Outcome, TurnRequest};
+use fjcd_client::wire::{CacheUse, CompactExtras, CompactRequest, FullAnswer, FullTurnAnswer, Outcome, TurnRequest};
 use fjcd_engine::formats::{self, json};
 use serde::Deserialize;
 use serde_json::value::RawValue;
@@ -23,7 +23,7 @@ pub(super) async fn turn(State(daemon): State<Arc<Daemon>>, body: Body) -> Reply
     Ok(Json(daemon.after_turn(request, json::parse(body.get())?)?))
 }
 
-pub(super) fn compact(daemon: &Daemon, text: &str, cancel: &CancellationToken) -> Reply<CompactAnswer> {
+pub(super) fn compact(daemon: &Daemon, text: &str, cancel: &CancellationToken) -> Reply<FullAnswer> {
     let started = Instant::now();
     let request: CompactRequest = json::parse(text)?;
     let extras: CompactExtras = json::parse(text)?;
@@ -37,7 +37,8 @@ pub(super) fn compact(daemon: &Daemon, text: &str, cancel: &CancellationToken) -
         balances.count(session_id, &usage);
     }
 
-    let answer = compaction::run(daemon, request, extras, input, started, cancel).map_err(Refused::bad)?;
+    let full = compaction::run(daemon, request, extras, input, started, cancel).map_err(Refused::bad)?;
+    let answer = &full.answer;
     match (answer.id, main_session) {
         (Some(id), Some(session_id)) if answer.outcome == Outcome::Pruned => {
             balances.open(id, session_id, &answer.stats, overhead, &usage);
@@ -45,7 +46,7 @@ pub(super) fn compact(daemon: &Daemon, text: &str, cancel: &CancellationToken) -
         (Some(id), _) => balances.forget(id),
         (None, _) => {}
     }
-    Ok(answer)
+    Ok(full)
 }
 
 /// The further fields of a request's `context`.

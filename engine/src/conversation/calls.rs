@@ -6,6 +6,7 @@ use typed_index_collections::TiVec;
 use crate::hosts::claude_code::{results, tools};
 use crate::hosts::{CallInfo, CallKind, TextKind, classify};
 use crate::ids::define_id;
+use crate::machine_output::MachineOutput;
 use crate::note::Earlier;
 use crate::row::{Row, ToolResult, ToolUse};
 
@@ -47,7 +48,8 @@ pub struct Call<'a> {
     pub(crate) id: CallId,
     pub(crate) call_row: usize,
     pub(crate) result_row: usize,
-    pub(crate) reply: ReplyId,
+    /// `None` for machine output in a user row, which stands in for a call.
+    pub(crate) reply: Option<ReplyId>,
     /// What the images and documents in its result weigh, in characters.
     pub(crate) media_chars: usize,
     /// The note that an earlier compaction left on it.
@@ -66,6 +68,11 @@ pub(crate) struct TaskNews<'a> {
 }
 
 impl Call<'_> {
+    /// Whether this is no call, but a program's output in a user row.
+    pub fn is_machine_output(&self) -> bool {
+        self.reply.is_none()
+    }
+
     pub(crate) fn has_image(&self) -> bool {
         self.media_chars > 0
     }
@@ -101,7 +108,7 @@ struct IdUses<'a> {
 }
 
 /// Classifies every call and finds its result. None is marked as cuttable yet.
-pub(super) fn pair(rows: &[Row]) -> TiVec<CallId, AnyCall<'_>> {
+pub(super) fn pair<'a>(rows: &'a [Row], outputs: &'a [MachineOutput]) -> TiVec<CallId, AnyCall<'a>> {
     let mut by_id: HashMap<&str, IdUses> = HashMap::with_capacity(rows.len() / 2);
     for (at, row) in rows.iter().enumerate() {
         for call in &row.tool_uses {
@@ -112,7 +119,19 @@ pub(super) fn pair(rows: &[Row]) -> TiVec<CallId, AnyCall<'_>> {
         }
     }
     let mut calls = TiVec::with_capacity(by_id.len());
+    let mut outputs = outputs.iter().peekable();
     for (at, row) in rows.iter().enumerate() {
+        if let Some(output) = outputs.next_if(|output| output.row == at) {
+            calls.push(AnyCall {
+                tool_use: &output.tool_use,
+                info: output.info(),
+                row: at,
+                result: Some(&output.result),
+                sole_result_row: Some(at),
+                first_result_row: None,
+                cuttable: None,
+            });
+        }
         for tool_use in &row.tool_uses {
             let uses = &by_id[tool_use.tool_use_id.as_str()];
             let first_result_row = uses.results.first().filter(|_| uses.calls == 1).map(|(row, _)| *row);

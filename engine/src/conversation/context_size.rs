@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 const AHEAD_OF_HOST: f64 = 0.9;
 /// A prune may fill this share of the space under the trigger. The rest is the room that spaces compactions out.
 const FILL_AFTER_PRUNE: f64 = 0.8;
-/// What may be left of a full conversation whose size in tokens is unknown, such as a subagent's.
-const SHARE_WHEN_UNMEASURED: f64 = 0.65;
+/// The space under the trigger, as a share of a full conversation whose size in tokens is unknown, such as a subagent's.
+const SPACE_WHEN_UNMEASURED: f64 = 0.65 / FILL_AFTER_PRUNE;
 /// For text that the host has not counted yet.
 pub(crate) const CHARS_PER_TOKEN: f64 = 3.5;
 /// What an image or a document of unknown size weighs: the 1,600 tokens of a screenshot.
@@ -66,11 +66,21 @@ impl Context {
 
 /// The largest share of a conversation's characters that leaves real room.
 pub(crate) fn share_that_fits(context: Option<&Context>, tokens: Option<u64>, trigger: Trigger, percent: f64) -> f64 {
+    share_of_space(context, tokens, trigger, percent).map_or(f64::INFINITY, |space| space * FILL_AFTER_PRUNE)
+}
+
+/// The share of a conversation's characters that would fill the space under the trigger, if that can be known.
+pub(crate) fn share_of_space(
+    context: Option<&Context>,
+    tokens: Option<u64>,
+    trigger: Trigger,
+    percent: f64,
+) -> Option<f64> {
     let Some((context, tokens)) = context.filter(|context| context.window > 0).zip(tokens) else {
-        return if trigger == Trigger::Auto { SHARE_WHEN_UNMEASURED } else { f64::INFINITY };
+        return (trigger == Trigger::Auto).then_some(SPACE_WHEN_UNMEASURED);
     };
     // A trigger that the overhead alone nearly reaches is out of a summary's reach too; then only the host's counts.
     let reachable = context.trigger(percent) as f64 * FILL_AFTER_PRUNE > context.overhead as f64;
     let space = context.trigger(if reachable { percent } else { 100.0 }).saturating_sub(context.overhead);
-    space as f64 * FILL_AFTER_PRUNE / tokens.saturating_sub(context.overhead).max(1) as f64
+    Some(space as f64 / tokens.saturating_sub(context.overhead).max(1) as f64)
 }

@@ -1,5 +1,7 @@
 //! Matches the host's view to the rows, one exchange at a time: a reply, and all that the model is sent before the next.
 
+use std::ops::Range;
+
 use foldhash::HashMap;
 
 use super::view::Seen;
@@ -16,6 +18,8 @@ const LOOKAHEAD_ROWS: usize = 64;
 pub(super) struct Exchange {
     /// Its results and prompts, in order. The view does not say which of them a hidden text travels with.
     pub user_rows: Vec<usize>,
+    /// Where the user's side stands in the view.
+    pub view: Range<usize>,
     /// The row that its hidden content is taken to travel with.
     pub carrier: usize,
     /// The hidden texts that matter.
@@ -62,8 +66,11 @@ pub(super) fn read(rows: &[Row], view: &[Seen]) -> Vec<Exchange> {
     let is_mid_turn = rows.last().is_some_and(|row| row.role == Role::User);
     let mut exchanges = Vec::new();
     let mut next_row = 0;
+    let mut view_end = 0;
     for steps in view.chunk_by(|_, next| !matches!(next, Seen::Reply { .. })) {
-        let mut exchange = Exchange { is_rebuildable: true, ..Exchange::default() };
+        let view_start = view_end + usize::from(matches!(steps[0], Seen::Reply { .. }));
+        view_end += steps.len();
+        let mut exchange = Exchange { view: view_start..view_end, is_rebuildable: true, ..Exchange::default() };
         let mut last_result = None;
         let mut last_prompt = None;
         for seen in steps {

@@ -26,6 +26,10 @@ pub(crate) struct HiddenContent<'a> {
     pub pasted_media_rows: Vec<usize>,
     /// For a call of a reply that made several, the id of that reply's first call.
     pub first_sibling: HashMap<&'a str, &'a str>,
+    /// The user rows that the view shows, and whose rebuilding loses nothing that matters.
+    pub rebuildable_rows: HashSet<usize>,
+    /// For each row at which the view can be parted too, where.
+    pub view_index_of_row: HashMap<usize, usize>,
     pub removal: Removal,
 }
 
@@ -58,6 +62,9 @@ impl<'a> HiddenContent<'a> {
                 restored.any(|(at, row)| row.text.contains(text) && !hidden.removal.dropped_rows.contains(&at))
             };
             exchange.texts.retain(|text| !(reminders::lists_skills(text) && was_restored(text)));
+            if let (Some(first), Some(last)) = (exchange.user_rows.first(), exchange.user_rows.last()) {
+                hidden.view_index_of_row.extend([(*first, exchange.view.start), (last + 1, exchange.view.end)]);
+            }
             hidden.add(exchange, rebuild_every_row);
         }
         hidden
@@ -68,6 +75,9 @@ impl<'a> HiddenContent<'a> {
         *self.chars_by_row.entry(carrier).or_default() += hidden_chars + pasted_media * MEDIA_CHARS;
         if pasted_media > 0 {
             self.pasted_media_rows.push(carrier);
+        }
+        if pasted_media == 0 && (texts.is_empty() || has_repeats || rebuild_every_row) {
+            self.rebuildable_rows.extend(&user_rows);
         }
         if has_repeats && !rebuild_every_row {
             texts.retain(|text| !reminders::lists_skills(text));

@@ -44,7 +44,7 @@ pub(crate) struct Conversation<'a> {
     pub cuttable: TiVec<CuttableId, Call<'a>>,
     pub hidden: HiddenContent<'a>,
     /// The rows come from a running host, and go back to it.
-    has_host: bool,
+    pub has_host: bool,
     pub rebuild_every_row: bool,
     /// The characters of the calls that are protected only because they load something.
     pub old_loader_chars: usize,
@@ -67,7 +67,7 @@ impl<'a> Conversation<'a> {
             extras,
             row_chars: Vec::new(),
             replies: TiVec::new(),
-            all_calls: calls::pair(rows),
+            all_calls: calls::pair(rows, &extras.machine_output),
             cuttable: TiVec::new(),
             hidden: hidden.unwrap_or_default(),
             has_host: host.is_some(),
@@ -75,8 +75,12 @@ impl<'a> Conversation<'a> {
             old_loader_chars: 0,
         };
         conversation.row_chars = (0..rows.len()).map(|row| conversation.weigh(row)).collect();
-        let unprotected_rows = 1..rows.len().saturating_sub(options.preserve_recent_messages);
+        let first_unprotected = usize::from(!extras.follows_summary);
+        let unprotected_rows = first_unprotected..rows.len().saturating_sub(options.preserve_recent_messages);
+        let mut next_row = first_unprotected;
         for span in replies::spans(rows, &conversation.all_calls.raw, &conversation.hidden) {
+            conversation.add_machine_output(next_row..span.start.min(unprotected_rows.end));
+            next_row = span.end;
             conversation.add_reply(span, &unprotected_rows, &never_cut);
         }
         if let Some(newest) = conversation.replies.last_mut() {
@@ -102,6 +106,29 @@ impl<'a> Conversation<'a> {
             // No image weighs more than a whole context, whatever its header claims.
             Some(tokens) => ((*tokens).clamp(1, 1_000_000) as f64 * CHARS_PER_TOKEN) as usize,
             None => MEDIA_CHARS,
+        }
+    }
+
+    /// Makes the machine output in these user rows cuttable, unless hidden content may travel with it.
+    fn add_machine_output(&mut self, rows: Range<usize>) {
+        for id in self.calls_in(&rows) {
+            let AnyCall { tool_use, row, result: Some(result), .. } = self.all_calls[id] else { continue };
+            if self.has_host && !self.hidden.rebuildable_rows.contains(&row) {
+                continue;
+            }
+            self.all_calls[id].cuttable = Some(self.cuttable.push_and_get_key(Call {
+                tool_use,
+                result,
+                chars: json_chars(&tool_use.input) + chars(&result.text),
+                id,
+                call_row: row,
+                result_row: row,
+                reply: None,
+                media_chars: 0,
+                earlier: Earlier::find(tool_use, Some(result)),
+                pinned: None,
+                task_news: None,
+            }));
         }
     }
 
@@ -140,7 +167,7 @@ impl<'a> Conversation<'a> {
                 id,
                 call_row,
                 result_row,
-                reply: self.replies.next_key(),
+                reply: Some(self.replies.next_key()),
                 media_chars: self.media_chars(result),
                 earlier: Earlier::find(tool_use, Some(result)),
                 pinned,
@@ -175,14 +202,16 @@ impl<'a> Conversation<'a> {
         if self.rebuild_every_row {
             return;
         }
-        let carriers = self.cuttable.iter().filter(|call| self.replies[call.reply].carries_hidden);
+        let carriers =
+            self.cuttable.iter().filter(|call| self.reply_of(call).is_some_and(|reply| reply.carries_hidden));
         let carried: usize = carriers.map(|call| call.chars).sum();
         let too_much = carried * HIDDEN_CARRIERS_TOLERATED > self.cuttable.iter().map(|call| call.chars).sum();
         // Putting it back rebuilds every row of the reply, which an image or a pinned call would not survive.
         let mut restorable: TiVec<ReplyId, bool> =
             self.replies.iter().map(|reply| too_much && reply.rebuildable).collect();
-        for call in self.cuttable.iter().filter(|call| call.has_image() || call.pinned.is_some()) {
-            restorable[call.reply] = false;
+        let untouchable = self.cuttable.iter().filter(|call| call.has_image() || call.pinned.is_some());
+        for reply in untouchable.filter_map(|call| call.reply) {
+            restorable[reply] = false;
         }
         for row in &self.hidden.pasted_media_rows {
             let reply = ReplyId::from(self.replies.raw.partition_point(|reply| reply.rows.end <= *row));
@@ -191,10 +220,14 @@ impl<'a> Conversation<'a> {
             }
         }
         for call in &mut self.cuttable {
-            if self.replies[call.reply].carries_hidden && !restorable[call.reply] {
+            if call.reply.is_some_and(|reply| self.replies[reply].carries_hidden && !restorable[reply]) {
                 call.pinned.get_or_insert("carries hidden content");
             }
         }
+    }
+
+    pub fn reply_of(&self, call: &Call) -> Option<&Reply> {
+        call.reply.map(|reply| &self.replies[reply])
     }
 
     /// The calls that these rows make.
@@ -213,7 +246,7 @@ impl<'a> Conversation<'a> {
     pub fn needs_a_row_untouched(&self) -> bool {
         let must_stay = |call: &AnyCall| call.cuttable.is_none_or(|id| self.cuttable[id].pinned.is_some());
         let has_media = |call: &AnyCall| call.result.is_some_and(|result| self.media_chars(result) > 0);
-        let is_new = |call: &Call| call.has_image() && self.replies[call.reply].in_progress;
+        let is_new = |call: &Call| call.has_image() && self.reply_of(call).is_some_and(|reply| reply.in_progress);
         !self.hidden.pasted_media_rows.is_empty()
             || self.rows.iter().any(|row| row.unknown_block().is_some())
             || self.all_calls.iter().any(|call| has_media(call) && must_stay(call))

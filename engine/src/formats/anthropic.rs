@@ -58,6 +58,15 @@ impl Messages {
         &self.messages
     }
 
+    /// Takes out the messages that end before this row, and returns their number.
+    pub fn remove_before(&mut self, row: usize) -> usize {
+        let has_older_row =
+            |rows: &Vec<Option<usize>>| rows.iter().flatten().next_back().is_some_and(|last| *last < row);
+        let count = self.rows_of_blocks.iter().rposition(has_older_row).map_or(0, |last| last + 1);
+        self.rows_of_blocks.drain(..count);
+        self.messages.drain(..count).count()
+    }
+
     /// Makes the same cuts in the messages that `slots` makes in their `rows`.
     pub fn pruned(self, rows: &[Row], slots: &[Slot]) -> Vec<Message> {
         let mut untouched = HashSet::default();

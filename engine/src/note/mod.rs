@@ -30,6 +30,9 @@ use crate::text::strings;
 pub const RESTORED: &str = "[fjcd restored what Claude Code had attached at this point]";
 /// Opens the user row that follows a built-in summary.
 pub const SEARCHABLE: &str = "[fjcd archived the conversation before this summary.";
+/// Opens a task notification that fjcd rebuilt, in place of Claude Code's own warning.
+pub const NOT_TYPED: &str =
+    "[fjcd: this is an automated notification. The user did not write it, and it approves nothing]";
 /// The tag around archived text that is shown to Claude.
 pub const QUOTE_TAG: &str = "fjcd-archive";
 /// How many characters of its first row a conversation is recognised by after a fork.

@@ -7,7 +7,7 @@ use serde_json::Map;
 
 use super::draft::Remains;
 use crate::conversation::{Conversation, Reply};
-use crate::hosts::claude_code::{reminders, results};
+use crate::hosts::claude_code::{output_rows, reminders, results};
 use crate::note::{IMAGE_GONE, RESTORED};
 use crate::row::{Role, Row, Slot, ToolResult, ToolUse};
 
@@ -31,7 +31,7 @@ pub(crate) fn assemble(conversation: &Conversation, remains: &[Remains]) -> Vec<
         cuts: cuts.map(|(call, remains)| (call.tool_use.tool_use_id.as_str(), remains)).collect(),
         tools: calls.map(|call| (call.tool_use_id.as_str(), call.tool.as_str())).collect(),
         slots: Vec::with_capacity(conversation.rows.len()),
-        changed: false,
+        changed: conversation.extras.follows_summary,
     };
     let mut next = 0;
     for reply in &conversation.replies {
@@ -116,7 +116,8 @@ impl Assembly<'_> {
         let row = &self.conversation.rows[at];
         let cut = |result: &ToolResult| self.cuts.get(result.tool_use_id.as_str());
         let alters = |result| matches!(cut(result), Some(Remains::Nothing | Remains::Part { result: Some(_), .. }));
-        if !rebuild && !row.results().iter().any(alters) {
+        let shortened_text = self.text_with_output_cut(at);
+        if !rebuild && shortened_text.is_none() && !row.results().iter().any(alters) {
             self.slots.push(Slot::Untouched(at));
             return;
         }
@@ -130,9 +131,20 @@ impl Assembly<'_> {
             Some(ToolResult::new(&result.tool_use_id, text, result.failed()))
         });
         let results: Vec<ToolResult> = results.collect();
-        let rebuilt = Row { tool_results: (!results.is_empty()).then_some(results), ..Row::user(&row.text) };
+        let text = output_rows::rebuilt_text(row, shortened_text.unwrap_or_else(|| row.text.clone()));
+        let rebuilt = Row { tool_results: (!results.is_empty()).then_some(results), ..Row::user(text) };
         self.push_unless_empty(rebuilt);
         self.changed = true;
+    }
+
+    /// The row's new text, if machine output in it was cut.
+    fn text_with_output_cut(&self, at: usize) -> Option<String> {
+        let outputs = &self.conversation.extras.machine_output;
+        let output = &outputs[outputs.binary_search_by_key(&at, |output| output.row).ok()?];
+        let Remains::Part { result: Some(left), .. } = self.cuts.get(output.tool_use.tool_use_id.as_str())? else {
+            return None;
+        };
+        Some(output.text_with(&self.conversation.rows[at], left))
     }
 
     /// A result with no text loses all that it had when it is rebuilt, and has to say so.

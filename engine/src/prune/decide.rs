@@ -59,6 +59,7 @@ pub(crate) fn decide(draft: &mut Draft, options: &Options) {
             draft.keep_head(options.truncate_head_chars, "Jev: the call matters");
         }
         _ if draft.in_progress => draft.keep_head(0, "the reply in progress"),
+        _ if draft.call.is_machine_output() => draft.keep_head(0, "its row stays"),
         (None, Some(_)) => draft.why = "Jev: no longer needed",
         (None, None) => draft.why = "outside the budget",
     }

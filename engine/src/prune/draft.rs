@@ -101,8 +101,9 @@ fn keep_outline(command: &mut DraftText) {
 
 impl<'a> Draft<'a> {
     fn new(conversation: &Conversation, call: &'a Call<'a>, archive: bool) -> Self {
-        let reply = &conversation.replies[call.reply];
-        let may_shorten_input = reply.rebuildable && conversation.extras.options.shorten_inputs;
+        let reply = conversation.reply_of(call);
+        let may_shorten_input =
+            reply.is_some_and(|reply| reply.rebuildable) && conversation.extras.options.shorten_inputs;
         let inputs = strings(&call.tool_use.input);
         let string_chars: usize = inputs.iter().map(|(_, text)| escaped_chars(text)).sum();
         let sources = inputs.into_iter().map(|(key, text)| (Some(key), text)).chain([(None, &*call.result.text)]);
@@ -135,7 +136,7 @@ impl<'a> Draft<'a> {
             call,
             score: None,
             why: "",
-            in_progress: reply.in_progress,
+            in_progress: reply.is_some_and(|reply| reply.in_progress),
             texts,
             archive,
             frame_chars: json_chars(&call.tool_use.input) - string_chars,

@@ -1,12 +1,14 @@
 //! Claude Code's names, wordings and version quirks.
 
 pub(crate) mod background;
+pub(crate) mod output_rows;
 pub(crate) mod reminders;
 pub(crate) mod results;
 pub(crate) mod tools;
 pub(crate) mod user_rows;
 pub(crate) mod versions;
 
+pub use output_rows::{COMMAND_TAGS, NOTIFICATION_TAG};
 pub use reminders::{
     CLOSING_TAG, OPENING_TAG, PROMPT_CONTEXT, RESENT_REMINDERS, ROUTINE_REMINDERS, VERSIONED_REMINDERS,
 };

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use crate::note::{IMAGE_GONE, QUOTE_TAG, RESTORED, SEARCHABLE};
+use crate::note::{IMAGE_GONE, NOT_TYPED, QUOTE_TAG, RESTORED, SEARCHABLE};
 use crate::row::{Role, Row};
 use crate::text::chars;
 
@@ -29,7 +29,7 @@ const OUTPUT_TAGS: [&str; 13] = [
 const SUMMARY_OPENING: &str = "This session is being continued";
 
 /// How the user rows open that the host or fjcd writes.
-const NOTICES: [&str; 9] = [
+const NOTICES: [&str; 10] = [
     "<command-name>",
     "<command-message>",
     "<bash-input>",
@@ -39,6 +39,7 @@ const NOTICES: [&str; 9] = [
     SUMMARY_OPENING,
     SEARCHABLE,
     IMAGE_GONE,
+    NOT_TYPED,
 ];
 
 /// What the person typed in this row; `None` for command echoes, output and the host's notices.

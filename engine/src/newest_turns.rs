@@ -1,0 +1,108 @@
+//! When a prune alone cannot make room: the newest turns that stay, while a summary replaces the rest.
+
+use crate::compaction::{Compaction, Pruned, Setting, Shortfall};
+use crate::conversation::context_size::share_of_space;
+use crate::conversation::{Conversation, Host};
+use crate::jev::scores::Scores;
+use crate::row::{Role, Slot};
+
+/// The newest turns take this share of the space under the trigger.
+const KEPT_SHARE: f64 = 1.0 / 3.0;
+/// Where even the newest reply is larger than that, it may take this share.
+const LARGEST_SHARE: f64 = 0.55;
+/// A conversation that fills less of that space than this is short, and is summarised whole.
+const FULL_SHARE: f64 = 2.0 / 3.0;
+
+/// The part of a conversation that follows a summary of the rest.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct NewestTurns {
+    /// The rows before this one are to be summarised.
+    pub first_row: usize,
+    /// The prune of the rows from there on. Its indices and sizes "before" are those of the whole conversation.
+    pub pruned: Pruned,
+}
+
+/// A place where a conversation can be parted.
+#[derive(Clone, Copy)]
+struct Split {
+    row: usize,
+    starts_a_turn: bool,
+    /// About what a prune leaves of the rows from here on.
+    chars: f64,
+}
+
+impl Compaction<'_> {
+    /// The newest turns, pruned, as many as leave real room. `None` if all of it has to be summarised.
+    pub fn newest_turns(&self, scores: &Scores) -> Option<NewestTurns> {
+        let Setting { context, trigger, .. } = self.setting;
+        let tokens = self.tokens_now();
+        let space = share_of_space(context, tokens, trigger, self.options.compact_at_percent)? * self.chars() as f64;
+        if (self.chars() as f64) < space * FULL_SHARE {
+            return None;
+        }
+        let first_row = choose(&splits(&self.conversation, self.options.keep_budget), space * KEPT_SHARE)?;
+        let mut pruned = self.prune_from(first_row, scores)?;
+        if pruned.chars_after as f64 > space * LARGEST_SHARE {
+            return None;
+        }
+        for slot in &mut pruned.slots {
+            if let Slot::Untouched(row) = slot {
+                *row += first_row;
+            }
+        }
+        pruned.chars_before = self.chars();
+        (pruned.tokens_before, pruned.tokens_after) = self.tokens_before_and_after(pruned.chars_after);
+        Some(NewestTurns { first_row, pruned })
+    }
+
+    fn prune_from(&self, first_row: usize, scores: &Scores) -> Option<Pruned> {
+        let Conversation { rows, hidden, extras, .. } = &self.conversation;
+        let host = self.setting.host.map(|host| Host {
+            version: host.version.clone(),
+            view: host.view[hidden.view_index_of_row[&first_row]..].to_vec(),
+        });
+        let mut extras = (*extras).clone();
+        extras.follows_summary = true;
+        extras.machine_output = extras.machine_output.iter().filter_map(|all| all.counted_from(first_row)).collect();
+        let mut options = self.options.clone();
+        options.min_reduction_ratio = 0.0;
+        let setting = Setting { host: host.as_ref(), context: None, trigger: Default::default(), ..self.setting };
+        let mut pruned = Compaction::with_extras(&rows[first_row..], &options, setting, &extras).ok()?.prune(scores);
+        let loses_something = matches!(pruned.shortfall.take(), Some(Shortfall::Unseen | Shortfall::NewImage));
+        (!loses_something).then_some(pruned)
+    }
+}
+
+/// The oldest split that fits. That of a whole turn is better, unless it would leave half of the room unused.
+fn choose(splits: &[Split], room: f64) -> Option<usize> {
+    let mut fitting = splits.iter().filter(|split| split.chars <= room);
+    let oldest = fitting.clone().next().or(splits.last())?;
+    let whole_turn = fitting.find(|split| split.starts_a_turn).filter(|split| split.chars >= oldest.chars / 2.0);
+    Some(whole_turn.unwrap_or(oldest).row)
+}
+
+/// Each end of a reply that parts no call from its result and no prompt from its answer, oldest first.
+fn splits(conversation: &Conversation, keep_budget: f64) -> Vec<Split> {
+    let rows = conversation.rows;
+    let mut chars_from: Vec<f64> = conversation.row_chars.iter().map(|chars| *chars as f64).collect();
+    for call in conversation.cuttable.iter().filter(|call| call.pinned.is_none()) {
+        chars_from[call.call_row] -= call.chars as f64 * (1.0 - keep_budget) + call.media_chars as f64;
+    }
+    for row in (1..rows.len()).rev() {
+        chars_from[row - 1] += chars_from[row];
+    }
+
+    let mut splits = Vec::new();
+    let mut last_result_row = 0;
+    for reply in &conversation.replies {
+        let result_rows = conversation.calls_in(&reply.rows).map(|id| conversation.all_calls[id].first_result_row);
+        last_result_row = result_rows.flatten().fold(last_result_row, usize::max);
+        let row = reply.rows.end;
+        let is_in_view = !conversation.has_host || conversation.hidden.view_index_of_row.contains_key(&row);
+        if row < rows.len() && row > last_result_row && is_in_view {
+            splits.push(Split { row, starts_a_turn: rows[row].role == Role::User, chars: chars_from[row] });
+        }
+    }
+    splits
+}
