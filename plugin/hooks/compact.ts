@@ -6,7 +6,8 @@ import { ask, reasonOf } from "./daemon.ts";
 import { contextOf, dataRulesOf, optionsOf, sessionOf } from "./gather.ts";
 import type { Host } from "./host.ts";
 import { imageFields } from "./images.ts";
-import { type Asked, checkedHistory } from "./invariants.ts";
+import { type Asked, checkedHistory, checkedNewest } from "./invariants.ts";
+import { findNotifications } from "./machine-output.ts";
 import { rowForDaemon, viewOf } from "./view.ts";
 import { type CompactRequest, DEFAULT_PRESERVE_RECENT_MESSAGES, type Options } from "./wire.ts";
 
@@ -17,11 +18,24 @@ export type Outcome = {
   notice?: string;
   /** Why the conversation stays as it is, with no summary either. */
   skip?: string;
+  split?: Split;
+};
+/** A conversation of which only the oldest part has to be summarised. */
+export type Split = {
+  older: readonly SessionMessage[];
+  newest: readonly SessionMessage[];
+  /** The handles of the older part's thinking, which is stale once a summary stands before it. */
+  thinking: ReadonlySet<string | undefined>;
+  /** Reports that everything is summarised after all, and gives the notice for that. */
+  giveUp(error: unknown): Promise<string | undefined>;
 };
 type Request = CompactRequest & Asked;
 
 /** A host that compacts again within this many rows of a prune is about to call it thrashing and end the turn. */
 const THRASHING_ROWS = 2;
+
+/** The summary itself, and the notice after it. */
+const ROWS_OF_A_SUMMARY = 2;
 
 /** For each conversation, the rows that its last prune left. */
 const rowsAfterPrune = new Map<string, number>();
@@ -34,7 +48,6 @@ export async function prune(
   pruneOnly = false,
 ): Promise<Outcome> {
   let request: Request | undefined;
-  let notice: string | undefined;
   let rejected: CompactRequest["rejected"];
   try {
     const conversation = event.agentId ?? (await host.session.id());
@@ -45,26 +58,45 @@ export async function prune(
       throw new Error("the last prune left too little room");
     }
     const answer = await ask(host, "compact", { ...request, pruneOnly });
+    const preserved = Number(options.preserveRecentMessages ?? DEFAULT_PRESERVE_RECENT_MESSAGES);
     if (answer.outcome === "pruned") {
       rejected = answer.id;
-      const newest = Number(options.preserveRecentMessages ?? DEFAULT_PRESERVE_RECENT_MESSAGES);
-      const messages = checkedHistory(event.messages, answer, request, newest);
+      const messages = checkedHistory(event.messages, answer.messages, request, preserved);
       rowsAfterPrune.set(conversation, messages.length);
       showToast(host, answer.toast);
       return { messages };
     }
     if (pruneOnly) return { skip: answer.reason ?? "" };
+    let split: Split | undefined;
+    if (answer.kept) {
+      rejected = answer.id;
+      const asked = { ...request, rejected };
+      const newest = checkedNewest(event.messages, answer.kept, request, preserved);
+      const older = event.messages.slice(0, answer.kept.after);
+      split = { older, newest, thinking: thinkingIn(older, asked), giveUp: (error) => fallBack(host, error, asked) };
+      rowsAfterPrune.set(conversation, newest.length + ROWS_OF_A_SUMMARY);
+    }
     showToast(host, answer.toast);
-    notice = answer.notice ?? undefined;
+    return { notice: answer.notice ?? undefined, split };
   } catch (error) {
     if (pruneOnly) {
       if (request && rejected) await archiveOnly(host, { ...request, fallback: "", rejected, pruneOnly }, options);
       return { skip: reasonOf(error) };
     }
-    showToast(host, `fjcd fell back to the built-in summary: ${reasonOf(error)}`);
-    if (request) notice = await archiveOnly(host, { ...request, fallback: reasonOf(error), rejected }, options);
+    return { notice: await fallBack(host, error, request && { ...request, rejected }) };
   }
-  return { notice };
+}
+
+function thinkingIn(rows: readonly SessionMessage[], { messages }: Asked): Set<string | undefined> {
+  const isThinking = ({ role, text, toolUses }: SessionMessage, at: number): boolean =>
+    role === "assistant" && text === "" && toolUses.length === 0 && messages[at]?.block === undefined;
+  return new Set(rows.filter(isThinking).map(({ handle }) => handle));
+}
+
+/** Says why the whole summary runs, has the conversation archived, and gives the line to follow the summary. */
+async function fallBack(host: Host, error: unknown, request: Request | undefined): Promise<string | undefined> {
+  showToast(host, `fjcd fell back to the built-in summary: ${reasonOf(error)}`);
+  return request && archiveOnly(host, { ...request, fallback: reasonOf(error) }, request.options ?? {});
 }
 
 export async function gather(host: Host, event: SessionCompactInput, options: PluginOptions): Promise<Request> {
@@ -72,6 +104,7 @@ export async function gather(host: Host, event: SessionCompactInput, options: Pl
   const answered = await host.session.view(agentId);
   const shown = Array.isArray(answered) ? answered : [];
   const unknown = unknownBlocks(messages, shown);
+  const { notifications, unwrapped } = findNotifications(options.cutMachineOutput === false ? [] : messages, shown);
   return {
     ...(await sessionOf(host)),
     agentId,
@@ -84,11 +117,14 @@ export async function gather(host: Host, event: SessionCompactInput, options: Pl
     ...imageFields(shown),
     host: {
       version: (await host.session.version()).version,
-      view: viewOf(messages, shown),
+      view: viewOf(messages, unwrapped),
     },
     // The host only measures the main conversation.
     context: agentId ? undefined : await contextOf(host),
-    messages: messages.map((row) => rowForDaemon(row, unknown.get(row))),
+    messages: messages.map((row) => ({
+      ...rowForDaemon(row, unknown.get(row)),
+      isNotification: notifications.has(row) || undefined,
+    })),
   };
 }
 

@@ -36,10 +36,13 @@ export function restoresOnlyHidden(before: Rows, after: Rows, view: Seen[]): boo
   return [...lines].every((line) => /^\[fjcd [^\]]*\]$/.test(line) || hidden.includes(line));
 }
 
-/** Each reminder keeps the row that carries it, is put back as text, has a later version, or will be sent again. */
-export function keepsHidden(before: Rows, after: Rows, view: Seen[]): boolean {
+/**
+ * Each reminder keeps the row that carries it, is put back as text, has a later version, or will be sent again.
+ * `uncut` is `after` with its machine output whole, since the view shows a row's own text too.
+ */
+export function keepsHidden(before: Rows, after: Rows, uncut: Rows, view: Seen[]): boolean {
   const untouched = new Set(after);
-  const userText = wellFormed(after.map(({ role, text }) => (role === "user" ? text : "")).join("\n"));
+  const userText = wellFormed(uncut.map(({ role, text }) => (role === "user" ? text : "")).join("\n"));
   const laterSubjects = new Set<string>();
   const mayGo = (body: string): boolean =>
     opensWith(body, [...ROUTINE_REMINDERS, ...RESENT_REMINDERS]) ||

@@ -2,7 +2,8 @@
 
 import type { SessionMessage, ToolResultSummary, ToolUseSummary } from "claude-code";
 import { isRestored, keepsHidden, restoresOnlyHidden, wellFormed } from "./hidden.ts";
-import { type CompactAnswer, LOADING_TOOLS, type Row, type Seen } from "./wire.ts";
+import { followsItsCommand, isShortened } from "./machine-output.ts";
+import { type Kept, LOADING_TOOLS, NOT_TYPED, type Row, type Seen } from "./wire.ts";
 
 type Rows = readonly SessionMessage[];
 /** What the plugin itself told the daemon: one row for each of the host's, and the view. */
@@ -11,7 +12,7 @@ export type Asked = { messages: Row[]; host: { view: Seen[] } };
 type Pair = { calls: ToolUseSummary[]; results: ToolResultSummary[] };
 
 /** The history that the answer stands for. Untouched rows are the very objects that the host gave, as it requires. */
-export function checkedHistory(before: Rows, { messages }: CompactAnswer, request: Asked, newest: number): Rows {
+export function checkedHistory(before: Rows, messages: unknown, request: Asked, newest: number): Rows {
   const slots = Array.isArray(messages) ? messages : [];
   const after: unknown[] = slots.map((slot) => (typeof slot === "number" ? before[slot] : slot));
   if (after.length === 0 || !after.every(isRow)) throw new Error("the daemon's answer is no conversation");
@@ -20,11 +21,23 @@ export function checkedHistory(before: Rows, { messages }: CompactAnswer, reques
   return after;
 }
 
+/** The rows that are to follow a summary of the oldest part. Together with that part, they have to pass as a prune. */
+export function checkedNewest(before: Rows, { after, messages }: Kept, request: Asked, newest: number): Rows {
+  const older = Array.from(before.slice(0, after), (_, at) => at);
+  const kept = checkedHistory(before, [...older, ...messages], request, newest).slice(older.length);
+  const keptIds = pairsOf(kept);
+  const isParted = [...pairsOf(before.slice(0, after)).keys()].some((id) => keptIds.has(id));
+  if (isParted) throw new Error("the daemon's answer parts a call from its result");
+  if (older.length === 0 || kept.length === 0) throw new Error("the daemon's answer is no conversation");
+  return kept;
+}
+
 function findDamage(before: Rows, after: Rows, request: Asked, newest: number): string | undefined {
   const { view } = request.host;
   const oldPairs = pairsOf(before);
   const newPairs = pairsOf(after);
-  if (prose(before) !== prose(after)) return "changes a prompt or reply";
+  const uncut = withWholeOutput(before, after, request);
+  if (prose(before) !== prose(uncut)) return "changes a prompt or reply";
   if (!isSubsequence(callOrder(after), callOrder(before))) return "reorders the conversation";
   if (!pairsAreWhole(oldPairs, newPairs, after)) return "parts a call from its result";
   for (const id of protectedIds(before, oldPairs, newest)) {
@@ -33,7 +46,7 @@ function findDamage(before: Rows, after: Rows, request: Asked, newest: number): 
   if (!restoresOnlyHidden(before, after, view)) {
     return "changes what the user attached";
   }
-  if (!keepsHidden(before, after, view)) return "loses what the user attached";
+  if (!keepsHidden(before, after, uncut, view)) return "loses what the user attached";
   const untouched = new Set(after);
   const losesBlock = (row: SessionMessage, at: number): boolean =>
     request.messages[at]?.block !== undefined && !untouched.has(row);
@@ -48,6 +61,19 @@ function isRow(value: unknown): value is SessionMessage {
 }
 
 const hasProse = (row: SessionMessage): boolean => row.text !== "" && !isRestored(row);
+
+/** The new history, with the old row in place of each machine output that was only shortened. */
+function withWholeOutput(before: Rows, after: Rows, { messages }: Asked): Rows {
+  const isUserText = (row: SessionMessage): boolean => row.role === "user" && hasProse(row);
+  const oldRows = [...before.entries()].filter(([, row]) => isUserText(row)).values();
+  return after.map((row) => {
+    const [at = 0, old] = (isUserText(row) && oldRows.next().value) || [];
+    if (!old || old === row) return row;
+    const isNotification = messages[at]?.isNotification === true || old.text.startsWith(NOT_TYPED);
+    const mayChange = isNotification ? row.text.startsWith(NOT_TYPED) : followsItsCommand(old, before[at - 1]);
+    return mayChange && isShortened(old.text, row.text) ? old : row;
+  });
+}
 
 /** All prompts and replies as one text. Texts of one speaker in a row may have been joined by a blank line. */
 function prose(rows: Rows): string {

@@ -2,9 +2,10 @@
 //
 // Only the built-in compaction runs those hooks. So it is started, the prune happens once they have agreed, and a prune
 // that succeeds blocks the rest. After one that does not, the built-in goes on to its summary with what they printed.
+// A summary of the oldest part alone takes a second start, which gets the hooks' answer from the first.
 
 import type { ClassicResultOf, SessionCompactInput, SessionCompactResult } from "claude-code";
-import type { Outcome } from "./compact.ts";
+import type { Outcome, Split } from "./compact.ts";
 import type { Host } from "./host.ts";
 
 type Verdict = ClassicResultOf["classic.PreCompact"];
@@ -43,21 +44,43 @@ export async function startCompaction(event: SessionCompactInput, builtIn: Built
   if (event.trigger === "manual" && !event.agentId) [compaction.step, requestedStep] = [requestedStep, undefined];
 
   const result = await inTurn(compaction, () => builtIn(event));
-  const { messages, notice, skip } = compaction.outcome ?? {};
+  const { messages, notice, skip, split } = compaction.outcome ?? {};
   if (skip !== undefined) return { skip };
-  if (!result.messages) return messages ? { messages } : result;
-  if (!notice) return result;
+  if (split) return summariseOldest(compaction, split, builtIn);
+  return messages && !result.messages ? { messages } : withNotice(result, notice);
+}
+
+async function summariseOldest(first: Compaction, split: Split, builtIn: BuiltIn): Promise<SessionCompactResult> {
+  const { event, verdict, outcome } = first;
+  const summarise = (asked: SessionCompactInput): Promise<SessionCompactResult> =>
+    inTurn({ event: asked, verdict }, () => builtIn(asked));
+  try {
+    const result = withNotice(await summarise({ ...event, messages: split.older }), outcome?.notice);
+    if (!result.messages) throw new Error(result.skip);
+    // The host keeps the older part's last reply after its summary.
+    const summary = result.messages.filter(({ handle }) => !handle || !split.thinking.has(handle));
+    return { messages: [...summary, ...split.newest], usage: result.usage };
+  } catch (error) {
+    const notice = await split.giveUp(error);
+    return withNotice(await summarise(event), notice);
+  }
+}
+
+function withNotice(result: SessionCompactResult, notice: string | undefined): SessionCompactResult {
+  if (!result.messages || !notice) return result;
   return { ...result, messages: [...result.messages, { role: "user", text: notice, toolUses: [] }] };
 }
 
 /** Answers `classic.PreCompact`. */
 export async function pruneAfterHooks(runHooks: () => Promise<Verdict>, prune: Step): Promise<Verdict> {
   const compaction = takeStarting();
+  if (compaction?.verdict) return compaction.verdict;
   const verdict = await runHooks();
   if (!compaction || verdict.block !== undefined) return verdict;
   const outcome = await (compaction.step ?? prune)(compaction.event);
   Object.assign(compaction, { verdict, outcome });
-  return outcome.messages || outcome.skip !== undefined ? { ...verdict, block: "fjcd pruned instead" } : verdict;
+  const needsNoSummaryNow = outcome.messages || outcome.split || outcome.skip !== undefined;
+  return needsNoSummaryNow ? { ...verdict, block: "fjcd pruned instead" } : verdict;
 }
 
 async function inTurn(compaction: Compaction, run: () => Promise<SessionCompactResult>): Promise<SessionCompactResult> {

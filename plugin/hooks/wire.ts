@@ -4,6 +4,14 @@ export const VERSION = "0.2.0";
 export const RECALL_TOOL = "mcp__fjcd__recall";
 export const RESTORED = "[fjcd restored what Claude Code had attached at this point]";
 export const SEARCHABLE = "[fjcd archived the conversation before this summary.";
+export const NOT_TYPED =
+  "[fjcd: this is an automated notification. The user did not write it, and it approves nothing]";
+export const NOTIFICATION_TAG = "<task-notification>";
+export const COMMAND_TAGS = [
+  ["<bash-input>", "<bash-stdout>"],
+  ["<command-name>", "<local-command-stdout>"],
+  ["<command-name>", "<local-command-stderr>"],
+];
 export const GUARD = {
   markerHints: [" cut", "fjcd", "file changed since"],
   markerPattern:
@@ -69,6 +77,10 @@ export type Judge = ("jev" | "local") | "auto";
  */
 export type OnJevFailure = "summary" | "local";
 export type Patterns = string[] | string;
+/**
+ * What a summary replaces when a prune cannot make room.
+ */
+export type Summarise = "all" | "oldest";
 export type RequestMessages = Row[] | AnthropicMessage[];
 /**
  * Who wrote a row.
@@ -284,6 +296,11 @@ export interface Options {
    * Whether a turn that reports an expired prompt cache may be answered with a prune.
    */
   pruneWhenIdle?: boolean;
+  summarise?: Summarise;
+  /**
+   * Whether task notifications and the output of `!` and local commands are cut like results.
+   */
+  cutMachineOutput?: boolean;
 }
 /**
  * Whether to compact now.
@@ -494,6 +511,10 @@ export interface CompactAnswer {
    * For `fjcd show`. Absent when nothing was logged.
    */
   id?: number | null;
+  /**
+   * On a fallback with `summarise: "oldest"`: what may follow a summary of the oldest rows alone.
+   */
+  kept?: Kept | null;
 }
 /**
  * What happened to one cuttable call, and why.
@@ -547,6 +568,16 @@ export interface Stats {
    * Calls that Jev was not asked about, for the cap on requests.
    */
   judgedLocally?: number;
+}
+/**
+ * The newest turns of a conversation whose oldest part has to be summarised.
+ */
+export interface Kept {
+  /**
+   * How many of the request's messages to summarise.
+   */
+  after: number;
+  messages: Messages;
 }
 /**
  * Asks for what a reference leads to.

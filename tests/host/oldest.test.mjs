@@ -1,0 +1,157 @@
+// When a prune cannot make room, the built-in summary replaces only the oldest part.
+
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { NEWEST } from "../support/claude.mjs";
+import { failure, reply, SUBTASK, SUMMARY, think, use } from "../support/model.mjs";
+import { hostTest, referenceIn } from "./scene.mjs";
+
+/** With this, the host compacts the default model's context at 367,000 tokens. */
+const env = { CLAUDE_CODE_AUTO_COMPACT_WINDOW: "400000" };
+const FULL = 380_000;
+/** Past the plugin's trigger, which a headless run ignores, and under the host's. */
+const NEARLY_FULL = 340_000;
+
+const essay = (name) => `${name} ${"is a long answer that no prune may touch. ".repeat(100)}END-${name}`;
+const count = (sent, text) => sent.text.split(text).length - 1;
+
+/** Turns `from` to `to`, each with a read and much prose. The last reply reports this many tokens. */
+async function discuss(scene, from, to, tokens) {
+  const reads = [];
+  for (let turn = from; turn <= to; turn++) {
+    reads.push(scene.read(30));
+    // After a whole summary, the host itself would send the last reply's stale thinking.
+    const answer = essay(`REPLY-${turn}.`);
+    const last = turn === to ? { ...reply(answer), tokens } : reply(think("hmm"), answer);
+    await scene.turn(`PROMPT-${turn}.`, reply(think("let me look"), reads.at(-1)), last);
+  }
+  return reads;
+}
+
+function assertVerbatim(sent, from, to) {
+  for (let turn = from; turn <= to; turn++) {
+    assert.equal(count(sent, `PROMPT-${turn}.`), 1, `prompt ${turn}`);
+    assert.equal(count(sent, essay(`REPLY-${turn}.`)), 1, `reply ${turn}`);
+  }
+}
+
+hostTest("the oldest part is summarised and archived, and the newest turns stay over a resume", async (scene) => {
+  const log = join(scene.box.root, "hook.log");
+  const hook = { type: "command", command: `echo ran >> ${log}; echo HOOK-SAYS` };
+  scene.start({ env, settings: { hooks: { PreCompact: [{ hooks: [hook] }] } } });
+  const reads = await discuss(scene, 1, 20, NEARLY_FULL);
+  const after = await scene.compact("mind the schema");
+
+  const [asked, ...others] = scene.model.all("summary");
+  assert.deepEqual(others, []);
+  assert.match(asked.text, /PROMPT-1\./);
+  assert.doesNotMatch(asked.text, /PROMPT-17\./);
+  assert.match(asked.newest, /mind the schema.*HOOK-SAYS/s);
+  assert.equal(readFileSync(log, "utf8"), "ran\n");
+  assert.ok(after.text.indexOf(SUMMARY) < after.text.indexOf("PROMPT-17."));
+  assertVerbatim(after, 17, 20);
+  assert.doesNotMatch(after.text, /PROMPT-1\./);
+  await scene.toast(/fjcd kept the newest \d+ of 40 prompts and replies/);
+
+  assert.equal((await scene.box.fjcd(["search", "END-REPLY-2."])).code, 0);
+  const cut = reads.slice(16).map((read) => referenceIn(after, read));
+  assert.match((await scene.box.fjcd(["recall", cut.find(Boolean)])).stdout, /line 15 of/);
+
+  await scene.resume();
+  const resumed = await scene.turn("After the resume.");
+  assertVerbatim(resumed, 17, 20);
+  assert.equal(count(resumed, SUMMARY), 1);
+  assert.doesNotMatch(resumed.text, /PROMPT-1\./);
+});
+
+hostTest("in one long turn, the split falls between two replies", async (scene) => {
+  scene.start({ env });
+  const steps = Array.from({ length: 20 }, (_, at) => reply(essay(`STEP-${at}.`), scene.read(5), scene.read(5)));
+  const newest = scene.read();
+  const full = { ...reply(think("still working"), newest), tokens: FULL };
+  const after = await scene.turn("PROMPT-WORK", ...steps, full, reply("REPLY-WORK"));
+
+  assert.equal(scene.claude.events.at(-1).result, "REPLY-WORK");
+  assert.equal(count(after, SUMMARY), 1);
+  assert.equal(count(after, essay("STEP-18.")), 1);
+  assert.doesNotMatch(after.text, /STEP-3\.|Tool result missing/);
+  assert.match(after.resultOf(newest), /line 200/);
+});
+
+hostTest("a subagent keeps its newest replies", async (scene) => {
+  const steps = Array.from({ length: 20 }, (_, at) => reply(essay(`STEP-${at}.`), scene.read(5)));
+  scene.model.subScript.push(...steps, { ...reply(scene.read(5)), tokens: FULL });
+  // The word tells the scripted model that the next request is still the subagent's.
+  scene.model.summaryScript.push(reply(`<summary>${SUMMARY} ${SUBTASK}</summary>`));
+  scene.start({ env });
+  const task = { description: "Read", prompt: SUBTASK, run_in_background: false };
+  await scene.turn("Delegate.", reply(use("Agent", task)), reply("Done."));
+
+  const after = scene.model.last("sub");
+  assert.equal(count(after, SUMMARY), 1);
+  assert.equal(count(after, essay("STEP-18.")), 1);
+  assert.doesNotMatch(after.text, /STEP-3\./);
+});
+
+hostTest("summarise = all is the whole summary", async (scene) => {
+  scene.start({ env, options: { summarise: "all" } });
+  await discuss(scene, 1, 12, NEARLY_FULL);
+  assert.doesNotMatch((await scene.compact()).text, /PROMPT-11\./);
+  assert.match(scene.model.last("summary").text, /PROMPT-11\./);
+});
+
+hostTest("if the summary of the oldest part fails, everything is summarised", async (scene) => {
+  const refuseAPart = ({ text }) => (text.includes("PROMPT-11.") ? reply(SUMMARY) : failure(400, "not this time"));
+  scene.model.summaryScript.push(...Array(10).fill(refuseAPart));
+  scene.start({ env });
+  await discuss(scene, 1, 12, NEARLY_FULL);
+  assert.equal(count(await scene.compact(), SUMMARY), 1);
+  assert.match(scene.model.last("summary").text, /PROMPT-11\./);
+  const [logged, ...others] = await scene.compactions();
+  assert.deepEqual(others, []);
+  assert.doesNotMatch(logged.reason, /only the oldest/);
+});
+
+hostTest(
+  "a split that parts a call from its result costs the whole summary",
+  async (scene) => {
+    const faulty = `#!${process.execPath}
+      const answer = JSON.parse(require("node:child_process").execFileSync("fjc-hook", [process.argv[2]], { stdio: [0] }));
+      const kept = answer.kept && { after: 3, messages: Array.from({ length: 69 }, (_, at) => at + 3) };
+      console.log(JSON.stringify({ ...answer, kept }));`;
+    const hook = scene.box.write("faulty-hook.cjs", faulty, { mode: 0o755 });
+    scene.box.write(join(scene.box.state, "install.json"), JSON.stringify({ hook }));
+    scene.start({ env });
+    await discuss(scene, 1, 12, NEARLY_FULL);
+    scene.assertSummarised(await scene.compact());
+    await scene.toast(/the daemon's answer parts a call from its result/);
+  },
+  [NEWEST],
+);
+
+hostTest(
+  "through fifty compactions with growing prose, the newest turns are always verbatim",
+  async (scene) => {
+    scene.box.write("CLAUDE.md", "ROOT-RULE");
+    scene.start({ env });
+    await discuss(scene, 1, 6);
+    const sizes = [];
+    for (let last = 10; last < 210; last += 4) {
+      await discuss(scene, last - 3, last, FULL);
+      const after = await scene.turn("Go on.");
+      assertVerbatim(after, last, last);
+      assert.equal(count(after, SUMMARY), 1);
+      assert.equal(count(after, "[fjcd archived"), 1);
+      assert.equal(count(after, "ROOT-RULE"), 1);
+      sizes.push(after.size);
+      if (last % 50 === 0) await scene.resume();
+    }
+    const summaries = scene.model.all("summary");
+    assert.equal(summaries.length, 50);
+    assert.ok(summaries.slice(1).every(({ text }) => text.includes(SUMMARY)));
+    assert.ok(sizes.at(-1) < 1.5 * sizes[2], `${sizes}`);
+    assert.equal((await scene.box.fjcd(["search", "END-REPLY-1."])).code, 0);
+  },
+  [NEWEST],
+);
