@@ -22,9 +22,9 @@ export type Outcome = {
 };
 /** A conversation of which only the oldest part has to be summarised. */
 export type Split = {
-  older: readonly SessionMessage[];
+  olderRows: number;
   newest: readonly SessionMessage[];
-  /** The handles of the older part's thinking, which is stale once a summary stands before it. */
+  /** The handles of the rows of thinking, which is stale once a summary stands before it. */
   thinking: ReadonlySet<string | undefined>;
   /** Reports that everything is summarised after all, and gives the notice for that. */
   giveUp(error: unknown): Promise<string | undefined>;
@@ -72,8 +72,13 @@ export async function prune(
       rejected = answer.id;
       const asked = { ...request, rejected };
       const newest = checkedNewest(event.messages, answer.kept, request, preserved);
-      const older = event.messages.slice(0, answer.kept.after);
-      split = { older, newest, thinking: thinkingIn(older, asked), giveUp: (error) => fallBack(host, error, asked) };
+      const olderRows = answer.kept.after;
+      split = {
+        olderRows,
+        newest,
+        thinking: thinkingIn(event.messages, asked),
+        giveUp: (error) => fallBack(host, error, asked),
+      };
       rowsAfterPrune.set(conversation, newest.length + ROWS_OF_A_SUMMARY);
     }
     showToast(host, answer.toast);
@@ -84,6 +89,22 @@ export async function prune(
       return { skip: reasonOf(error) };
     }
     return { notice: await fallBack(host, error, request && { ...request, rejected }) };
+  }
+}
+
+/**
+ * How many rows a summary would get. What a PreCompact hook prints reaches only the summary that it ran for, so with
+ * such a hook it pays to look ahead.
+ */
+export async function rowsToSummarise(host: Host, event: SessionCompactInput, options: PluginOptions): Promise<number> {
+  const all = event.messages.length;
+  try {
+    const hooks = (await host.settings.read()).hooks as Record<string, unknown> | undefined;
+    if (!hooks?.PreCompact || options.summarise === "all") return all;
+    const { kept } = await ask(host, "compact", { ...(await gather(host, event, options)), preview: true });
+    return kept?.after ?? all;
+  } catch {
+    return all;
   }
 }
 

@@ -2,7 +2,7 @@
 //
 // Only the built-in compaction runs those hooks. So it is started, the prune happens once they have agreed, and a prune
 // that succeeds blocks the rest. After one that does not, the built-in goes on to its summary with what they printed.
-// A summary of the oldest part alone takes a second start, which gets the hooks' answer from the first.
+// If that summary has to be of other rows than it was started with, it is started again, without the hooks.
 
 import type { ClassicResultOf, SessionCompactInput, SessionCompactResult } from "claude-code";
 import type { Outcome, Split } from "./compact.ts";
@@ -15,6 +15,8 @@ export type Step = (event: SessionCompactInput) => Promise<Outcome>;
 type Compaction = {
   event: SessionCompactInput;
   step?: Step;
+  /** How many rows the built-in was first started with. */
+  rows: number;
   /** What the user's hooks answered, once they have run. */
   verdict?: Verdict;
   outcome?: Outcome;
@@ -37,33 +39,42 @@ export async function compactWith(host: Host, step: Step, instructions = ""): Pr
   }
 }
 
-/** Answers `session.compact`. */
-export async function startCompaction(event: SessionCompactInput, builtIn: BuiltIn): Promise<SessionCompactResult> {
+/** Answers `session.compact`. `rowsToSummarise` guesses how many rows a summary would get, should one run. */
+export async function startCompaction(
+  event: SessionCompactInput,
+  builtIn: BuiltIn,
+  rowsToSummarise: () => Promise<number>,
+): Promise<SessionCompactResult> {
   if (event.trigger === "precompute") return { skip: "fjcd prunes when the time comes" };
-  const compaction: Compaction = { event };
+  const compaction: Compaction = { event, rows: event.messages.length };
   if (event.trigger === "manual" && !event.agentId) [compaction.step, requestedStep] = [requestedStep, undefined];
+  if (!compaction.step) compaction.rows = await rowsToSummarise();
+  const start = (rows: number): Promise<SessionCompactResult> =>
+    inTurn(compaction, () => builtIn({ ...event, messages: event.messages.slice(0, rows) }));
 
-  const result = await inTurn(compaction, () => builtIn(event));
-  const { messages, notice, skip, split } = compaction.outcome ?? {};
-  if (skip !== undefined) return { skip };
-  if (split) return summariseOldest(compaction, split, builtIn);
-  return messages && !result.messages ? { messages } : withNotice(result, notice);
+  try {
+    let result = await start(compaction.rows);
+    if (!compaction.outcome) return result;
+    const { messages, notice, skip, split } = compaction.outcome;
+    if (skip !== undefined) return { skip };
+    if (messages) return { messages };
+    if (rowsToGo(compaction) !== compaction.rows) result = await start(rowsToGo(compaction));
+    return split ? withNewest(withNotice(result, notice), split) : withNotice(result, notice);
+  } catch (error) {
+    const split = compaction.outcome?.split;
+    if (!split) throw error;
+    const notice = await split.giveUp(error);
+    return withNotice(await start(event.messages.length), notice);
+  }
 }
 
-async function summariseOldest(first: Compaction, split: Split, builtIn: BuiltIn): Promise<SessionCompactResult> {
-  const { event, verdict, outcome } = first;
-  const summarise = (asked: SessionCompactInput): Promise<SessionCompactResult> =>
-    inTurn({ event: asked, verdict }, () => builtIn(asked));
-  try {
-    const result = withNotice(await summarise({ ...event, messages: split.older }), outcome?.notice);
-    if (!result.messages) throw new Error(result.skip);
-    // The host keeps the older part's last reply after its summary.
-    const summary = result.messages.filter(({ handle }) => !handle || !split.thinking.has(handle));
-    return { messages: [...summary, ...split.newest], usage: result.usage };
-  } catch (error) {
-    const notice = await split.giveUp(error);
-    return withNotice(await summarise(event), notice);
-  }
+const rowsToGo = ({ event, outcome }: Compaction): number => outcome?.split?.olderRows ?? event.messages.length;
+
+function withNewest(result: SessionCompactResult, { newest, thinking }: Split): SessionCompactResult {
+  if (!result.messages) throw new Error(result.skip);
+  // The host keeps the older part's last reply after its summary.
+  const summary = result.messages.filter(({ handle }) => !handle || !thinking.has(handle));
+  return { messages: [...summary, ...newest], usage: result.usage };
 }
 
 function withNotice(result: SessionCompactResult, notice: string | undefined): SessionCompactResult {
@@ -79,7 +90,7 @@ export async function pruneAfterHooks(runHooks: () => Promise<Verdict>, prune: S
   if (!compaction || verdict.block !== undefined) return verdict;
   const outcome = await (compaction.step ?? prune)(compaction.event);
   Object.assign(compaction, { verdict, outcome });
-  const needsNoSummaryNow = outcome.messages || outcome.split || outcome.skip !== undefined;
+  const needsNoSummaryNow = outcome.messages || outcome.skip !== undefined || rowsToGo(compaction) !== compaction.rows;
   return needsNoSummaryNow ? { ...verdict, block: "fjcd pruned instead" } : verdict;
 }
 

@@ -2,7 +2,7 @@
 
 import type { EngineInterface, PluginOptions, Register } from "claude-code";
 import { COMMAND, runCommand } from "./commands.ts";
-import { prune } from "./compact.ts";
+import { prune, rowsToSummarise } from "./compact.ts";
 import { ask } from "./daemon.ts";
 import { countRequest, optionsOf } from "./gather.ts";
 import { refusalOf } from "./guard.ts";
@@ -25,11 +25,15 @@ export const register: Register = (on, options) => {
     return next(event);
   });
 
-  on("session.compact", async (_$, event, next) => {
+  on("session.compact", async ($, event, next) => {
     const isMain = !event.agentId && event.trigger !== "precompute";
     if (isMain) compacting += 1;
     try {
-      return await startCompaction(event, (asked) => next(asked));
+      return await startCompaction(
+        event,
+        (asked) => next(asked),
+        () => rowsToSummarise(hostOf($), event, options),
+      );
     } finally {
       if (isMain) compacting -= 1;
     }

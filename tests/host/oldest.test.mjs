@@ -21,9 +21,12 @@ async function discuss(scene, from, to, tokens) {
   const reads = [];
   for (let turn = from; turn <= to; turn++) {
     reads.push(scene.read(30));
-    // After a whole summary, the host itself would send the last reply's stale thinking.
+    // The host itself sends the stale thinking of the reply that it keeps after a whole summary, or over an old resume.
     const answer = essay(`REPLY-${turn}.`);
-    const last = turn === to ? { ...reply(answer), tokens } : reply(think("hmm"), answer);
+    const last = {
+      ...(turn < to && scene.host === NEWEST ? reply(think("hmm"), answer) : reply(answer)),
+      ...(turn === to && { tokens }),
+    };
     await scene.turn(`PROMPT-${turn}.`, reply(think("let me look"), reads.at(-1)), last);
   }
   return reads;
@@ -118,7 +121,7 @@ hostTest(
   async (scene) => {
     const faulty = `#!${process.execPath}
       const answer = JSON.parse(require("node:child_process").execFileSync("fjc-hook", [process.argv[2]], { stdio: [0] }));
-      const kept = answer.kept && { after: 3, messages: Array.from({ length: 69 }, (_, at) => at + 3) };
+      const kept = answer.kept && { after: 3, messages: Array.from({ length: answer.stats.messagesBefore - 3 }, (_, at) => at + 3) };
       console.log(JSON.stringify({ ...answer, kept }));`;
     const hook = scene.box.write("faulty-hook.cjs", faulty, { mode: 0o755 });
     scene.box.write(join(scene.box.state, "install.json"), JSON.stringify({ hook }));

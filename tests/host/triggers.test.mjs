@@ -61,7 +61,7 @@ hostTest("a request that is refused as too long is pruned and sent again", async
 });
 
 hostTest("a prune that would leave no room gives way to the summary, and the turn goes on", async (scene) => {
-  scene.start({ env });
+  scene.start({ env, options: { summarise: "all" } });
   await scene.turn(`A long brief. ${"Every word of it stays. ".repeat(1_200)}`, reply("Noted."));
   await scene.turn("PROMPT-WORK", ...scene.reads(8), { ...reply(scene.read()), tokens: 900_000 }, reply("REPLY-WORK"));
 

@@ -6,6 +6,7 @@ use std::io::{self, ErrorKind};
 use std::path::Path;
 
 use fjcd_client::wire::DOLLARS_PER_JEV_TOKEN;
+use fjcd_client::wire::ONLY_OLDEST;
 use parking_lot::{Mutex, RwLock};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -219,13 +220,18 @@ impl Change<'_> {
 
     pub fn retract(&mut self, id: u64, session_id: Option<&str>) -> io::Result<()> {
         let logged = self.index.get::<CompactionRecord>(&key(COMPACTION, id))?;
-        let pruned = logged.filter(|it| it.outcome == OutcomeRecord::Pruned && it.session_id.as_deref() == session_id);
-        let Some(CompactionRecord { stats, .. }) = pruned else { return Ok(()) };
+        let Some(logged) = logged.filter(|it| it.session_id.as_deref() == session_id) else { return Ok(()) };
+        let was_pruned = logged.outcome == OutcomeRecord::Pruned;
+        if !was_pruned && !logged.reason.is_some_and(|reason| reason.ends_with(ONLY_OLDEST)) {
+            return Ok(());
+        }
         self.unlog(id);
         let totals = &mut self.counters.totals;
         totals.compactions -= 1;
-        totals.summaries_avoided -= 1;
-        totals.tokens_freed = totals.tokens_freed.saturating_sub(stats.tokens_freed());
+        if was_pruned {
+            totals.summaries_avoided -= 1;
+            totals.tokens_freed = totals.tokens_freed.saturating_sub(logged.stats.tokens_freed());
+        }
         Ok(())
     }
 
