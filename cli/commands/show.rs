@@ -59,7 +59,7 @@ fn describe(FullReport { report, balance, .. }: &FullReport) -> String {
         let requests = plural(summary.stats.jev_requests, "request");
         conclusion += &format!(" {requests} to Jev, {} tokens.", count(summary.stats.jev_tokens));
     }
-    if summary.outcome == Outcome::Fallback && !decisions.is_empty() {
+    if summary.outcome == Outcome::Fallback && !summary.kept_newest_turns() && !decisions.is_empty() {
         conclusion += " The cuts above were not made.";
     } else if decisions.iter().any(|decision| decision.reference.is_some()) {
         conclusion += " `fjcd recall REF` prints what was cut.";

@@ -133,6 +133,7 @@ fn fill(session: &Session) -> String {
 fn happening(summary: &Summary) -> String {
     let outcome = match summary.outcome {
         Outcome::Pruned => paint(GOOD, pad(&format!("pruned {:.0}%", summary.stats.reduction() * 100.0), 10)),
+        Outcome::Fallback if summary.kept_newest_turns() => paint(WARN, pad("oldest", 10)),
         Outcome::Fallback => paint(WARN, pad("summary", 10)),
     };
     let judge = if summary.judge == Judge::Jev { "Jev" } else { "local" };

@@ -52,6 +52,7 @@ fn describe_compaction(summary: &Summary) -> String {
     let judge = if summary.judge == Judge::Jev { "Jev" } else { "local judge" };
     let what = match summary.outcome {
         Outcome::Pruned => format!("pruned {:.0}% ({judge})", summary.stats.reduction() * 100.0),
+        Outcome::Fallback if summary.kept_newest_turns() => "summary of the oldest part".into(),
         Outcome::Fallback => format!("summary, as {}", one_line(summary.reason.as_deref().unwrap_or_default(), 120)),
     };
     format!("Last compaction: {what}. More: fjcd show {}", summary.id)

@@ -57,10 +57,10 @@ export async function answerTool(
   call: Record<string, unknown>,
 ): Promise<{ result: string | ApiContentBlock[] }> {
   // The daemon checks the types, and names what the model got wrong.
-  const { ref, query, lines, input, page } = call as ToolRequest;
+  const { ref, query, lines, input, page, scope } = call as ToolRequest;
   try {
     const request = { ...(await scopeOf(host)), ref, query, lines: lines?.toString(), input: input === true, page };
-    const { text, media } = await ask(host, "tool", { ...request, ...{ scope: call.scope } });
+    const { text, media } = await ask(host, "tool", { ...request, scope });
     const images = imageBlocks(media ?? []);
     return { result: images.length > 0 ? [{ type: "text", text }, ...images] : text };
   } catch (error) {

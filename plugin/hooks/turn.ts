@@ -15,8 +15,7 @@ export async function reportTurn(host: Host, passive: boolean, options: PluginOp
 export async function reportExpiredCache(host: Host, options: PluginOptions): Promise<boolean> {
   // To an older daemon this is a turn like any other, and `passive` keeps it from using up its trigger.
   const turn = { ...(await turnOf(host, options)), passive: true, cacheExpired: true };
-  const answer = await ask(host, "turn", turn);
-  return "prune" in answer && answer.prune === true;
+  return (await ask(host, "turn", turn)).prune === true;
 }
 
 async function turnOf(host: Host, options: PluginOptions): Promise<TurnRequest> {

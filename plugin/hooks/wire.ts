@@ -73,6 +73,10 @@ export const DEFAULT_PRESERVE_RECENT_MESSAGES = 6;
  */
 export type Judge = ("jev" | "local") | "auto";
 /**
+ * How long a prompt cache lives after a request, which sets the price of writing it.
+ */
+export type CacheLifetime = "5m" | "1h" | "other";
+/**
  * What happens when Jev cannot be asked.
  */
 export type OnJevFailure = "summary" | "local";
@@ -211,6 +215,11 @@ export interface TurnRequest {
    */
   passive?: boolean;
   options?: Options | null;
+  /**
+   * No turn has ended: the session is idle and its prompt cache has expired. The answer is in `prune`, whatever
+   * `passive` says.
+   */
+  cacheExpired?: boolean;
 }
 /**
  * The size of a context, in tokens.
@@ -232,6 +241,18 @@ export interface Context {
    * The system prompt, tools and all else that no compaction removes.
    */
   overhead?: number;
+  /**
+   * How many requests the main conversation has sent to the model since the client started.
+   */
+  requests?: number | null;
+  cache?: PromptCache | null;
+}
+/**
+ * The main conversation's prompt cache.
+ */
+export interface PromptCache {
+  isWarm: boolean;
+  ttl: CacheLifetime;
 }
 /**
  * The options of one compaction. Unknown ones are ignored, so that a newer caller can use an older daemon.
@@ -308,6 +329,10 @@ export interface Options {
 export interface TurnAnswer {
   compact: boolean;
   session: Session;
+  /**
+   * To `cacheExpired`: prune now if that frees enough, but do not summarise.
+   */
+  prune?: boolean;
 }
 /**
  * How full a live session is.
@@ -706,6 +731,10 @@ export interface ToolRequest {
    * Counted from 1.
    */
   page?: number | null;
+  /**
+   * With `query` alone: `conversation`, the default, or `project` to search its other sessions too.
+   */
+  scope?: string | null;
 }
 /**
  * Text that is ready to be shown.

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::compact::{CompactAnswer, Messages};
 use super::media::Media;
+use super::status::Summary;
 
 /// Further fields of a [`CompactRequest`](super::CompactRequest).
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
@@ -40,6 +41,13 @@ pub struct FullAnswer {
 impl From<CompactAnswer> for FullAnswer {
     fn from(answer: CompactAnswer) -> Self {
         Self { answer, kept: None }
+    }
+}
+
+impl Summary {
+    /// Whether this was a summary of the oldest part alone. Its decisions and sizes are then those of the rest.
+    pub fn kept_newest_turns(&self) -> bool {
+        self.reason.as_deref().is_some_and(|reason| reason.ends_with(ONLY_OLDEST))
     }
 }
 

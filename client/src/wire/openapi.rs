@@ -1,7 +1,7 @@
 //! The OpenAPI description, generated from the wire types.
 
 use fjcd_engine::hosts::claude_code;
-use fjcd_engine::{ExtraOptions, Options, note};
+use fjcd_engine::{Context, ExtraOptions, Options, note};
 use schemars::generate::SchemaSettings;
 use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde_json::{Map, Value, json};
@@ -67,6 +67,12 @@ pub fn openapi() -> Value {
     add_fields::<Options, ExtraOptions>(&mut generator);
     add_fields::<CompactRequest, CompactExtras>(&mut generator);
     add_fields::<CompactAnswer, FullAnswer>(&mut generator);
+    add_fields::<Context, CacheUse>(&mut generator);
+    add_fields::<TurnRequest, TurnExtras>(&mut generator);
+    add_fields::<TurnAnswer, FullTurnAnswer>(&mut generator);
+    add_fields::<Status, FullStatus>(&mut generator);
+    add_fields::<Report, FullReport>(&mut generator);
+    add_fields::<ToolRequest, ToolExtras>(&mut generator);
     add_fields::<Recalled, WithMedia<Recalled>>(&mut generator);
     add_fields::<Text, WithMedia<Text>>(&mut generator);
     json!({
