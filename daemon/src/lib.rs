@@ -2,6 +2,7 @@
 
 mod archive;
 mod clock;
+mod commands;
 mod compaction;
 mod config;
 mod daemon;

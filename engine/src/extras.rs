@@ -55,6 +55,29 @@ pub struct Extras {
     pub machine_output: Vec<MachineOutput>,
     /// A summary comes before the first row, so that row is not protected and all thinking is stale.
     pub(crate) follows_summary: bool,
+    /// Calls that match one of these stay whole, outside the budget.
+    pub pins: Vec<Pin>,
+}
+
+/// Names the calls that no prune may cut. The daemon stores its JSON, so no name in it may change.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Pin {
+    pub kind: PinKind,
+    pub text: String,
+}
+
+/// How a pin's text is read.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum PinKind {
+    /// Every call of this tool.
+    Tool,
+    /// Calls on a path that matches as in `neverCut`, and commands that name it.
+    Path,
+    /// Calls that hold all of these words, in any case and order.
+    Words,
 }
 
 pub(crate) static NO_EXTRAS: LazyLock<Extras> = LazyLock::new(Extras::default);

@@ -54,13 +54,15 @@ mod compaction;
 
 mod newest_turns;
 
+pub mod undo;
+
 pub mod eval;
 
 mod released;
 
 pub use compaction::{Compaction, Pruned, Setting, Shortfall};
-pub use conversation::{Call, Context, Host, Seen, Trigger};
-pub use extras::{ExtraOptions, Extras, Summarise};
+pub use conversation::{Call, Context, Host, PinCost, Seen, Trigger};
+pub use extras::{ExtraOptions, Extras, Pin, PinKind, Summarise};
 pub use jev::scores::{Score, Scores};
 pub use machine_output::MachineOutput;
 pub use newest_turns::NewestTurns;

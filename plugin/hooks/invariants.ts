@@ -13,10 +13,19 @@ type Pair = { calls: ToolUseSummary[]; results: ToolResultSummary[] };
 
 /** The history that the answer stands for. Untouched rows are the very objects that the host gave, as it requires. */
 export function checkedHistory(before: Rows, messages: unknown, request: Asked, newest: number): Rows {
+  return checked(before, messages, (after) => findDamage(before, after, request, newest));
+}
+
+/** Like `checkedHistory`, for an answer that takes a prune back. */
+export function checkedUndo(before: Rows, messages: unknown, request: Asked): Rows {
+  return checked(before, messages, (after) => findUndoDamage(before, after, request));
+}
+
+function checked(before: Rows, messages: unknown, damageOf: (after: Rows) => string | undefined): Rows {
   const slots = Array.isArray(messages) ? messages : [];
   const after: unknown[] = slots.map((slot) => (typeof slot === "number" ? before[slot] : slot));
   if (after.length === 0 || !after.every(isRow)) throw new Error("the daemon's answer is no conversation");
-  const damage = findDamage(before, after, request, newest);
+  const damage = damageOf(after);
   if (damage) throw new Error(`the daemon's answer ${damage}`);
   return after;
 }
@@ -32,17 +41,34 @@ export function checkedNewest(before: Rows, { after, messages }: Kept, request: 
   return kept;
 }
 
-function findDamage(before: Rows, after: Rows, request: Asked, newest: number): string | undefined {
-  const { view } = request.host;
+function findUndoDamage(before: Rows, after: Rows, request: Asked): string | undefined {
+  // Where every row is rebuilt, a later notification gains its warning, which passes as a shortening.
+  const asBefore = withOldOutput(before, after, request, (old, now) => isShortened(now, old) || isShortened(old, now));
+  if (prose(before) !== prose(asBefore)) return "changes a prompt or reply";
+  if (!isSubsequence(callOrder(before), callOrder(after))) return "loses or reorders a call";
   const oldPairs = pairsOf(before);
   const newPairs = pairsOf(after);
-  const uncut = withWholeOutput(before, after, request);
+  const isWhole = ([id, pair]: [string, Pair]): boolean =>
+    isOneCallAndResult(pair) || (oldPairs.has(id) && !isOneCallAndResult(oldPairs.get(id)));
+  if (![...newPairs].every(isWhole) || !pairsAreWhole(newPairs, newPairs, after)) return "parts a call from its result";
+  return findHiddenDamage(before, after, asBefore, request);
+}
+
+function findDamage(before: Rows, after: Rows, request: Asked, newest: number): string | undefined {
+  const oldPairs = pairsOf(before);
+  const newPairs = pairsOf(after);
+  const uncut = withOldOutput(before, after, request, isShortened);
   if (prose(before) !== prose(uncut)) return "changes a prompt or reply";
   if (!isSubsequence(callOrder(after), callOrder(before))) return "reorders the conversation";
   if (!pairsAreWhole(oldPairs, newPairs, after)) return "parts a call from its result";
   for (const id of protectedIds(before, oldPairs, newest)) {
     if (!isUnchanged(oldPairs.get(id), newPairs.get(id))) return "changes a protected call";
   }
+  return findHiddenDamage(before, after, uncut, request);
+}
+
+function findHiddenDamage(before: Rows, after: Rows, uncut: Rows, request: Asked): string | undefined {
+  const { view } = request.host;
   if (!restoresOnlyHidden(before, after, view)) {
     return "changes what the user attached";
   }
@@ -62,8 +88,8 @@ function isRow(value: unknown): value is SessionMessage {
 
 const hasProse = (row: SessionMessage): boolean => row.text !== "" && !isRestored(row);
 
-/** The new history, with the old row in place of each machine output that was only shortened. */
-function withWholeOutput(before: Rows, after: Rows, { messages }: Asked): Rows {
+/** The new history, with the old row in place of each machine output whose change `isAllowed`. */
+function withOldOutput(before: Rows, after: Rows, { messages }: Asked, isAllowed: typeof isShortened): Rows {
   const isUserText = (row: SessionMessage): boolean => row.role === "user" && hasProse(row);
   const oldRows = [...before.entries()].filter(([, row]) => isUserText(row)).values();
   return after.map((row) => {
@@ -71,7 +97,7 @@ function withWholeOutput(before: Rows, after: Rows, { messages }: Asked): Rows {
     if (!old || old === row) return row;
     const isNotification = messages[at]?.isNotification === true || old.text.startsWith(NOT_TYPED);
     const mayChange = isNotification ? row.text.startsWith(NOT_TYPED) : followsItsCommand(old, before[at - 1]);
-    return mayChange && isShortened(old.text, row.text) ? old : row;
+    return mayChange && isAllowed(old.text, row.text) ? old : row;
   });
 }
 

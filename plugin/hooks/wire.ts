@@ -145,6 +145,14 @@ export interface Routes {
     request: CompactRequest;
     answer: CompactAnswer;
   };
+  pins: {
+    request: PinsRequest;
+    answer: Text;
+  };
+  undo: {
+    request: UndoRequest;
+    answer: UndoAnswer;
+  };
   recall: {
     request: RecallRequest;
     answer: Recalled;
@@ -605,6 +613,64 @@ export interface Kept {
   messages: Messages;
 }
 /**
+ * Changes a conversation's pins, or with neither `pin` nor `unpin` only lists them.
+ */
+export interface PinsRequest {
+  sessionId: string;
+  project?: string | null;
+  /**
+   * The conversation as it stands.
+   */
+  messages: Row[];
+  /**
+   * A path, a tool or words, whose calls no later prune may cut.
+   */
+  pin?: string | null;
+  /**
+   * The pin to remove; empty for all.
+   */
+  unpin?: string | null;
+}
+/**
+ * Text that is ready to be shown.
+ */
+export interface Text {
+  text: string;
+  /**
+   * The images and documents of the result, in order.
+   */
+  media?: Media[];
+}
+/**
+ * Asks for a conversation with its last prune taken back.
+ */
+export interface UndoRequest {
+  sessionId: string;
+  project?: string | null;
+  /**
+   * The conversation as it stands.
+   */
+  messages: Row[];
+  host?: Host | null;
+  /**
+   * Lets the daemon make sure that the result fits.
+   */
+  context?: Context | null;
+}
+/**
+ * The answer to an undo, for a refusal too.
+ */
+export interface UndoAnswer {
+  /**
+   * For the person: what came back and what did not, or why nothing can.
+   */
+  text: string;
+  /**
+   * The new history, in which a number stands for that row of the request. Absent on a refusal.
+   */
+  messages?: Slot[] | null;
+}
+/**
  * Asks for what a reference leads to.
  */
 export interface RecallRequest {
@@ -735,16 +801,6 @@ export interface ToolRequest {
    * With `query` alone: `conversation`, the default, or `project` to search its other sessions too.
    */
   scope?: string | null;
-}
-/**
- * Text that is ready to be shown.
- */
-export interface Text {
-  text: string;
-  /**
-   * The images and documents of the result, in order.
-   */
-  media?: Media[];
 }
 /**
  * Asks for archived lines that a prompt names.

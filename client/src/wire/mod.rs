@@ -3,6 +3,7 @@
 //! [`openapi`] says which route takes and gives which type. Any status but 200 comes with a [`Refusal`].
 
 mod archive;
+mod commands;
 mod common;
 mod compact;
 mod extras;
@@ -12,6 +13,7 @@ mod status;
 mod turn;
 
 pub use archive::*;
+pub use commands::*;
 pub use common::*;
 pub use compact::*;
 pub use extras::*;

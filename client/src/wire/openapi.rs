@@ -7,6 +7,7 @@ use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde_json::{Map, Value, json};
 
 use super::archive::*;
+use super::commands::*;
 use super::common::*;
 use super::compact::*;
 use super::extras::*;
@@ -21,7 +22,7 @@ fn of<T: JsonSchema>(generator: &mut SchemaGenerator) -> Schema {
 }
 
 /// Each route's method, path and purpose, with its request and answer.
-const ROUTES: [(&str, &str, &str, Option<Shape>, Shape); 13] = [
+const ROUTES: [(&str, &str, &str, Option<Shape>, Shape); 15] = [
     ("get", "health", "Whether the daemon is there", None, of::<Health>),
     ("get", "status", "Sessions, recent compactions and totals", None, of::<Status>),
     ("get", "compactions/{id}", "One compaction with its decisions", None, of::<Report>),
@@ -34,6 +35,8 @@ const ROUTES: [(&str, &str, &str, Option<Shape>, Shape); 13] = [
         of::<TurnAnswer>,
     ),
     ("post", "compact", "Prune a conversation", Some(of::<CompactRequest>), of::<CompactAnswer>),
+    ("post", "pins", "Add, remove or list a conversation's pins", Some(of::<PinsRequest>), of::<Text>),
+    ("post", "undo", "Take a conversation's last prune back", Some(of::<UndoRequest>), of::<UndoAnswer>),
     ("post", "recall", "Fetch what a reference leads to", Some(of::<RecallRequest>), of::<Recalled>),
     ("post", "search", "Search the archive", Some(of::<SearchRequest>), of::<SearchAnswer>),
     ("post", "tool", "Fetch or search on a model's behalf", Some(of::<ToolRequest>), of::<Text>),

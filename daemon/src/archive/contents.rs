@@ -14,10 +14,14 @@ const OUTLINE_CHARS: usize = 100;
 
 /// Texts that tie a conversation to packs of the session it was forked from. The plugin finds the same for a search.
 pub(crate) fn scope_marks(rows: &[Row]) -> Vec<String> {
-    let notices = rows.iter().filter(|row| row.text.starts_with(SEARCHABLE));
-    let outlines = notices.filter_map(|row| row.text.trim_end().trim_end_matches(']').rsplit(' ').next());
     let first_call = calls(rows).next().map(|call| call.tool_use_id.as_str());
-    first_call.into_iter().chain(opening_text(rows)).chain(outlines).map(str::to_owned).collect()
+    first_call.into_iter().chain(opening_text(rows)).chain(outlines(rows)).map(str::to_owned).collect()
+}
+
+/// The references in the notices that follow summaries.
+pub(crate) fn outlines<'a>(rows: impl IntoIterator<Item = &'a Row>) -> impl Iterator<Item = &'a str> {
+    let notices = rows.into_iter().filter(|row| row.text.starts_with(SEARCHABLE));
+    notices.filter_map(|row| row.text.trim_end().trim_end_matches(']').rsplit(' ').next())
 }
 
 /// The calls that a prune cuts, unless the archive has their originals already, and the repeats that it takes out.
@@ -47,6 +51,7 @@ pub(crate) fn of_prune<'a>(
         items,
         media: media::of_results(files, &references),
         marks: first_left.or(opening_text(rows)).map(str::to_owned).into_iter().collect(),
+        undo: None,
     }
 }
 
@@ -114,7 +119,7 @@ pub(crate) fn of_everything<'a>(
     let reference = Reference::of_text("outline", &outline);
     items.push(Item { result: outline.into(), ..prose(reference, "outline", "") });
     let media = media::of_everything(files, &references);
-    (PackContents { items, media, marks: vec![reference.to_string()] }, reference)
+    (PackContents { items, media, marks: vec![reference.to_string()], undo: None }, reference)
 }
 
 /// Where an earlier compaction put the call. If that has expired or was never stored, what is left is the only copy.

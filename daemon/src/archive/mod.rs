@@ -10,7 +10,7 @@ mod search;
 mod sessions;
 mod tool;
 
-pub(crate) use contents::{of_everything, of_prune, scope_marks};
+pub(crate) use contents::{of_everything, of_prune, outlines, scope_marks};
 pub(crate) use hint::hint;
 pub(crate) use recall::{RecallError, recall};
 pub(crate) use search::search;

@@ -90,6 +90,15 @@ impl PendingAnswer {
         if self.slots.is_some() { Outcome::Pruned } else { Outcome::Fallback }
     }
 
+    /// The new history as rows, given those that were pruned; `None` on a fallback.
+    pub fn history<'a>(&'a self, rows: &'a [Row]) -> Option<Vec<&'a Row>> {
+        let row = |slot: &'a Slot| match slot {
+            Slot::Untouched(index) => &rows[*index],
+            Slot::Rebuilt(row) => row,
+        };
+        Some(self.slots.as_ref()?.iter().map(row).collect())
+    }
+
     /// The answer, with the history in the shape that it came in.
     pub fn finish(mut self, input: Input, by_index: bool) -> FullAnswer {
         let outcome = self.outcome();

@@ -3,6 +3,7 @@
 mod answer;
 mod judging;
 mod media;
+mod pinning;
 mod recording;
 
 use std::time::Instant;
@@ -55,6 +56,7 @@ pub(crate) fn run(
         extras.machine_output = MachineOutput::find(&input.rows);
     }
     extras.drop_repeated_hidden = request_extras.drop_repeated_hidden;
+    extras.pins = pinning::load(&daemon.store, &request, &input.rows);
     if request_extras.preview {
         options.judge = Judge::Local;
     }
@@ -99,6 +101,7 @@ pub(crate) fn run(
         } else {
             recorder.log_only(&mut pending);
         }
+        pinning::carry_over(&daemon.store, &request, &extras.pins, &input.rows, &pending);
         trace(&request, &pending, started);
         update_session(daemon, &request, &pending);
     }

@@ -4,6 +4,7 @@ use std::io;
 use std::time::Instant;
 
 use fjcd_client::wire::{CompactRequest, Media, Outcome, Scope};
+use fjcd_engine::undo::PruneRecord;
 use fjcd_engine::{Compaction, Row, note};
 
 use super::answer::PendingAnswer;
@@ -22,7 +23,7 @@ pub(super) struct Recorder<'a> {
 impl<'a> Recorder<'a> {
     /// Archives what a prune cuts, or before a summary the whole conversation. A failure makes it a fallback.
     pub fn archive_and_log(&self, pending: &mut PendingAnswer, compaction: &'a Compaction<'a>) {
-        let (contents, outline) = match pending.outcome() {
+        let (mut contents, outline) = match pending.outcome() {
             Outcome::Pruned => {
                 (archive::of_prune(self.store, self.rows, self.media, compaction, &pending.decisions), None)
             }
@@ -31,6 +32,7 @@ impl<'a> Recorder<'a> {
                 (contents, Some(outline))
             }
         };
+        contents.undo = self.prune_record(pending, compaction);
         match self.write(pending, &contents) {
             Ok(id) => {
                 pending.id = Some(id);
@@ -44,6 +46,14 @@ impl<'a> Recorder<'a> {
                 self.log_only(pending);
             }
         }
+    }
+
+    /// Only the main conversation of a running host can be undone.
+    fn prune_record(&self, pending: &PendingAnswer, compaction: &Compaction) -> Option<PruneRecord> {
+        if self.request.host.is_none() || self.request.agent_id.is_some() {
+            return None;
+        }
+        PruneRecord::new(compaction, &pending.decisions, &pending.history(self.rows)?)
     }
 
     /// A failure only leaves the answer without an id: a missing log entry is no reason to give up a prune.

@@ -22,7 +22,7 @@ use tokio_util::sync::CancellationToken;
 use crate::daemon::Daemon;
 use crate::jobs::{JobError, JobQueue};
 
-/// The largest body of any route but `/v1/compact`.
+/// The largest body of a route that takes no conversation.
 const MAX_SMALL_BYTES: usize = 4 << 20;
 /// A client that stalls in mid-request must not hold up the queue for good.
 const UPLOAD_TIMEOUT: Duration = Duration::from_secs(30);

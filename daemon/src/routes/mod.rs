@@ -1,6 +1,7 @@
 //! The socket's routes, which only parse a request and reply. `fjcd_client::wire` describes their JSON.
 
 mod archive;
+mod commands;
 mod compact;
 mod exchange;
 mod status;
@@ -24,6 +25,8 @@ pub(crate) fn router(daemon: Arc<Daemon>) -> Router {
         .route("/v1/stop", post(status::stop))
         .route("/v1/turn", post(compact::turn))
         .route("/v1/compact", compaction(compact::compact))
+        .route("/v1/pins", compaction(commands::pins))
+        .route("/v1/undo", compaction(commands::undo))
         .route("/v1/recall", lookup(archive::recall))
         .route("/v1/search", lookup(archive::search))
         .route("/v1/tool", lookup(archive::tool))

@@ -3,7 +3,7 @@
 use std::fs::{self, DirBuilder, File};
 use std::io::{self, ErrorKind, Write};
 use std::os::unix::fs::DirBuilderExt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::pack::{self, Pack};
 
@@ -26,16 +26,8 @@ impl PackFiles {
         File::open(self.path(id)).is_ok_and(pack::is_newer)
     }
 
-    /// Once this returns, the pack survives a crash. Before that, it is there whole or not at all.
     pub fn write(&self, id: u64, bytes: &[u8]) -> io::Result<()> {
-        DirBuilder::new().recursive(true).mode(0o700).create(&self.folder)?;
-        // The error of `tempfile` would add the temporary name, which tells a person nothing.
-        let plain = |error: io::Error| io::Error::from(error.kind());
-        let mut file = tempfile::Builder::new().prefix(UNFINISHED).tempfile_in(&self.folder).map_err(plain)?;
-        file.as_file_mut().write_all(bytes)?;
-        file.as_file().sync_data()?;
-        file.persist(self.path(id))?;
-        File::open(&self.folder)?.sync_all()
+        write_durably(&self.folder, &self.path(id), bytes)
     }
 
     pub fn remove(&self, id: u64) -> io::Result<()> {
@@ -62,6 +54,18 @@ impl PackFiles {
         ids.sort_unstable();
         Ok(ids)
     }
+}
+
+/// Once this returns, the file survives a crash. Before that, it is there whole or not at all.
+pub(super) fn write_durably(folder: &Path, path: &Path, bytes: &[u8]) -> io::Result<()> {
+    DirBuilder::new().recursive(true).mode(0o700).create(folder)?;
+    // The error of `tempfile` would add the temporary name, which tells a person nothing.
+    let plain = |error: io::Error| io::Error::from(error.kind());
+    let mut file = tempfile::Builder::new().prefix(UNFINISHED).tempfile_in(folder).map_err(plain)?;
+    file.as_file_mut().write_all(bytes)?;
+    file.as_file().sync_data()?;
+    file.persist(path)?;
+    File::open(folder)?.sync_all()
 }
 
 /// Removing what is not there is no error.

@@ -4,7 +4,7 @@ use std::io::{self, ErrorKind};
 use std::path::PathBuf;
 
 use fjcd_client::Paths;
-use parking_lot::{RwLock, RwLockWriteGuard};
+use parking_lot::{Mutex, RwLock, RwLockWriteGuard};
 use tracing::warn;
 
 use super::files::PackFiles;
@@ -17,6 +17,8 @@ pub(crate) struct Store {
     pub(super) index_path: PathBuf,
     pub(super) max_bytes: u64,
     pub(super) max_days: u64,
+    /// Held while a file of pins is changed.
+    pub(super) pins_lock: Mutex<()>,
     /// Only removing packs and reopening the index take this for writing.
     state: RwLock<IndexState>,
 }
@@ -35,6 +37,7 @@ impl Store {
             index_path: paths.index(),
             max_bytes: config.retention_bytes(),
             max_days: config.retention_days,
+            pins_lock: Mutex::default(),
             state: RwLock::default(),
         }
     }

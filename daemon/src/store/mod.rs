@@ -1,6 +1,6 @@
 //! What fjcd keeps on disk: cut text in compressed packs, and an index that can be rebuilt from them.
 //!
-//! `handle.rs` defines [`Store`] and its locking. `writing`, `log`, `lineage` and `removal` each add methods to it.
+//! `handle.rs` defines [`Store`] and its locking. `writing`, `log`, `lineage`, `pins` and `removal` each add methods to it.
 
 mod convert;
 mod files;
@@ -11,12 +11,14 @@ mod links;
 mod log;
 mod media;
 pub(crate) mod pack;
+mod pins;
 mod reader;
 pub(crate) mod records;
 mod recovery;
 mod removal;
 #[cfg(test)]
 mod tests;
+mod undo;
 mod writing;
 
 pub(crate) use handle::Store;

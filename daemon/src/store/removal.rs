@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, HashSet};
 use std::io;
+use std::time::Duration;
 
 use fjcd_client::wire::Purged;
 use tracing::{info, warn};
@@ -19,6 +20,7 @@ const DAY: u64 = 24 * 60 * 60;
 impl Store {
     /// Removes what is too old, and the oldest while the archive is too large.
     pub fn expire(&self) -> io::Result<()> {
+        self.expire_pins(Duration::from_secs(self.max_days * DAY))?;
         if self.with_index(|index| self.expired(index))?.is_empty() {
             return Ok(());
         }
@@ -53,11 +55,17 @@ impl Store {
             let logged = index.compactions().map(|logged| Ok(logged?.session_id));
             let archived = index.listings().map(|listed| Ok(listed?.1.origin.session_id));
             let all: Vec<Option<String>> = logged.chain(archived).collect::<io::Result<_>>()?;
-            Ok(all.into_iter().flatten().filter(|id| id.starts_with(prefix)).collect())
+            Ok(all
+                .into_iter()
+                .flatten()
+                .chain(self.sessions_with_pins()?)
+                .filter(|id| id.starts_with(prefix))
+                .collect())
         })
     }
 
     pub fn purge_session(&self, session_id: &str) -> io::Result<Purged> {
+        self.remove_pins(session_id)?;
         self.with_index_exclusive(|index| {
             let packs = index.find(Link::Session(session_id));
             let mut compactions: HashSet<u64> = packs.iter().copied().collect();

@@ -6,6 +6,7 @@ use std::io;
 
 use fjcd_client::wire::Scope;
 use fjcd_engine::Reference;
+use fjcd_engine::undo::PruneRecord;
 use tracing::warn;
 
 use super::handle::Store;
@@ -16,6 +17,7 @@ use super::media::{self, MediaItem};
 use super::pack::{self, Digest, Entry, Header, Origin, digest};
 use super::reader::Reader;
 use super::records::ReportRecord;
+use super::undo;
 
 /// A call or a piece of prose on its way into the archive.
 pub(crate) struct Item<'a> {
@@ -34,6 +36,7 @@ pub(crate) struct PackContents<'a> {
     pub media: Vec<MediaItem<'a>>,
     /// Texts by which a fork of the compacted conversation can be recognised.
     pub marks: Vec<String>,
+    pub undo: Option<PruneRecord>,
 }
 
 impl Store {
@@ -47,7 +50,7 @@ impl Store {
             }
             let id = index.next_id();
             report.compaction.id = id;
-            if contents.items.is_empty() {
+            if contents.items.is_empty() && contents.undo.is_none() {
                 index.change(|change| change.log(report.clone()))?;
                 index.flush()?;
                 return Ok(id);
@@ -78,6 +81,7 @@ impl Store {
         contents: &PackContents,
     ) -> io::Result<(Header, Vec<u8>)> {
         let descriptions = contents.media.iter().map(MediaItem::description).collect::<io::Result<Vec<_>>>()?;
+        let prune_record = contents.undo.as_ref().map(serde_json::to_string).transpose()?;
         let mut reader = Reader::new(self);
         let mut seen = HashSet::new();
         let mut texts: Vec<(Digest, &str)> = Vec::new();
@@ -98,6 +102,16 @@ impl Store {
                 is_error: item.is_error,
                 input: item.input.as_deref().map(&mut add),
                 result: add(&item.result),
+            });
+        }
+        if let Some(json) = &prune_record {
+            let result = add(json);
+            entries.push(Entry {
+                reference: undo::NAME.into(),
+                tool: media::TOOL.into(),
+                is_error: false,
+                input: None,
+                result,
             });
         }
         // The files' data comes after all other text, so that a search does not have to unpack it.

@@ -5,6 +5,7 @@ pub(crate) mod context_size;
 mod exchanges;
 mod hidden_content;
 pub(crate) mod instructions;
+mod pins;
 mod repeats;
 mod replies;
 mod running;
@@ -18,6 +19,8 @@ pub(crate) use calls::{AnyCall, CallId, CuttableId, ReplyId};
 use context_size::{CHARS_PER_TOKEN, MEDIA_CHARS};
 pub use context_size::{Context, Trigger};
 use hidden_content::HiddenContent;
+pub use pins::PinCost;
+use pins::Pins;
 pub(crate) use replies::Reply;
 use typed_index_collections::TiVec;
 pub use view::{Host, Seen};
@@ -87,6 +90,7 @@ impl<'a> Conversation<'a> {
             newest.in_progress = rows[newest.rows.clone()].iter().any(|row| !row.tool_uses.is_empty());
             newest.rebuildable &= !newest.in_progress;
         }
+        conversation.apply_pins(&Pins::new(&extras.pins)?);
         conversation.pin_requested_images(instructions.unwrap_or_default());
         conversation.pin_hidden_carriers();
         running::mark_calls(rows, &conversation.hidden, &conversation.all_calls, &mut conversation.cuttable);
@@ -185,6 +189,12 @@ impl<'a> Conversation<'a> {
             carries_hidden: has_cuttable_call && span.clone().any(carries),
             rows: span,
         });
+    }
+
+    fn apply_pins(&mut self, pins: &Pins) {
+        for call in self.cuttable.iter_mut().filter(|call| pins.cover(&self.all_calls[call.id])) {
+            call.pinned = Some("pinned");
+        }
     }
 
     /// Only a call that stays untouched keeps its image, so asking for one has to pin it.

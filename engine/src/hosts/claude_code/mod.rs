@@ -14,4 +14,5 @@ pub use reminders::{
 };
 pub use results::is_saved_tool_output;
 pub use tools::{TOOL_NAMES, loading_tools};
+pub use user_rows::is_summary;
 pub use versions::{FIRST_TO_KEEP_ROWS, OLDEST_SUPPORTED};

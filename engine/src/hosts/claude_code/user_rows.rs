@@ -58,7 +58,7 @@ pub(crate) fn gives_a_task(row: &Row) -> bool {
 }
 
 /// Whether this row is the summary that the host's own compaction wrote.
-pub(crate) fn is_summary(row: &Row) -> bool {
+pub fn is_summary(row: &Row) -> bool {
     row.role == Role::User && row.text.starts_with(SUMMARY_OPENING)
 }
 

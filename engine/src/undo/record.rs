@@ -1,0 +1,178 @@
+//! What has to be remembered of a prune to take it back.
+
+use foldhash::{HashMap, HashSet};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::position::{Fingerprint, Position, is_user_text};
+use crate::compaction::Compaction;
+use crate::conversation::{Call, Conversation};
+use crate::hosts::claude_code::output_rows;
+use crate::note::{self, IMAGE_GONE, Reference};
+use crate::prune::decide::{Action, Decision};
+use crate::row::Row;
+
+/// What a prune cut, and where it stood. The daemon archives its JSON, so a new field needs a default.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct PruneRecord {
+    /// Of the history that the prune left.
+    fingerprint: String,
+    pub(super) calls: Vec<CutCall>,
+    pub(super) outputs: Vec<CutOutput>,
+    pub(super) images: usize,
+    pub(super) lost_thinking: bool,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct CutCall {
+    pub id: String,
+    pub tool: String,
+    pub is_error: bool,
+    pub original: Original,
+    /// Absent if it was only shortened.
+    pub place: Option<Place>,
+}
+
+/// Machine output in a user row.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct CutOutput {
+    /// The row's number among the user's texts.
+    pub number: usize,
+    /// The row's text before the output.
+    pub opening: String,
+    pub original: Original,
+    pub closing: String,
+}
+
+impl CutOutput {
+    fn new(rows: &[Row], call: &Call) -> Option<Self> {
+        let row = &rows[call.call_row];
+        let text = output_rows::rebuilt_text(row, row.text.clone());
+        let (opening, closing) = text.split_once(&call.result.text)?;
+        let number = rows[..call.call_row].iter().filter(|row| is_user_text(row)).count();
+        Some(Self { number, opening: opening.into(), original: original_of(call), closing: closing.into() })
+    }
+}
+
+/// Where a dropped call stood.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct Place {
+    /// The number of its reply, which parallel calls share.
+    pub reply: usize,
+    /// The end of that reply, in the pruned history.
+    pub end: Position,
+    /// The next call of that reply that stayed.
+    pub next_call: Option<String>,
+}
+
+/// A call or a text as it was before the prune.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(super) enum Original {
+    Archived(String),
+    /// What the archive has in no such form, such as a call that an earlier prune had shortened.
+    Inline {
+        input: Value,
+        result: String,
+    },
+}
+
+impl PruneRecord {
+    /// `after` is the history that the prune left. `None` if there is nothing to take back.
+    pub fn new(compaction: &Compaction, decisions: &[Decision], after: &[&Row]) -> Option<Self> {
+        let conversation = &compaction.conversation;
+        let mut places = places_of_dropped(conversation, decisions);
+        let mut calls = Vec::new();
+        let mut outputs = Vec::new();
+        let mut images = 0;
+        for (call, decision) in compaction.calls().iter().zip(decisions) {
+            if decision.action == Action::Keep {
+                continue;
+            }
+            if call.is_machine_output() {
+                outputs.extend(CutOutput::new(conversation.rows, call));
+                continue;
+            }
+            images += usize::from(call.has_image());
+            calls.push(CutCall {
+                id: decision.tool_use_id.clone(),
+                tool: decision.tool.clone(),
+                is_error: call.result.failed(),
+                original: original_of(call),
+                place: places.remove(decision.tool_use_id.as_str()),
+            });
+        }
+        if calls.is_empty() && outputs.is_empty() {
+            return None;
+        }
+
+        let mut fingerprint = Fingerprint::default();
+        for row in after {
+            fingerprint.add(row);
+        }
+        let thinking_before = conversation.rows.iter().filter(|row| row.is_thinking()).count();
+        let lost_thinking = after.iter().filter(|row| row.is_thinking()).count() < thinking_before;
+        Some(Self { fingerprint: fingerprint.text(), calls, outputs, images, lost_thinking })
+    }
+
+    /// The first of these prunes whose result the rows start with.
+    pub fn find<T, E>(
+        rows: &[Row],
+        prunes: impl Iterator<Item = Result<(T, Self), E>>,
+    ) -> Result<Option<(T, Self)>, E> {
+        let mut fingerprint = Fingerprint::default();
+        let mut starts = HashSet::default();
+        for row in rows {
+            fingerprint.add(row);
+            starts.insert(fingerprint.text());
+        }
+        for prune in prunes {
+            let (key, record) = prune?;
+            if starts.contains(&record.fingerprint) {
+                return Ok(Some((key, record)));
+            }
+        }
+        Ok(None)
+    }
+}
+
+fn original_of(call: &Call) -> Original {
+    let Call { tool_use, result, .. } = *call;
+    let reference = || Reference::of_call(tool_use, Some(result));
+    if call.has_image() {
+        // No rebuilt row can hold an image, so the result says where it is.
+        let pointer = note::pointer(&tool_use.tool_use_id, Some(reference()));
+        let text = format!("{}\n{IMAGE_GONE} {pointer}", result.text);
+        Original::Inline { input: tool_use.input.clone(), result: text.trim_start().to_owned() }
+    } else if call.earlier.is_some() {
+        Original::Inline { input: tool_use.input.clone(), result: result.text.clone() }
+    } else {
+        Original::Archived(reference().to_string())
+    }
+}
+
+fn places_of_dropped<'a>(conversation: &Conversation<'a>, decisions: &[Decision]) -> HashMap<&'a str, Place> {
+    let dropped = decisions.iter().filter(|decision| decision.action == Action::Drop);
+    let dropped: HashSet<&str> = dropped.map(|decision| decision.tool_use_id.as_str()).collect();
+    let mut places = HashMap::default();
+    let mut end = Position::default();
+    let mut passed = 0;
+    for (reply, span) in conversation.replies.iter().map(|reply| reply.rows.clone()).enumerate() {
+        for row in &conversation.rows[passed..span.end] {
+            end.pass(row);
+        }
+        passed = span.end;
+        let calls = conversation.rows[span].iter().flat_map(|row| &row.tool_uses);
+        let ids: Vec<&str> = calls.map(|call| call.tool_use_id.as_str()).collect();
+        end.calls -= ids.iter().filter(|id| dropped.contains(*id)).count();
+        let mut next_call = None;
+        for id in ids.into_iter().rev() {
+            if dropped.contains(id) {
+                places.insert(id, Place { reply, end, next_call: next_call.map(str::to_owned) });
+            } else {
+                next_call = Some(id);
+            }
+        }
+    }
+    places
+}

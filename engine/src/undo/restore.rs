@@ -1,0 +1,267 @@
+//! Builds the history with a prune's cuts put back, in a form that Claude Code accepts.
+
+use std::collections::VecDeque;
+
+use foldhash::{HashMap, HashSet};
+use serde_json::{Map, Value};
+
+use super::position::{Position, is_user_text};
+use super::record::{CutOutput, Original, Place, PruneRecord};
+use crate::conversation::{Conversation, Host};
+use crate::extras::NO_EXTRAS;
+use crate::hosts::claude_code::{FIRST_TO_KEEP_ROWS, output_rows};
+use crate::note::RESTORED;
+use crate::options::Options;
+use crate::row::{Role, Row, Slot, ToolResult, ToolUse};
+
+/// A conversation with a prune taken back.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Undone {
+    /// The new history.
+    pub slots: Vec<Slot>,
+    /// How many calls are back.
+    pub calls: usize,
+    /// How many rows of machine output are back.
+    pub texts: usize,
+    /// How many of the calls are back without their image or document.
+    pub images: usize,
+    /// Whether thinking went, with the prune or now.
+    pub lost_thinking: bool,
+}
+
+/// Why a prune cannot be taken back.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum UndoError {
+    #[error("the archive lacks part of what was cut ({0})")]
+    Missing(String),
+    #[error(
+        "this Claude Code would lose an image or other content that has to stay; update it to {FIRST_TO_KEEP_ROWS} or later"
+    )]
+    OldHost,
+}
+
+struct Pair {
+    call: ToolUse,
+    result: ToolResult,
+}
+
+struct Restoration<'a> {
+    conversation: &'a Conversation<'a>,
+    shortened: HashMap<&'a str, Pair>,
+    /// Dropped calls that rejoin what is left of their reply, by the id of the call that follows them.
+    siblings: HashMap<&'a str, Vec<Pair>>,
+    /// The other dropped calls, oldest first.
+    dropped: VecDeque<(&'a Place, Pair)>,
+    texts: HashMap<usize, String>,
+    slots: Vec<Slot>,
+    /// The slot of the newest rebuilt reply.
+    reply_slot: Option<usize>,
+    /// The calls so far that wait for their result. Nothing may come between them and it.
+    unanswered: HashSet<&'a str>,
+    /// The hidden content of rebuilt rows, until it can be put back.
+    hidden: Vec<&'a str>,
+    /// Whether a row so far has changed. A thinking block is valid only while none before it has.
+    changed: bool,
+    lost_thinking: bool,
+}
+
+impl PruneRecord {
+    /// Puts the cuts back into rows that [`PruneRecord::find`] has matched. `fetch` gives a reference's input and
+    /// result, or why it cannot.
+    pub fn undo(
+        &self,
+        rows: &[Row],
+        host: Option<&Host>,
+        mut fetch: impl FnMut(&str) -> Result<(Value, String), String>,
+    ) -> Result<Undone, UndoError> {
+        // With every call protected, any image counts as one that has to stay.
+        let options = Options { preserve_recent_messages: rows.len(), ..Options::default() };
+        let conversation = Conversation::new(rows, &options, host, None, &NO_EXTRAS).expect("there are no patterns");
+        if conversation.rebuild_every_row
+            && (conversation.has_unseen_result(rows) || conversation.needs_a_row_untouched())
+        {
+            return Err(UndoError::OldHost);
+        }
+        let mut load = |original: &Original| match original {
+            Original::Archived(reference) => fetch(reference).map_err(UndoError::Missing),
+            Original::Inline { input, result } => Ok((input.clone(), result.clone())),
+        };
+
+        let mut restoration = Restoration::new(&conversation);
+        let rebuildable = calls_of_rebuildable_replies(&conversation);
+        for cut in &self.calls {
+            let (input, result) = load(&cut.original)?;
+            let call = ToolUse { tool_use_id: cut.id.clone(), tool: cut.tool.clone(), input, extra: Map::new() };
+            let pair = Pair { call, result: ToolResult::new(&cut.id, result, cut.is_error) };
+            match &cut.place {
+                None => {
+                    restoration.shortened.insert(&cut.id, pair);
+                }
+                Some(Place { next_call: Some(next), .. }) if rebuildable.contains(next.as_str()) => {
+                    restoration.siblings.entry(next).or_default().push(pair);
+                }
+                Some(place) => restoration.dropped.push_back((place, pair)),
+            }
+        }
+        for CutOutput { number, opening, original, closing } in &self.outputs {
+            restoration.texts.insert(*number, format!("{opening}{}{closing}", load(original)?.1));
+        }
+        restoration.run();
+        Ok(Undone {
+            slots: restoration.slots,
+            calls: self.calls.len(),
+            texts: self.outputs.len(),
+            images: self.images,
+            lost_thinking: self.lost_thinking || restoration.lost_thinking,
+        })
+    }
+}
+
+/// A reply with a block that fjcd does not understand has to stay as it is.
+fn calls_of_rebuildable_replies<'a>(conversation: &Conversation<'a>) -> HashSet<&'a str> {
+    let replies = conversation.replies.iter().map(|reply| &conversation.rows[reply.rows.clone()]);
+    let plain = replies.filter(|rows| rows.iter().all(|row| row.unknown_block().is_none()));
+    plain.flatten().flat_map(|row| &row.tool_uses).map(|call| call.tool_use_id.as_str()).collect()
+}
+
+impl<'a> Restoration<'a> {
+    fn new(conversation: &'a Conversation<'a>) -> Self {
+        Self {
+            conversation,
+            shortened: HashMap::default(),
+            siblings: HashMap::default(),
+            dropped: VecDeque::new(),
+            texts: HashMap::default(),
+            slots: Vec::new(),
+            reply_slot: None,
+            unanswered: HashSet::default(),
+            hidden: Vec::new(),
+            changed: false,
+            lost_thinking: false,
+        }
+    }
+
+    fn run(&mut self) {
+        let conversation = self.conversation;
+        let rebuilt_replies = self.rows_of_rebuilt_replies();
+        let answered: HashSet<&str> =
+            conversation.rows.iter().flat_map(Row::results).map(|result| result.tool_use_id.as_str()).collect();
+        let mut position = Position::default();
+        for (at, row) in conversation.rows.iter().enumerate() {
+            // An unknown block has no size by which to know its place, and belongs with what is before it.
+            if self.unanswered.is_empty() && row.unknown_block().is_none() && !row.text.starts_with(RESTORED) {
+                self.insert_dropped(position);
+            }
+            let is_untouched = match row.role {
+                Role::Assistant => self.reply_row(row, rebuilt_replies.contains(&at)),
+                Role::User => self.user_row(row, position),
+            };
+            if is_untouched {
+                self.slots.push(Slot::Untouched(at));
+            } else {
+                self.changed = true;
+                self.hidden.extend(conversation.hidden.texts.get(&at).into_iter().flatten().map(String::as_str));
+            }
+
+            position.pass(row);
+            let calls = row.tool_uses.iter().map(|call| call.tool_use_id.as_str());
+            self.unanswered.extend(calls.filter(|id| answered.contains(id)));
+            for result in row.results() {
+                self.unanswered.remove(result.tool_use_id.as_str());
+            }
+            if self.unanswered.is_empty() {
+                for text in self.hidden.drain(..) {
+                    self.slots.push(Slot::Rebuilt(Row::user(format!("{RESTORED}\n{text}"))));
+                }
+            }
+        }
+        self.insert_dropped(position);
+    }
+
+    /// Rebuilding one call's row would orphan its siblings' results, so a reply is rebuilt whole or not at all.
+    fn rows_of_rebuilt_replies(&self) -> HashSet<usize> {
+        let Conversation { rows, replies, rebuild_every_row, .. } = self.conversation;
+        let changes = |call: &ToolUse| {
+            let id = call.tool_use_id.as_str();
+            self.siblings.contains_key(id) || self.shortened.get(id).is_some_and(|pair| pair.call.input != call.input)
+        };
+        let spans = replies.iter().map(|reply| reply.rows.clone());
+        spans
+            .filter(|span| *rebuild_every_row || rows[span.clone()].iter().flat_map(|row| &row.tool_uses).any(changes))
+            .flatten()
+            .collect()
+    }
+
+    /// Returns whether the row stays untouched; if not, what takes its place has been added.
+    fn reply_row(&mut self, row: &Row, rebuild: bool) -> bool {
+        if row.is_thinking() && (self.changed || rebuild) {
+            self.lost_thinking = true;
+            return false;
+        }
+        if !rebuild || row.unknown_block().is_some() {
+            return true;
+        }
+        let mut calls = Vec::new();
+        for call in &row.tool_uses {
+            let id = call.tool_use_id.as_str();
+            calls.extend(self.siblings.get(id).into_iter().flatten().map(|pair| pair.call.clone()));
+            calls.push(self.shortened.get(id).map_or(call, |pair| &pair.call).clone());
+        }
+        self.add_to_reply(&row.text, calls);
+        false
+    }
+
+    /// Like [`Self::reply_row`].
+    fn user_row(&mut self, row: &Row, position: Position) -> bool {
+        let text = if is_user_text(row) { self.texts.remove(&position.user_texts) } else { None };
+        let mut rebuild = self.conversation.rebuild_every_row || text.is_some();
+        let mut results = Vec::new();
+        for result in row.results() {
+            let id = result.tool_use_id.as_str();
+            let siblings = self.siblings.remove(id).into_iter().flatten();
+            self.slots.extend(siblings.map(|pair| Slot::Rebuilt(pair.result.into())));
+            let original = self.shortened.get(id).map_or(result, |pair| &pair.result);
+            rebuild |= original.text != result.text;
+            results.push(original.clone());
+        }
+        if rebuild {
+            let tool_results = (!results.is_empty()).then_some(results);
+            let rebuilt = Row {
+                tool_results,
+                ..Row::user(text.unwrap_or_else(|| output_rows::rebuilt_text(row, row.text.clone())))
+            };
+            if !rebuilt.is_empty() {
+                self.slots.push(Slot::Rebuilt(rebuilt));
+            }
+        }
+        !rebuild
+    }
+
+    fn insert_dropped(&mut self, position: Position) {
+        while let Some((first, _)) = self.dropped.front().filter(|(place, _)| position.has_reached(place.end)) {
+            let count = self.dropped.iter().take_while(|(place, _)| place.reply == first.reply).count();
+            let pairs = self.dropped.drain(..count).map(|(_, pair)| (pair.call, pair.result));
+            let (calls, results): (Vec<ToolUse>, Vec<ToolResult>) = pairs.unzip();
+            self.add_to_reply("", calls);
+            self.slots.extend(results.into_iter().map(|result| Slot::Rebuilt(result.into())));
+            self.changed = true;
+        }
+    }
+
+    /// A rebuilt reply is one row, so this joins the reply that is under way, or starts one.
+    fn add_to_reply(&mut self, text: &str, calls: Vec<ToolUse>) {
+        let under_way = self.reply_slot.filter(|slot| slot + 1 == self.slots.len() || !self.unanswered.is_empty());
+        if let Some(Slot::Rebuilt(reply)) = under_way.map(|slot| &mut self.slots[slot]) {
+            if !reply.text.is_empty() && !text.is_empty() {
+                reply.text += "\n\n";
+            }
+            reply.text += text;
+            reply.tool_uses.extend(calls);
+        } else {
+            self.reply_slot = Some(self.slots.len());
+            self.slots.push(Slot::Rebuilt(Row { tool_uses: calls, ..Row::assistant(text) }));
+        }
+    }
+}

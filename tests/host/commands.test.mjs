@@ -1,0 +1,121 @@
+// `/fjcd` and its words, but for undo.
+
+import assert from "node:assert/strict";
+import { readdirSync } from "node:fs";
+import { join } from "node:path";
+import { jevStub } from "../support/jev.mjs";
+import { reply, use } from "../support/model.mjs";
+import { hostTest } from "./scene.mjs";
+import { inTerminal } from "./terminal-scene.mjs";
+
+const command = async (scene, words) => (await scene.claude.say(`/fjcd ${words}`)).result;
+const isWhole = (sent, call) => /line 1\b[\s\S]*line 100\b[\s\S]*line 200/.test(sent.resultOf(call) ?? "");
+const options = { keepBudget: 0 };
+
+hostTest("a path, a tool and words each pin their calls, and unpin lets them go", async (scene) => {
+  const [byPath, byWords, other] = [scene.read(), scene.read(), scene.read()];
+  const byTool = use("Bash", { command: "seq -f 'line %g' 200" });
+  scene.start({ options });
+  await scene.work(reply(byPath), reply(byWords), reply(other), reply(byTool));
+  assert.match(await command(scene, "pin"), /Nothing is pinned/);
+  assert.match(await command(scene, "pin file1.txt"), /Pinned the path `file1.txt`: 1 call, about 2\.\dk tokens/);
+  assert.match(await command(scene, "pin LINE file2"), /Pinned the words `LINE file2`: 1 call/);
+  assert.match(await command(scene, "pin Bash"), /Pinned the tool `Bash`: 1 call/);
+  assert.match(await command(scene, "pin no such words"), /matches nothing/);
+  assert.match(await command(scene, "pin src/{a"), /the pin has an error/);
+
+  const whole = (sent) => [byPath, byWords, byTool, other].map((call) => isWhole(sent, call));
+  assert.deepEqual(whole(await scene.compact()), [true, true, true, false]);
+  assert.match(await command(scene, "pin"), /4 pins, on 3 calls of about \d\.\dk tokens/);
+  assert.match(await command(scene, "unpin file9"), /There is no pin `file9`/);
+  assert.match(await command(scene, "unpin Bash"), /Unpinned the tool `Bash`\.\n3 pins/);
+  await scene.work();
+  assert.deepEqual(whole(await scene.compact()), [true, true, false, false]);
+  assert.match(await command(scene, "unpin"), /Nothing is pinned/);
+  assert.deepEqual(whole(await scene.compact()), [false, false, false, false]);
+});
+
+hostTest("a pin holds over a resume, a restart of the daemon and a fork, until it is purged", async (scene) => {
+  const { box } = scene;
+  const pinned = scene.read();
+  scene.start({ options });
+  await scene.work(reply(scene.read()), reply(pinned));
+  await command(scene, "pin file1.txt");
+  const parent = scene.claude.sessionId;
+  await scene.resume();
+  await box.fjcd(["stop"]);
+  assert.match(await command(scene, "pin"), /the path `file1.txt`: 1 call/);
+
+  for (const generation of ["child", "grandchild"]) {
+    await scene.resume("--fork-session");
+    await scene.work();
+    assert.ok(isWhole(await scene.compact(), pinned), generation);
+  }
+  assert.notEqual(scene.claude.sessionId, parent);
+  await command(scene, "unpin");
+  assert.match(await command(scene, "pin"), /Nothing is pinned/);
+  await scene.claude.close();
+
+  scene.start({ options });
+  await scene.work();
+  assert.match(await command(scene, "pin"), /Nothing is pinned/, "a conversation that only opens alike");
+  await scene.claude.close();
+  scene.start({ options, args: ["--resume", parent] });
+  assert.match(await command(scene, "pin"), /1 pin/, "a fork's unpin is its own");
+
+  const files = () => readdirSync(join(box.state, "archive/pins")).length;
+  const before = files();
+  assert.equal((await box.hook("purge", { sessionId: parent })).code, 0);
+  assert.equal(files(), before - 1);
+  await box.hook("purge", { all: true });
+  assert.match(await command(scene, "pin"), /Nothing is pinned/);
+});
+
+hostTest("a preview says what a prune then does, changes nothing and asks Jev nothing", async (scene) => {
+  const jev = await jevStub(scene.t);
+  scene.start({ options: { ...jev.options, ...options } });
+  assert.match(await command(scene, "preview"), /nothing to prune|no old tool calls/);
+  // The second time, the host's rows still hold what the first prune cut.
+  for (const earlier of [0, 1]) {
+    const before = await scene.work();
+    const asked = jev.requests.length;
+    const text = await command(scene, "preview");
+    assert.match(text, /would free about \d+\.\dk of[\s\S]*drop +7\.\dk characters +`Read \S*file\d+\.txt/);
+    assert.equal(jev.requests.length, asked);
+    assert.equal((await scene.compactions()).length, earlier);
+    assert.deepEqual((await scene.turn("NEXT")).calls, before.calls);
+
+    await scene.compact();
+    const { decisions } = (await scene.box.hook("compactions/latest")).json;
+    const counts = /(\d+) dropped, (\d+) shortened, (\d+) kept/.exec(text).slice(1).map(Number);
+    assert.equal(counts[0] + counts[1] + counts[2], decisions.length);
+  }
+});
+
+hostTest("an unknown word gets the usage, and a headless run can neither undo nor summarise", async (scene) => {
+  scene.start();
+  await scene.work();
+  assert.match(await command(scene, ""), /Context: /);
+  for (const words of ["stauts", "undo 3"]) assert.match(await command(scene, words), /Usage:[\s\S]*\/fjcd unpin/);
+  for (const word of ["undo", "summary"]) assert.match(await command(scene, word), /needs an interactive session/);
+  assert.deepEqual(await scene.compactions(), []);
+});
+
+hostTest("in a terminal, the commands show as text, and a summary is archived first", async (scene) => {
+  scene.start();
+  await scene.work(reply(use("Bash", { command: ": '**a** <b> `c`'; seq 3000" })));
+  await scene.claude.close();
+  const session = await inTerminal(scene);
+  await session.run("/fjcd help", /\/fjcd summary \[WORDS\] +The built-in/);
+  await session.run("/fjcd pin **/file3.*", "Pinned the path **/file3.*: 1 call");
+  await session.run("/fjcd preview", "Bash : '**a** <b> `c`'; seq 3000");
+
+  await session.run("/fjcd summary mind the SCHEMA", /Compacted/);
+  assert.match(scene.model.last("summary").newest, /mind the SCHEMA/);
+  const after = await session.turn("NEXT");
+  scene.assertSummarised(after);
+  assert.match(after.prose, /fjcd archived the conversation before this summary/);
+  assert.match((await scene.box.fjcd(["search", "file2 line 77"])).stdout, /file2 line 77/);
+  await session.run("/fjcd undo", "a summary cannot be taken back");
+  scene.assertSummarised(await session.turn("LAST"));
+});
