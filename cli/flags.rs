@@ -25,7 +25,7 @@ pub struct Flags {
     /// Newest messages that are never touched
     #[arg(long, value_name = "N", default_value_t = defaults().preserve_recent_messages)]
     preserve_recent_messages: usize,
-    /// Smallest cut that replaces the history; eval ignores it and measures every cut
+    /// Smallest cut that replaces the history; eval without --sessions measures every cut
     #[arg(long, value_name = "SHARE", default_value_t = defaults().min_reduction_ratio)]
     min_reduction_ratio: f64,
     /// Characters kept of a result that Jev's scores shorten
@@ -42,7 +42,7 @@ pub struct Flags {
     #[arg(long, value_name = "BOOL", default_value_t = true, action = clap::ArgAction::Set)]
     #[arg(num_args = 0..=1, default_missing_value = "true")]
     shorten_inputs: bool,
-    /// Has no effect on this command: it is the fill at which the plugin starts a compaction
+    /// Fill at which the plugin starts a compaction; only eval --sessions uses it
     #[arg(long, value_name = "PERCENT", default_value_t = defaults().compact_at_percent)]
     compact_at_percent: f64,
 

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow};
 use fjcd_engine::Row;
-use fjcd_engine::formats::transcript;
+use fjcd_engine::formats::{ReadError, transcript};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use rayon::prelude::*;
 use walkdir::WalkDir;
@@ -51,14 +51,27 @@ pub fn each<T: Send>(
     doing: &'static str,
     work: impl Fn(&Path, Vec<Vec<Row>>) -> Result<T> + Sync,
 ) -> Result<Vec<T>> {
+    each_read_by(transcript::histories, files, doing, work)
+}
+
+/// Like [`each`], for what another reader makes of a file's text.
+pub fn each_read_by<Read, T: Send>(
+    reader: fn(&str) -> Result<Read, ReadError>,
+    files: &[PathBuf],
+    doing: &'static str,
+    work: impl Fn(&Path, Read) -> Result<T> + Sync,
+) -> Result<Vec<T>> {
+    let read = |file: &Path| {
+        reader(&input::read(file)?.text()).map_err(|error| anyhow!("cannot use {}: {error}", input::name(file)))
+    };
     let style = ProgressStyle::with_template("{msg} {wide_bar} {pos}/{len} transcripts, {eta} left")?;
     let bar = ProgressBar::new(files.len() as u64)
         .with_style(style)
         .with_message(doing)
         .with_finish(ProgressFinish::AndClear);
     let process = |file: &PathBuf| {
-        let answer = match histories(file) {
-            Ok(histories) => Some(work(file, histories)),
+        let answer = match read(file) {
+            Ok(contents) => Some(work(file, contents)),
             Err(error) => {
                 bar.suspend(|| output::warn(&format!("{error:#}")));
                 None
@@ -76,9 +89,4 @@ pub fn too_short(files: &[PathBuf]) -> anyhow::Error {
     let chars = crate::figures::count(fjcd_engine::eval::FIRST_CUT_CHARS);
     let problem = format!("nothing in {} is long enough to replay", crate::figures::plural(files.len(), "transcript"));
     hinted(problem, format!("it takes a conversation that went on for ten more calls after {chars} characters"))
-}
-
-fn histories(file: &Path) -> Result<Vec<Vec<Row>>> {
-    transcript::histories(&input::read(file)?.text())
-        .map_err(|error| anyhow!("cannot use {}: {error}", input::name(file)))
 }

@@ -2,12 +2,16 @@
 
 use fjcd_engine::Context;
 
+/// An idle prune rewrites no cache, so it is worth trying once the context has grown by one part in this many of the
+/// trigger.
+const IDLE_GROWTH_PART: u64 = 20;
+
 /// What the decision has to remember of one session.
 #[derive(Clone, Debug, Default)]
 pub struct SessionTrigger {
     /// The size from which the context has to grow before it is due again.
     asked_at: Option<u64>,
-    /// The first real size after the last compaction, or the size at the last idle prune that was asked for.
+    /// The size that the last compaction left, or the size at the last idle prune that was asked for.
     floor: u64,
 }
 
@@ -23,6 +27,13 @@ impl SessionTrigger {
     pub fn compacted(&mut self) {
         self.asked_at = Some(u64::MAX);
         self.floor = u64::MAX;
+    }
+
+    /// Like [`SessionTrigger::compacted`], with an estimate of the size that is left. The next real count comes only
+    /// after a whole turn, whose growth an idle prune would otherwise overlook.
+    pub fn compacted_to(&mut self, tokens: u64) {
+        self.compacted();
+        self.floor = tokens;
     }
 
     /// Whether to compact now that a turn has ended. After a yes, the context has to grow before the next.
@@ -42,10 +53,55 @@ impl SessionTrigger {
     pub fn when_idle(&mut self, context: &Context, compact_at_percent: f64) -> bool {
         let Some(tokens) = context.tokens.filter(|_| context.window > 0) else { return false };
         let trigger = context.trigger(compact_at_percent);
-        let is_due = tokens >= (trigger / 2).max(self.floor.saturating_add(trigger / 6));
+        let is_due = tokens >= (trigger / 2).max(self.floor.saturating_add(trigger / IDLE_GROWTH_PART));
         if is_due {
             self.floor = tokens;
         }
         is_due
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The trigger is at 120,000.
+    fn at(tokens: u64) -> Context {
+        Context { tokens: Some(tokens), window: 200_000, threshold: Some(167_000), overhead: 20_000 }
+    }
+
+    /// For each size in turn, the answer to an expired cache.
+    fn when_idle<const N: usize>(mut trigger: SessionTrigger, sizes: [u64; N]) -> [bool; N] {
+        sizes.map(|tokens| {
+            trigger.counted(tokens);
+            trigger.when_idle(&at(tokens), 60.0)
+        })
+    }
+
+    #[test]
+    fn an_idle_prune_is_due_from_half_the_trigger_and_again_after_growth() {
+        let answers = when_idle(SessionTrigger::default(), [59_999, 60_000, 60_000, 65_999, 66_000]);
+        assert_eq!(answers, [false, true, false, false, true]);
+    }
+
+    #[test]
+    fn the_first_turn_after_a_compaction_counts_as_growth_if_the_size_left_is_known() {
+        let mut trigger = SessionTrigger::default();
+        trigger.compacted_to(70_000);
+        assert_eq!(when_idle(trigger.clone(), [71_000]), [false]);
+        assert_eq!(when_idle(trigger.clone(), [100_000]), [true]);
+        trigger.compacted();
+        assert_eq!(when_idle(trigger, [100_000, 106_000]), [false, true]);
+    }
+
+    #[test]
+    fn a_low_estimate_does_not_start_another_compaction() {
+        let mut trigger = SessionTrigger::default();
+        trigger.compacted_to(50_000);
+        let answers = [125_000, 130_999, 131_000].map(|tokens| {
+            trigger.counted(tokens);
+            trigger.after_turn(&at(tokens), 60.0)
+        });
+        assert_eq!(answers, [false, false, true]);
     }
 }

@@ -1,10 +1,11 @@
 mod plot;
 mod replay;
+mod sessions;
 mod summaries;
 pub mod table;
 
 use std::io::{self, IsTerminal};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Context, Result, bail};
@@ -22,11 +23,13 @@ use replay::{Findings, Replay};
 const EXAMPLES: &str = "\
 Each transcript is compacted at several points, and the 30 calls after each say what was needed.
 Where Claude Code wrote a summary, that is compared with a prune at the same point.
+With --sessions, whole sessions are replayed and priced beside Claude Code's own compaction.
 Nothing leaves this machine unless you give --judge jev.
 
 Examples:
   fjcd eval                            All of your own transcripts
   fjcd eval --plot retention.svg       And a plot of retention against size
+  fjcd eval --sessions                 What fjcd would have cost or saved
   fjcd eval session.jsonl --judge jev  Whether Jev adds anything";
 
 /// Measure on your own transcripts how much of what Claude went on to use is kept
@@ -39,7 +42,7 @@ pub struct Args {
     /// Print JSON
     #[arg(long)]
     json: bool,
-    /// Draw retention against size into this file
+    /// Draw retention against size into this file; with --sessions, the largest session's context over time
     #[arg(long, value_name = "FILE.svg")]
     plot: Option<PathBuf>,
     /// With jev, also ask Jev about every cut, after stating the cost
@@ -49,14 +52,28 @@ pub struct Args {
     #[arg(long, short)]
     yes: bool,
     #[command(flatten)]
+    sessions: sessions::Args,
+    #[command(flatten)]
     flags: Flags,
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
     let extras = args.flags.extras();
     let options = args.flags.resolve(if args.judge == "jev" { Judge::Jev } else { Judge::Local })?;
-    let options = Options { min_reduction_ratio: 0.0, ..options };
     let files = transcripts::find(&args.paths)?;
+    if args.sessions.sessions {
+        let report = sessions::replay(&files, &args.sessions, &options, extras)?;
+        if args.json {
+            output::json(&report)?;
+        } else {
+            output::print(&report.describe())?;
+        }
+        if let Some(file) = args.plot {
+            write_plot(&file, &report.draw())?;
+        }
+        return Ok(ExitCode::SUCCESS);
+    }
+    let options = Options { min_reduction_ratio: 0.0, ..options };
     let jev = if options.wants_jev() { Some(consent(&files, &options, args.yes)?) } else { None };
     let replay = Replay { options: &options, extras: &extras, jev: jev.as_ref(), with_curves: args.plot.is_some() };
     let findings: Findings =
@@ -70,10 +87,15 @@ pub fn run(args: Args) -> Result<ExitCode> {
         output::print(&(table::describe(&findings) + &findings.summaries.describe()))?;
     }
     if let Some(file) = args.plot {
-        std::fs::write(&file, plot::draw(&findings)).with_context(|| format!("cannot write {}", file.display()))?;
-        output::aside(&format!("Wrote {}.", output::plain(&file.to_string_lossy())));
+        write_plot(&file, &plot::draw(&findings))?;
     }
     Ok(ExitCode::SUCCESS)
+}
+
+fn write_plot(file: &Path, svg: &str) -> Result<()> {
+    std::fs::write(file, svg).with_context(|| format!("cannot write {}", file.display()))?;
+    output::aside(&format!("Wrote {}.", output::plain(&file.to_string_lossy())));
+    Ok(())
 }
 
 /// States what Jev would cost, and goes on only with a yes: the flag, or an answer on a terminal.

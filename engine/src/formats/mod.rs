@@ -3,6 +3,7 @@
 pub mod anthropic;
 mod error;
 pub mod json;
+pub mod requests;
 pub mod transcript;
 mod transcript_lines;
 

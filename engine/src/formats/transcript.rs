@@ -19,10 +19,10 @@ struct Message {
 }
 
 /// A line that holds a message, as rows.
-struct MessageLine<'a> {
-    line: &'a Line<'a>,
-    reply_id: Option<String>,
-    rows: Vec<Row>,
+pub(super) struct MessageLine<'a> {
+    pub line: &'a Line<'a>,
+    pub reply_id: Option<String>,
+    pub rows: Vec<Row>,
 }
 
 /// The history that the session would go on from: what follows the last compaction, less what a rewind abandoned.
@@ -72,7 +72,7 @@ fn stretch(above: &[Line], lines: &[Line], skipped: &mut Vec<usize>) -> Result<V
     Ok(in_order(entries))
 }
 
-fn entries<'a>(
+pub(super) fn entries<'a>(
     lines: impl Iterator<Item = &'a Line<'a>>,
     skipped: &mut Vec<usize>,
 ) -> Result<Vec<MessageLine<'a>>, ReadError> {
@@ -169,7 +169,7 @@ fn abandoned<'a>(lines: &[Line<'a>], entries: &[MessageLine<'a>]) -> HashSet<&'a
 }
 
 /// Puts each reply's lines together with its results behind them, wherever in the file those stand.
-fn in_order(entries: Vec<MessageLine>) -> Vec<Row> {
+pub(super) fn in_order(entries: Vec<MessageLine>) -> Vec<Row> {
     let mut groups: Vec<(Vec<Row>, Vec<Row>)> = Vec::new();
     let mut group_of_call: HashMap<String, usize> = HashMap::default();
     let mut open_reply: Option<(String, usize)> = None;

@@ -20,8 +20,11 @@ pub(super) struct Line<'a> {
     subtype: Option<&'a str>,
     pub uuid: Option<&'a str>,
     pub parent_uuid: Option<&'a str>,
-    is_sidechain: Option<bool>,
+    #[serde(borrow)]
+    pub timestamp: Option<&'a RawValue>,
+    pub is_sidechain: Option<bool>,
     pub is_meta: Option<bool>,
+    origin: Option<Value>,
     pub compact_metadata: Option<Value>,
     #[serde(borrow)]
     pub message: Option<&'a RawValue>,
@@ -32,6 +35,10 @@ pub(super) struct Line<'a> {
 impl Line<'_> {
     pub fn is_boundary(&self) -> bool {
         self.subtype == Some("compact_boundary")
+    }
+
+    pub fn is_notification(&self) -> bool {
+        self.origin.as_ref().is_some_and(|origin| origin["kind"] == "task-notification")
     }
 
     pub fn role(&self) -> Option<Role> {

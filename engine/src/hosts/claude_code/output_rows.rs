@@ -6,7 +6,7 @@ use crate::note::NOT_TYPED;
 use crate::row::{Role, Row};
 
 /// The field by which a caller vouches that a row is a task notification, and not a prompt that looks like one.
-const IS_NOTIFICATION: &str = "isNotification";
+pub(crate) const IS_NOTIFICATION: &str = "isNotification";
 
 /// How a task notification opens.
 pub const NOTIFICATION_TAG: &str = "<task-notification>";

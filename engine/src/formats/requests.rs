@@ -1,0 +1,121 @@
+//! Reads a transcript as the requests that the session made, with its own compactions taken out.
+
+use foldhash::HashSet;
+use serde::Deserialize;
+
+use super::error::ReadError;
+use super::json;
+use super::transcript::{MessageLine, entries, in_order};
+use super::transcript_lines::{self as lines, Line};
+use crate::hosts::claude_code::output_rows::IS_NOTIFICATION;
+use crate::hosts::claude_code::user_rows::is_summary;
+use crate::row::{Role, Row};
+
+/// One request to the model.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Request {
+    /// What came since the request before: that one's reply, then results and prompts.
+    pub new_rows: Vec<Row>,
+    /// How many of `new_rows` belong to a turn that then ended; `None` if the turn went on.
+    pub turn_ended_after: Option<usize>,
+    /// Whether the session was really compacted since the request before.
+    pub follows_compaction: bool,
+    /// As the transcript has it, which is RFC 3339.
+    pub timestamp: String,
+    pub usage: Usage,
+}
+
+/// The tokens that a request was billed for.
+#[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
+pub struct Usage {
+    /// All of the input, cached or not.
+    pub context: u64,
+    pub output: u64,
+    pub cache_written: u64,
+    /// The part of `cache_written` that was to last an hour.
+    pub cache_written_for_an_hour: u64,
+}
+
+/// The main conversation's requests that have a time and usage figures. A subagent's file has none.
+pub fn read(text: &str) -> Result<Vec<Request>, ReadError> {
+    let text = json::mend(text);
+    let (mut lines, mut skipped) = lines::read(&text, 0)?;
+    lines.retain(|line| line.is_sidechain != Some(true));
+
+    let mut requests: Vec<Request> = Vec::new();
+    let mut reply_ids = HashSet::default();
+    let mut pending: Vec<MessageLine> = Vec::new();
+    for stretch in lines.chunk_by(|_, next| !next.is_boundary()) {
+        let mut follows_compaction = stretch[0].is_boundary();
+        let before_compaction = pending.len();
+        for mut entry in entries(stretch.iter(), &mut skipped)? {
+            if entry.line.is_notification() {
+                for row in &mut entry.rows {
+                    row.extra.insert(IS_NOTIFICATION.into(), true.into());
+                }
+            }
+            let billed = billed(entry.line);
+            let is_new_reply = billed.is_some() && entry.reply_id.clone().is_none_or(|id| reply_ids.insert(id));
+            match billed {
+                Some((timestamp, usage)) if is_new_reply => {
+                    let turn_ended_after = pending.iter().position(is_prompt);
+                    let next_turn = in_order(pending.split_off(turn_ended_after.unwrap_or(pending.len())));
+                    let mut new_rows = in_order(std::mem::take(&mut pending));
+                    let turn_ended_after = turn_ended_after.map(|_| new_rows.len());
+                    new_rows.extend(next_turn);
+                    requests.push(Request { new_rows, turn_ended_after, follows_compaction, timestamp, usage });
+                    follows_compaction = false;
+                }
+                // Up to the first new reply, a summary, a reply or a result was put there by the compaction, and so
+                // was all that stands before it.
+                _ if follows_compaction && !is_plain_user_text(&entry) => {
+                    pending.truncate(before_compaction);
+                    continue;
+                }
+                // Each line of a reply has the output so far.
+                Some((_, usage)) => {
+                    if let Some(request) = requests.last_mut() {
+                        request.usage.output = request.usage.output.max(usage.output);
+                    }
+                }
+                None => {}
+            }
+            pending.push(entry);
+        }
+    }
+    Ok(requests)
+}
+
+fn is_plain_user_text(entry: &MessageLine) -> bool {
+    entry.rows.iter().all(|row| row.role == Role::User && row.results().is_empty() && !is_summary(row))
+}
+
+fn is_prompt(entry: &MessageLine) -> bool {
+    entry.line.is_meta != Some(true) && !entry.rows.is_empty() && is_plain_user_text(entry)
+}
+
+/// The time and usage of a line that is part of a real reply.
+fn billed(line: &Line) -> Option<(String, Usage)> {
+    #[derive(Deserialize)]
+    struct Message {
+        usage: serde_json::Value,
+    }
+
+    if line.role() != Some(Role::Assistant) {
+        return None;
+    }
+    let timestamp = serde_json::from_str(line.timestamp?.get()).ok()?;
+    let figures = serde_json::from_str::<Message>(line.message?.get()).ok()?.usage;
+    // No real figure comes near 32 bits, and sums of these cannot overflow.
+    let tokens = |figure: &serde_json::Value| figure.as_u64().filter(|count| *count <= u32::MAX.into()).unwrap_or(0);
+    let cache_written = tokens(&figures["cache_creation_input_tokens"]);
+    let usage = Usage {
+        context: tokens(&figures["input_tokens"]) + tokens(&figures["cache_read_input_tokens"]) + cache_written,
+        output: tokens(&figures["output_tokens"]),
+        cache_written,
+        cache_written_for_an_hour: tokens(&figures["cache_creation"]["ephemeral_1h_input_tokens"]),
+    };
+    (usage.context > 0).then_some((timestamp, usage))
+}
