@@ -117,7 +117,11 @@ hostTest("undo puts back what a `!` command printed", async (scene) => {
   await scene.talk();
   await scene.claude.close();
   const session = await inTerminal(scene);
-  await session.run("!cat log.txt", "printed line 1 ");
+  // The first turn after a resume carries reminders, and such a row is never cut.
+  await session.turn("FIRST");
+  session.terminal.tmux("send-keys", "-l", "!");
+  scene.model.script.push(reply("REPLY-LOG"));
+  await session.run("cat log.txt", "REPLY-LOG");
   for (const name of ["A", "B", "C", "D"]) await session.turn(name);
   const lines = async (name) => (await session.turn(name)).prose.match(/printed line/g)?.length ?? 0;
   await session.run("/compact", "Compacted");
