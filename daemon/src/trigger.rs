@@ -23,16 +23,10 @@ impl SessionTrigger {
         self.floor = self.floor.min(tokens);
     }
 
-    /// Notes a compaction, or an undo. The next real count is the size that it left.
-    pub fn compacted(&mut self) {
+    /// Notes a compaction or an undo, with an estimate of the size that it left. The next real count comes only after
+    /// a whole turn, whose growth an idle prune would otherwise overlook.
+    pub fn compacted(&mut self, tokens: u64) {
         self.asked_at = Some(u64::MAX);
-        self.floor = u64::MAX;
-    }
-
-    /// Like [`SessionTrigger::compacted`], with an estimate of the size that is left. The next real count comes only
-    /// after a whole turn, whose growth an idle prune would otherwise overlook.
-    pub fn compacted_to(&mut self, tokens: u64) {
-        self.compacted();
         self.floor = tokens;
     }
 
@@ -85,19 +79,17 @@ mod tests {
     }
 
     #[test]
-    fn the_first_turn_after_a_compaction_counts_as_growth_if_the_size_left_is_known() {
+    fn the_first_turn_after_a_compaction_counts_as_growth() {
         let mut trigger = SessionTrigger::default();
-        trigger.compacted_to(70_000);
+        trigger.compacted(70_000);
         assert_eq!(when_idle(trigger.clone(), [71_000]), [false]);
-        assert_eq!(when_idle(trigger.clone(), [100_000]), [true]);
-        trigger.compacted();
-        assert_eq!(when_idle(trigger, [100_000, 106_000]), [false, true]);
+        assert_eq!(when_idle(trigger, [100_000]), [true]);
     }
 
     #[test]
     fn a_low_estimate_does_not_start_another_compaction() {
         let mut trigger = SessionTrigger::default();
-        trigger.compacted_to(50_000);
+        trigger.compacted(50_000);
         let answers = [125_000, 130_999, 131_000].map(|tokens| {
             trigger.counted(tokens);
             trigger.after_turn(&at(tokens), 60.0)

@@ -158,7 +158,9 @@ impl<'a> Compaction<'a> {
         let tokens = self.tokens_now();
         let fits = share_that_fits(self.setting.context, tokens, self.setting.trigger, self.options.compact_at_percent);
         if let Some(rescue) = rescue {
-            rescue.fill(&mut drafts, self.budget(fits));
+            // A crowded context is cut deeper, down to half of keepBudget, so that the cache is rewritten less often.
+            let roomy = self.budget(fits / 2.0).max(self.budget(f64::INFINITY) / 2);
+            rescue.fill(&mut drafts, roomy.min(self.budget(fits)));
         }
 
         for draft in &mut drafts {

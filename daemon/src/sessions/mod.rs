@@ -80,7 +80,7 @@ impl Sessions {
             fill.tokens = tokens_left;
             fill.estimated = true;
             fill.seen = Instant::now();
-            fill.due.compacted();
+            fill.due.compacted(tokens_left);
         }
     }
 

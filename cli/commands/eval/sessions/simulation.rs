@@ -229,7 +229,7 @@ impl<'a> Simulation<'a> {
         self.rows = rows;
         self.counted = None;
         self.cached = self.cached.min(self.session.overhead);
-        self.trigger.compacted_to(self.tokens as u64);
+        self.trigger.compacted(self.tokens as u64);
     }
 
     /// What it costs to send the context, at this price for the part that is not cached.
