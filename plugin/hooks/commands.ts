@@ -34,6 +34,8 @@ type ReportingStep = (event: SessionCompactInput) => Promise<Reported>;
 
 const ASKED_FOR_SUMMARY = "you asked for it";
 
+let pinsLackCall = false;
+
 /** The text to show for the command. */
 export async function runCommand(host: Host, event: CommandRunInput, options: PluginOptions): Promise<string> {
   const text = await answer(host, event, options).catch(reasonOf);
@@ -66,7 +68,14 @@ async function answer(host: Host, event: CommandRunInput, options: PluginOptions
 
 async function pins(host: Host, change: Pick<PinsRequest, "pin" | "unpin">): Promise<string> {
   const messages = (await currentRows(host)).map((row) => rowForDaemon(row));
+  if (change.pin !== undefined) pinsLackCall = true;
+  if (messages.some(({ toolUses }) => toolUses.length > 0)) pinsLackCall = false;
   return (await ask(host, "pins", { ...(await sessionOf(host)), messages, ...change })).text;
+}
+
+/** A fork is recognised by a tool call, so the daemon has to see one for a pin that came before the first. */
+export async function showPinsFirstCall(host: Host): Promise<void> {
+  if (pinsLackCall) await pins(host, {}).catch(() => undefined);
 }
 
 /** Only a compaction can replace the history, and the host starts none until this command has ended. */

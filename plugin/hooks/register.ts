@@ -1,7 +1,7 @@
 // Wires fjcd into Claude Code. Policy is the daemon's; the plugin holds only what needs `$`.
 
 import type { EngineInterface, PluginOptions, Register } from "claude-code";
-import { COMMAND, runCommand } from "./commands.ts";
+import { COMMAND, runCommand, showPinsFirstCall } from "./commands.ts";
 import { prune, rowsToSummarise } from "./compact.ts";
 import { ask } from "./daemon.ts";
 import { countRequest, optionsOf } from "./gather.ts";
@@ -55,6 +55,7 @@ export const register: Register = (on, options) => {
   on("turn.complete", async ($, event, next) => {
     const result = await next(event);
     if (event.agentId) return result;
+    await showPinsFirstCall(hostOf($));
     if (event.reason === "answer") await countRequest(hostOf($));
     // Anywhere else, `$.session.compact` throws or goes past this plugin's own hook.
     const passive = !isInteractive || event.reason !== "answer" || compacting > 0;

@@ -71,6 +71,15 @@ hostTest("a pin holds over a resume, a restart of the daemon and a fork, until i
   assert.match(await command(scene, "pin"), /Nothing is pinned/);
 });
 
+hostTest("a pin from before the first call holds in a fork", async (scene) => {
+  const pinned = scene.read();
+  scene.start({ options });
+  assert.match(await command(scene, "pin file1.txt"), /matches nothing/);
+  await scene.work(reply(pinned));
+  await scene.resume("--fork-session");
+  assert.ok(isWhole(await scene.compact(), pinned));
+});
+
 hostTest("a preview says what a prune then does, changes nothing and asks Jev nothing", async (scene) => {
   const jev = await jevStub(scene.t);
   scene.start({ options: { ...jev.options, ...options } });
