@@ -92,6 +92,9 @@ pub fn overview(map: &[u8], decisions: &[Decision], stats: &Stats) -> String {
 /// One line, oldest first: the higher a bar, the more of that stretch was kept.
 fn draw(map: &[u8]) -> String {
     const BARS: [char; 8] = ['▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'];
+    if map.is_empty() {
+        return String::new();
+    }
     let columns = width().min(MAP_COLUMNS).min(map.len());
     let bar = |column: usize| {
         let cells = &map[column * map.len() / columns..(column + 1) * map.len() / columns];

@@ -50,6 +50,7 @@ fn describe(FullReport { report, balance, .. }: &FullReport) -> String {
     );
     let outcome = match summary.outcome {
         Outcome::Pruned => paint(GOOD.bold(), format!("Pruned {:.0}%", summary.stats.reduction() * 100.0)),
+        Outcome::Fallback if summary.kept_newest_turns() => paint(WARN.bold(), "Kept the newest turns"),
         Outcome::Fallback => paint(WARN.bold(), "Fell back to the summary"),
     };
     let reason = summary.reason.as_deref().map(|reason| format!(": {}", plain(reason))).unwrap_or_default();
@@ -58,6 +59,9 @@ fn describe(FullReport { report, balance, .. }: &FullReport) -> String {
     if summary.stats.jev_requests > 0 {
         let requests = plural(summary.stats.jev_requests, "request");
         conclusion += &format!(" {requests} to Jev, {} tokens.", count(summary.stats.jev_tokens));
+    }
+    if summary.kept_newest_turns() && !decisions.is_empty() {
+        conclusion += " The calls and sizes above are those of the newest turns.";
     }
     if summary.outcome == Outcome::Fallback && !summary.kept_newest_turns() && !decisions.is_empty() {
         conclusion += " The cuts above were not made.";

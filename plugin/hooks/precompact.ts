@@ -44,6 +44,7 @@ export async function startCompaction(
   event: SessionCompactInput,
   builtIn: BuiltIn,
   rowsToSummarise: () => Promise<number>,
+  interrupt: AbortSignal,
 ): Promise<SessionCompactResult> {
   if (event.trigger === "precompute") return { skip: "fjcd prunes when the time comes" };
   const compaction: Compaction = { event, rows: event.messages.length };
@@ -62,7 +63,7 @@ export async function startCompaction(
     return split ? withNewest(withNotice(result, notice), split) : withNotice(result, notice);
   } catch (error) {
     const split = compaction.outcome?.split;
-    if (!split) throw error;
+    if (!split || interrupt.aborted) throw error;
     const notice = await split.giveUp(error);
     return withNotice(await start(event.messages.length), notice);
   }

@@ -33,6 +33,7 @@ export const register: Register = (on, options) => {
         event,
         (asked) => next(asked),
         () => rowsToSummarise(hostOf($), event, options),
+        next.signal,
       );
     } finally {
       if (isMain) compacting -= 1;

@@ -23,7 +23,9 @@ test("the newest whole turns take about a third of the space under the trigger",
   assert.deepEqual(proseOf(kept.messages), proseOf(messages.slice(kept.after)));
   assert.ok(stats.tokensAfter > 34_000 && stats.tokensAfter <= 40_000, `${stats.tokensAfter}`);
   assert.match((await box.fjcd(["status"])).stdout, /#1 +oldest/);
-  assert.doesNotMatch((await box.fjcd(["show"])).stdout, /were not made/);
+  const shown = (await box.fjcd(["show"])).stdout;
+  assert.match(shown, /Kept the newest turns/);
+  assert.doesNotMatch(shown, /were not made|█ kept/);
 });
 
 test("a client that does not ask, a short conversation and one of unknown size get the whole summary", async (t) => {

@@ -3,9 +3,11 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { NEWEST } from "../support/claude.mjs";
+import { debugLog, NEWEST } from "../support/claude.mjs";
 import { failure, reply, SUBTASK, SUMMARY, think, use } from "../support/model.mjs";
+import { until } from "../support/wait.mjs";
 import { hostTest, referenceIn } from "./scene.mjs";
+import { inTerminal } from "./terminal-scene.mjs";
 
 /** With this, the host compacts the default model's context at 367,000 tokens. */
 const env = { CLAUDE_CODE_AUTO_COMPACT_WINDOW: "400000" };
@@ -55,7 +57,7 @@ hostTest("the oldest part is summarised and archived, and the newest turns stay 
   assert.ok(after.text.indexOf(SUMMARY) < after.text.indexOf("PROMPT-17."));
   assertVerbatim(after, 17, 20);
   assert.doesNotMatch(after.text, /PROMPT-1\./);
-  await scene.toast(/fjcd kept the newest \d+ of 40 prompts and replies/);
+  await scene.toast(/fjcd keeps the newest \d+ of 40 prompts and replies/);
 
   assert.equal((await scene.box.fjcd(["search", "END-REPLY-2."])).code, 0);
   const cut = reads.slice(16).map((read) => referenceIn(after, read));
@@ -155,6 +157,28 @@ hostTest(
     assert.ok(summaries.slice(1).every(({ text }) => text.includes(SUMMARY)));
     assert.ok(sizes.at(-1) < 1.5 * sizes[2], `${sizes}`);
     assert.equal((await scene.box.fjcd(["search", "END-REPLY-1."])).code, 0);
+  },
+  [NEWEST],
+);
+
+hostTest(
+  "Esc during a summary of the oldest part leaves the conversation as it is",
+  async (scene) => {
+    scene.start({ env });
+    await discuss(scene, 1, 12, NEARLY_FULL);
+    await scene.claude.close();
+    scene.model.summaryScript.push(() => new Promise(() => {}));
+    const session = await inTerminal(scene);
+    await session.terminal.say("/compact");
+    await until("the summary to start", () => scene.model.last("summary"));
+    session.terminal.tmux("send-keys", "Escape");
+    // The host puts the command back into the prompt.
+    await session.terminal.shows("optional custom summarization instructions");
+    session.terminal.tmux("send-keys", "C-u");
+
+    assertVerbatim(await session.turn("AFTER"), 1, 12);
+    assert.equal(scene.model.all("summary").length, 1);
+    assert.doesNotMatch(debugLog(scene.box), /fjcd fell back/);
   },
   [NEWEST],
 );

@@ -133,7 +133,7 @@ impl PendingAnswer {
             let reason = self.reason.as_deref().unwrap_or("");
             let newest = said(&rows[first_row..]);
             return format!(
-                "fjcd kept the newest {newest} of {} prompts and replies, and the built-in summary replaced the rest ({judge}): {reason}",
+                "fjcd keeps the newest {newest} of {} prompts and replies, and the built-in summary replaces the rest ({judge}): {reason}",
                 said(rows)
             );
         }
