@@ -69,7 +69,7 @@ async function answer(host: Host, event: CommandRunInput, options: PluginOptions
 async function pins(host: Host, change: Pick<PinsRequest, "pin" | "unpin">): Promise<string> {
   const messages = (await currentRows(host)).map((row) => rowForDaemon(row));
   if (change.pin !== undefined) pinsLackCall = true;
-  if (messages.some(({ toolUses }) => toolUses.length > 0)) pinsLackCall = false;
+  if (messages.some(({ toolUses }) => toolUses?.length)) pinsLackCall = false;
   return (await ask(host, "pins", { ...(await sessionOf(host)), messages, ...change })).text;
 }
 
