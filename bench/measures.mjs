@@ -1,20 +1,17 @@
 // One function for each row of the table. Each gets a sandbox of its own, and returns what it found.
 
-import { randomBytes } from "node:crypto";
 import { once } from "node:events";
 import { writeFileSync } from "node:fs";
 import { Agent, request as post } from "node:http";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Worker } from "node:worker_threads";
 import { jevStub } from "../tests/support/jev.mjs";
-import { conversation, resultsOf } from "../tests/support/rows.mjs";
+import { conversation } from "../tests/support/rows.mjs";
 import { baseline, fresh, request } from "./material.mjs";
-import { memory, processes, prune, quantile, repeat, timed } from "./timing.mjs";
+import { memory, ms, processes, prune, quantile, repeat, timed, times } from "./timing.mjs";
 
 /** @typedef {(box: import("./timing.mjs").Sandbox, material: {large: Buffer, usual: any[][]}) => Promise<string>} Measure */
 
-const ms = (value) => `${value.toPrecision(3)} ms`;
-const times = (ratio) => `${ratio.toPrecision(3)} times`;
 const sum = (values) => values.reduce((total, value) => total + value);
 const stub = (box, settings) => jevStub({ after: (cleanup) => box.defer(cleanup) }, settings);
 const nearTrigger = (box, options) =>
@@ -135,54 +132,4 @@ export async function hook(box) {
   const curl = `curl -sf --unix-socket ${box.socket} --data-binary @- http://fjcd/v1/turn`;
   const [own, rival] = processes(box, ["fjc-hook turn", curl], body);
   return `${times(rival / own)} faster than curl: ${ms(own)} against ${ms(rival)}`;
-}
-
-/** @type {Measure} */
-export async function idle(box, { usual }) {
-  const { pid } = await box.serve();
-  const sizes = [];
-  for (const count of [0, 250, 250, 500, 1_000]) {
-    await repeat(count, (at) => prune(box, request(fresh(usual[at % 10]), { sessionId: `s${at % 50}` })));
-    await sleep(12_000);
-    sizes.push(memory(pid, "VmRSS").toFixed(0));
-  }
-  return `${sizes.join(", ")} MB after 0, 250, 500, 1,000 and 2,000 compactions`;
-}
-
-/** @type {Measure} */
-export async function archive(box, { usual }) {
-  const { pid } = await box.serve();
-  const store = async () => (await box.get("/v1/status")).json.store;
-  // Noise beside the real text fills the archive in minutes instead of hours.
-  const ballast = (rows) => {
-    for (const result of resultsOf(rows).slice(0, 8)) result.text += `\n${randomBytes(40_000).toString("base64")}`;
-    return rows;
-  };
-  for (let serial = 0, last = -1; ; serial++) {
-    await prune(
-      box,
-      request(ballast(fresh(usual[serial % 10])), { sessionId: `old${serial >> 3}`, options: { keepBudget: 0 } }),
-    );
-    const { archiveBytes } = await store();
-    if (archiveBytes < last) break;
-    last = archiveBytes;
-  }
-  const answers = await repeat(20, (at) => prune(box, request(fresh(usual[at % 10]), { sessionId: "a-long-session" })));
-  const refs = answers.flatMap(({ decisions }) => decisions.map(({ ref }) => ref).filter(Boolean));
-  const found = (route, body) =>
-    timed(async () => {
-      const { json } = await box.post(route, body);
-      if (json.error || json.total === 0) throw new Error(`${route} found nothing`);
-    });
-  const recalls = await repeat(500, (at) => found("/v1/recall", { ref: refs[(at * 37) % refs.length] }));
-  const queries = ["error", "test failed", "import type from", "function that returns the config"];
-  const searches = await repeat(100, (at) =>
-    found("/v1/search", { sessionId: "a-long-session", query: queries[at % 4] }),
-  );
-  await sleep(12_000);
-  const [recall, search] = [recalls, searches].map(
-    (values) => `${ms(quantile(values))} (p99 ${ms(quantile(values, 0.99))})`,
-  );
-  const size = ((await store()).archiveBytes / 2 ** 20).toFixed(0);
-  return `at ${size} MiB, recall ${recall}, a search of 20 compactions ${search}, idle ${memory(pid, "VmRSS").toFixed(0)} MB`;
 }

@@ -4,7 +4,8 @@ import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { REPOSITORY, Sandbox } from "../tests/support/sandbox.mjs";
 import { material } from "./material.mjs";
-import { archive, command, hook, idle, jev, scale, socket, turn, warm } from "./measures.mjs";
+import { command, hook, jev, scale, socket, turn, warm } from "./measures.mjs";
+import { archive, idle } from "./store.mjs";
 
 const MEASURES = { command, socket, jev, warm, scale, turn, hook, idle, archive };
 const ORDER = Object.keys(MEASURES);

@@ -5,6 +5,12 @@ import { readFileSync } from "node:fs";
 
 /** @typedef {import("../tests/support/sandbox.mjs").Sandbox} Sandbox */
 
+/** @type {(value: number) => string} */
+export const ms = (value) => `${value.toPrecision(3)} ms`;
+
+/** @type {(ratio: number) => string} */
+export const times = (ratio) => `${ratio.toPrecision(3)} times`;
+
 /** @type {(values: number[], share?: number) => number} */
 export const quantile = (values, share = 0.5) => values.toSorted((a, b) => a - b)[Math.floor(values.length * share)];
 

@@ -1,0 +1,59 @@
+// The measures of the store: what it costs as it grows.
+
+import { randomBytes } from "node:crypto";
+import { setTimeout as sleep } from "node:timers/promises";
+import { resultsOf } from "../tests/support/rows.mjs";
+import { fresh, request } from "./material.mjs";
+import { memory, ms, prune, quantile, repeat, timed } from "./timing.mjs";
+
+/** @typedef {import("./measures.mjs").Measure} Measure */
+
+/** @type {Measure} */
+export async function idle(box, { usual }) {
+  const { pid } = await box.serve();
+  const sizes = [];
+  for (const count of [0, 1_000, 1_000, 3_000, 5_000]) {
+    await repeat(count, (at) => prune(box, request(fresh(usual[at % 10]), { sessionId: `s${at % 50}` })));
+    await sleep(12_000);
+    sizes.push(memory(pid, "VmRSS").toFixed(0));
+  }
+  return `${sizes.join(", ")} MB after 0, 1,000, 2,000, 5,000 and 10,000 compactions`;
+}
+
+/** @type {Measure} */
+export async function archive(box, { usual }) {
+  const { pid } = await box.serve();
+  const store = async () => (await box.get("/v1/status")).json.store;
+  // Noise beside the real text fills the archive in minutes instead of hours.
+  const ballast = (rows) => {
+    for (const result of resultsOf(rows).slice(0, 8)) result.text += `\n${randomBytes(40_000).toString("base64")}`;
+    return rows;
+  };
+  for (let serial = 0, last = -1; ; serial++) {
+    await prune(
+      box,
+      request(ballast(fresh(usual[serial % 10])), { sessionId: `old${serial >> 3}`, options: { keepBudget: 0 } }),
+    );
+    const { archiveBytes } = await store();
+    if (archiveBytes < last) break;
+    last = archiveBytes;
+  }
+  const answers = await repeat(20, (at) => prune(box, request(fresh(usual[at % 10]), { sessionId: "a-long-session" })));
+  const refs = answers.flatMap(({ decisions }) => decisions.map(({ ref }) => ref).filter(Boolean));
+  const found = (route, body) =>
+    timed(async () => {
+      const { json } = await box.post(route, body);
+      if (json.error || json.total === 0) throw new Error(`${route} found nothing`);
+    });
+  const recalls = await repeat(500, (at) => found("/v1/recall", { ref: refs[(at * 37) % refs.length] }));
+  const queries = ["error", "test failed", "import type from", "function that returns the config"];
+  const searches = await repeat(100, (at) =>
+    found("/v1/search", { sessionId: "a-long-session", query: queries[at % 4] }),
+  );
+  await sleep(12_000);
+  const [recall, search] = [recalls, searches].map(
+    (values) => `${ms(quantile(values))} (p99 ${ms(quantile(values, 0.99))})`,
+  );
+  const size = ((await store()).archiveBytes / 2 ** 20).toFixed(0);
+  return `at ${size} MiB, recall ${recall}, a search of 20 compactions ${search}, idle ${memory(pid, "VmRSS").toFixed(0)} MB`;
+}
