@@ -40,7 +40,11 @@ pub(crate) fn brief(daemon: &Daemon, session_id: Option<&str>) -> String {
 fn describe_fill(session: &Session) -> String {
     let percent = |tokens: u64| tokens as f64 * 100.0 / session.window.max(1) as f64;
     let about = if session.estimated { "about " } else { "" };
-    let turns = session.turns_left.map(|turns| format!(", in about {turns} turns")).unwrap_or_default();
+    let turns = match session.turns_left {
+        None | Some(0) => String::new(),
+        Some(1) => ", in about 1 turn".into(),
+        Some(turns) => format!(", in about {turns} turns"),
+    };
     format!(
         "Context: {about}{:.0}% full; compacts at {:.0}%{turns}.",
         percent(session.tokens),

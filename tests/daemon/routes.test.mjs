@@ -46,6 +46,14 @@ test("growth gives the turns left, and after a compaction the size is an estimat
   assert.ok(stats.tokensAfter > 20_000 && stats.tokensAfter < 40_000);
 });
 
+test("a count that has not changed is no turn, and a forecast of hundreds of turns is left out", async (t) => {
+  const box = await daemon(t);
+  const turnsLeft = async (tokens) => (await turn(box, tokens, {}, { passive: true })).session.turnsLeft;
+  await turn(box, 60_000);
+  assert.equal(await turnsLeft(60_010), null);
+  assert.deepEqual([await turnsLeft(80_000), await turnsLeft(80_000), await turnsLeft(80_000)], [7, 7, 7]);
+});
+
 test("only messages is required, and the answer is that of fjcd compact", async (t) => {
   const box = await daemon(t);
   const messages = conversation().map((row, at) => ({ ...row, handle: `h${at}` }));

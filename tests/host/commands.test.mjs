@@ -12,6 +12,14 @@ const command = async (scene, words) => (await scene.claude.say(`/fjcd ${words}`
 const isWhole = (sent, call) => /line 1\b[\s\S]*line 100\b[\s\S]*line 200/.test(sent.resultOf(call) ?? "");
 const options = { keepBudget: 0 };
 
+hostTest("asking for the fill is no turn", async (scene) => {
+  scene.start();
+  for (const tokens of [30_000, 50_000]) await scene.turn("Work.", { ...reply("Done."), tokens });
+  const first = await command(scene, "");
+  assert.match(first, /in about \d+ turns/);
+  assert.deepEqual([await command(scene, ""), await command(scene, "")], [first, first]);
+});
+
 hostTest("a path, a tool and words each pin their calls, and unpin lets them go", async (scene) => {
   const [byPath, byWords, other] = [scene.read(), scene.read(), scene.read()];
   const byTool = use("Bash", { command: "seq -f 'line %g' 200" });

@@ -14,6 +14,8 @@ use balance::Balances;
 const FORGOTTEN_AFTER: Duration = Duration::from_secs(6 * 60 * 60);
 /// The weight of the newest turn in the average growth.
 const GROWTH_WEIGHT: f64 = 0.3;
+/// A few short turns say nothing about a time further off than this.
+const MAX_TURNS_LEFT: u64 = 100;
 /// From this share of its trigger on, a session may well compact after its next turn.
 const NEAR: f64 = 0.8;
 
@@ -106,8 +108,9 @@ pub(crate) fn nears_trigger(session: &Session) -> bool {
 
 impl Fill {
     fn count(&mut self, tokens: u64) {
-        if let Some(grown) = tokens.checked_sub(self.tokens).filter(|_| !self.estimated) {
-            let grown = grown as f64;
+        // Every reply adds tokens. The same count again comes from a command, or a turn that got no reply.
+        if tokens > self.tokens && !self.estimated {
+            let grown = (tokens - self.tokens) as f64;
             self.growth = Some(self.growth.map_or(grown, |average| average + (grown - average) * GROWTH_WEIGHT));
         }
         self.due.counted(tokens);
@@ -117,6 +120,7 @@ impl Fill {
 
     fn describe(&self, session_id: &str) -> Session {
         let tokens_left = self.trigger.saturating_sub(self.tokens) as f64;
+        let turns_left = self.growth.map(|growth| (tokens_left / growth).ceil() as u64);
         Session {
             session_id: session_id.to_owned(),
             project: self.project.clone(),
@@ -125,7 +129,7 @@ impl Fill {
             window: self.window,
             trigger: self.trigger,
             growth_per_turn: self.growth.map(|growth| growth as u64),
-            turns_left: self.growth.filter(|growth| *growth >= 1.0).map(|growth| (tokens_left / growth).ceil() as u64),
+            turns_left: turns_left.filter(|turns| *turns <= MAX_TURNS_LEFT),
             idle_seconds: self.seen.elapsed().as_secs(),
         }
     }
