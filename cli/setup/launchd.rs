@@ -39,7 +39,8 @@ pub(super) fn install(installation: &Installation) -> Result<Vec<Step>> {
         Step::StopDaemon,
         unload(),
         Step::Run(words(&format!("launchctl enable {}", target()))),
-        Step::Run(bootstrap),
+        // `bootout` returns before the agent is gone, and until then this fails with error 5.
+        Step::Retry(bootstrap),
     ])
 }
 

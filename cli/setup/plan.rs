@@ -4,6 +4,8 @@ use std::fs;
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::thread::sleep;
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail};
 use fjcd_engine::text::one_line;
@@ -12,12 +14,17 @@ use serde::Serialize;
 use super::installation::Installation;
 use crate::output::{self, BAD, BOLD, DIM, GOOD, WARN, paint, plain, wrap};
 
+const RETRY_FOR: Duration = Duration::from_secs(10);
+const RETRY_EVERY: Duration = Duration::from_millis(200);
+
 pub enum Step {
     Write(PathBuf, String),
     Remove(PathBuf),
     Run(Vec<String>),
     /// A command that fails when there is nothing for it to do.
     Try(Vec<String>),
+    /// A command that fails until an earlier one has taken effect.
+    Retry(Vec<String>),
     /// Lets it finish its compactions first.
     StopDaemon,
     StartDaemon,
@@ -60,6 +67,16 @@ pub fn run(argv: &[String]) -> Result<String> {
     Ok(String::from_utf8_lossy(&output.stdout).into_owned())
 }
 
+fn retry(argv: &[String]) -> Result<()> {
+    let started = Instant::now();
+    loop {
+        match run(argv) {
+            Err(_) if started.elapsed() < RETRY_FOR => sleep(RETRY_EVERY),
+            outcome => return outcome.map(drop),
+        }
+    }
+}
+
 fn command_line(argv: &[String]) -> String {
     shlex::try_join(argv.iter().map(String::as_str)).unwrap_or_else(|_| argv.join(" "))
 }
@@ -79,7 +96,7 @@ impl Step {
         match self {
             Self::Write(file, _) => format!("write {}", installation.show(file)),
             Self::Remove(path) => format!("remove {}", installation.show(path)),
-            Self::Run(argv) | Self::Try(argv) => command_line(argv),
+            Self::Run(argv) | Self::Try(argv) | Self::Retry(argv) => command_line(argv),
             Self::StopDaemon => "stop the daemon, once it has finished its compactions".into(),
             Self::StartDaemon => "start the daemon, unless it is running".into(),
         }
@@ -91,6 +108,7 @@ impl Step {
             Self::Remove(path) => remove(path).with_context(|| format!("cannot remove {}", path.display()))?,
             Self::Run(argv) => drop(run(argv)?),
             Self::Try(argv) => drop(run(argv)),
+            Self::Retry(argv) => retry(argv)?,
             Self::StopDaemon => drop(installation.client.stop()?),
             Self::StartDaemon => installation.client.ensure_running()?,
         }

@@ -116,6 +116,26 @@ test("launchd gets the checked-in agent with this machine's paths", async (t) =>
   );
 });
 
+test("launchd gets the agent once the one before has gone", async (t) => {
+  const box = await machine(t, { manager: "launchctl", host: null });
+  const leaving = join(box.root, "leaving");
+  const launchctl = `#!/bin/sh
+    case $1 in
+      bootout) touch ${leaving}.1 ${leaving}.2 ${leaving}.3;;
+      bootstrap) for file in ${leaving}.*; do rm $file && echo "Bootstrap failed: 5" >&2 && exit 5; done; touch ${box.root}/loaded;;
+    esac`;
+  box.write(join(box.root, "tools/launchctl"), launchctl);
+  const { code, stdout } = await box.fjcd(["install"]);
+  assert.deepEqual([code, existsSync(join(box.root, "loaded"))], [0, true], stdout);
+});
+
+test("an agent that launchd goes on refusing is reported", async (t) => {
+  const box = await machine(t, { manager: "launchctl", refuses: `gui/${process.getuid()}`, host: null });
+  const { code, stdout } = await box.fjcd(["install"]);
+  assert.match(flat(stdout), /✗ Daemon: `launchctl bootstrap .* Refused/);
+  assert.equal(code, 1);
+});
+
 test("a dry run shows each step and takes none", async (t) => {
   const box = await machine(t, { manager: "systemctl" });
   const { stdout } = await box.fjcd(["install", "--dry-run"]);
