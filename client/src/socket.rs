@@ -1,21 +1,14 @@
-//! One HTTP exchange over the daemon's socket.
+//! Requests to the daemon, and how long they are waited for.
 
-use std::io::{self, ErrorKind};
-use std::path::Path;
-use std::pin::pin;
-use std::time::Duration;
+use std::io;
+use std::time::{Duration, Instant};
 
-use http_body_util::{BodyExt, Full};
-use hyper::body::Bytes;
-use hyper::client::conn::http1;
-use hyper::{Method, Request, header};
-use hyperlocal::{UnixConnector, Uri};
+use bytes::Bytes;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use tokio::time;
-use tower_service::Service;
 
 use crate::error::Error;
+use crate::exchange::Exchange;
 use crate::paths::Paths;
 use crate::wire::{MAX_REQUEST_BYTES, Refusal};
 
@@ -23,6 +16,8 @@ use crate::wire::{MAX_REQUEST_BYTES, Refusal};
 pub(crate) const HUNG_AFTER: Duration = Duration::from_secs(4);
 /// Long enough for a search of the whole archive.
 const TIMEOUT: Duration = Duration::from_secs(300);
+/// For an answer that came while the daemon's health was being asked for.
+const LAST_LOOK: Duration = Duration::from_millis(10);
 
 /// The daemon's answer, whatever its status.
 #[derive(Debug)]
@@ -72,46 +67,23 @@ impl Client {
             return Err(Error::TooLarge);
         }
         let socket = self.paths.socket()?;
-        let runtime = tokio::runtime::Builder::new_current_thread().enable_io().enable_time().build()?;
-        runtime.block_on(async {
-            time::timeout(timeout, exchange_while_alive(&socket, route, body)).await.unwrap_or(Err(Error::Hung))
-        })
+        let started = Instant::now();
+        let patience = || timeout.saturating_sub(started.elapsed()).min(HUNG_AFTER);
+        let is_alive = || match Exchange::start(&socket, "/v1/health", None) {
+            Ok(mut health) => health.wait(patience()).is_some(),
+            // A daemon that is stopping has no socket, and still finishes its work.
+            Err(error) => !matches!(error, Error::Hung),
+        };
+        let mut exchange = Exchange::start(&socket, route, body)?;
+        // A slow answer is waited for only while the daemon shows signs of life.
+        let answer = loop {
+            if let Some(answer) = exchange.wait(patience()) {
+                break answer;
+            }
+            if patience().is_zero() || !is_alive() {
+                break exchange.wait(LAST_LOOK).unwrap_or(Err(Error::Hung));
+            }
+        };
+        answer.map(|(status, body)| Response { status, body })
     }
-}
-
-/// A slow answer is waited for only while the daemon shows signs of life.
-async fn exchange_while_alive(socket: &Path, route: &str, body: Option<Bytes>) -> Result<Response, Error> {
-    let mut answer = pin!(exchange(socket, route, body));
-    loop {
-        if let Ok(answer) = time::timeout(HUNG_AFTER, &mut answer).await {
-            return answer;
-        }
-        if time::timeout(HUNG_AFTER, exchange(socket, "/v1/health", None)).await.is_err() {
-            return time::timeout(Duration::from_millis(10), answer).await.unwrap_or(Err(Error::Hung));
-        }
-    }
-}
-
-async fn exchange(socket: &Path, route: &str, body: Option<Bytes>) -> Result<Response, Error> {
-    let request = Request::builder()
-        .method(if body.is_some() { Method::POST } else { Method::GET })
-        .uri(route)
-        .header(header::HOST, "fjcd")
-        .header(header::CONTENT_TYPE, "application/json")
-        .body(Full::new(body.unwrap_or_default()))
-        .map_err(io::Error::other)?;
-    let stream = UnixConnector.call(Uri::new(socket, "/").into()).await.map_err(|error| match error.kind() {
-        ErrorKind::NotFound | ErrorKind::ConnectionRefused => Error::NotRunning,
-        // The queue of connections is full, because nothing accepts them.
-        ErrorKind::WouldBlock => Error::Hung,
-        _ => Error::Io(error),
-    })?;
-    let answer = async {
-        let (mut sender, connection) = http1::handshake(stream).await?;
-        tokio::spawn(connection);
-        let response = sender.send_request(request).await?;
-        let status = response.status().as_u16();
-        Ok::<_, hyper::Error>(Response { status, body: response.into_body().collect().await?.to_bytes() })
-    };
-    answer.await.map_err(|_| Error::Dropped)
 }
