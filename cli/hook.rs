@@ -46,10 +46,7 @@ fn relay(route: &str) -> Result<(), Error> {
     }
     let client = Client::from_env()?;
     let body = if is_get { None } else { Some(body.into()) };
-    let attempt = || client.ensure_running().and_then(|()| client.send(&format!("/v1/{route}"), body.clone(), TIMEOUT));
-    // A daemon that is being replaced can go between the two steps.
-    let response =
-        attempt().or_else(|error| if matches!(error, Error::NotRunning) { attempt() } else { Err(error) })?;
+    let response = client.with_daemon(|client| client.send(&format!("/v1/{route}"), body.clone(), TIMEOUT))?;
     print(&response.body)?;
     if io::stdout().is_terminal() {
         print(b"\n")?;

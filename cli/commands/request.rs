@@ -7,9 +7,7 @@ use serde::de::DeserializeOwned;
 
 /// Asks the daemon, starting one if need be: only it can open the store. A refusal comes with `hint`.
 pub fn ask<T: DeserializeOwned>(route: &str, request: &impl Serialize, hint: &str) -> Result<T> {
-    let client = Client::from_env()?;
-    client.ensure_running()?;
-    client.post(route, request).map_err(|error| match error {
+    Client::from_env()?.with_daemon(|client| client.post(route, request)).map_err(|error| match error {
         Error::Refused(reason) => crate::output::hinted(reason, hint),
         other => other.into(),
     })

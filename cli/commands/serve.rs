@@ -1,7 +1,8 @@
+use std::fs::File;
 use std::process::ExitCode;
 
-use anyhow::Result;
-use fjcd_client::{Client, Paths};
+use anyhow::{Context, Result};
+use fjcd_client::{Client, Paths, lock};
 use fjcd_daemon::{AlreadyRunning, ConfigError, Mode};
 
 use crate::output::hinted;
@@ -12,6 +13,9 @@ You rarely need this: `fjcd install` starts the daemon at login, and the plugin 
 Examples:
   fjcd serve                       Log to the terminal until Ctrl-C
   FJCD_HOME=/tmp/trial fjcd serve  A second daemon with a store of its own";
+
+/// A holder of the lock in another container cannot be stopped from here.
+const MAX_TAKEOVERS: u32 = 100;
 
 /// Run the daemon in the foreground
 #[derive(clap::Args)]
@@ -30,9 +34,7 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<ExitCode> {
     let paths = Paths::from_env()?;
-    if args.managed {
-        Client { paths: paths.clone() }.stop()?;
-    }
+    let _lock = if args.managed { Some(take_over(&paths)?) } else { None };
     let mode = Mode { detached: args.detached, managed: args.managed, log_to_file: args.log_file };
     match fjcd_daemon::serve(&paths, mode) {
         Ok(()) => Ok(ExitCode::SUCCESS),
@@ -42,4 +44,18 @@ pub fn run(args: Args) -> Result<ExitCode> {
         Err(error) if error.is::<ConfigError>() => Err(hinted(error, "mend that line, or remove it for the default")),
         Err(error) => Err(error),
     }
+}
+
+/// Stops daemons until this process has the lock, since a client may start another as soon as one has gone.
+///
+/// The lock belongs to the process, so `serve` gets it too.
+fn take_over(paths: &Paths) -> Result<File> {
+    paths.create_state().with_context(|| format!("cannot create {}", paths.state.display()))?;
+    for _ in 0..MAX_TAKEOVERS {
+        match lock::acquire(paths).with_context(|| format!("cannot lock {}", paths.lock().display()))? {
+            Some(lock) => return Ok(lock),
+            None => drop(Client { paths: paths.clone() }.stop()?),
+        }
+    }
+    Err(AlreadyRunning.into())
 }

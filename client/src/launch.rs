@@ -20,6 +20,9 @@ const SOCKET_LOST_AFTER: Duration = Duration::from_secs(1);
 /// A stopping daemon finishes its compactions first, and those wait for Jev for 20 seconds by default.
 const STOP_WITHIN: Duration = Duration::from_secs(30);
 const POLL: Duration = Duration::from_millis(5);
+/// A daemon may give way to another at any moment, as when the service manager starts its own. So only a failure that
+/// comes this many times counts.
+const TRIES: u32 = 3;
 
 /// What answers on the socket.
 #[derive(Debug)]
@@ -56,6 +59,18 @@ impl Client {
         self.start()
     }
 
+    /// Makes a request once a daemon answers, and again if that one went before it had read the request.
+    pub fn with_daemon<T>(&self, request: impl Fn(&Self) -> Result<T, Error>) -> Result<T, Error> {
+        let attempt = || self.ensure_running().and_then(|()| request(self));
+        for _ in 1..TRIES {
+            match attempt() {
+                Err(Error::NotRunning) => {}
+                outcome => return outcome,
+            }
+        }
+        attempt()
+    }
+
     /// Lets the daemon finish its work and waits until it is gone. Returns whether one was running.
     ///
     /// It signals the holder of the lock: connecting to a socket that systemd holds would start a daemon.
@@ -87,6 +102,7 @@ impl Client {
     fn start(&self) -> Result<(), Error> {
         let started = Instant::now();
         let mut child: Option<Child> = None;
+        let mut failures = 0;
         let mut holder_since: Option<(Pid, Instant)> = None;
         while started.elapsed() < STOP_WITHIN {
             match self.probe() {
@@ -96,8 +112,9 @@ impl Client {
             }
             let holder = lock::holder(&self.paths);
             if let Some(mut exited) = child.take_if(|child| !matches!(child.try_wait(), Ok(None))) {
-                // With a holder, it only lost a race with another client's daemon.
-                if holder.is_none() {
+                // With a holder, it only lost a race with another daemon.
+                failures += u32::from(holder.is_none());
+                if failures == TRIES {
                     return Err(Error::Start(exit_message(&mut exited)));
                 }
             }

@@ -10,6 +10,7 @@ mod jev;
 mod jobs;
 mod listener;
 mod logging;
+mod misconfigured;
 mod released;
 mod resources;
 mod routes;

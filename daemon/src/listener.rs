@@ -15,6 +15,7 @@ pub(crate) struct Socket {
     listener: UnixListener,
     /// The path and inode of the file that this process made.
     bound: Option<(PathBuf, u64)>,
+    put_back: Option<(UnixStream, SocketAddr)>,
 }
 
 /// The socket that systemd passed, if it did. This edits the environment, so it comes before any thread.
@@ -29,7 +30,12 @@ impl Socket {
         let listener = inherited.map_or_else(|| bind(path), Ok)?;
         let bound = inode(path).filter(|_| is_own).map(|inode| (path.to_owned(), inode));
         listener.set_nonblocking(true)?;
-        Ok(Self { listener: UnixListener::from_std(listener)?, bound })
+        Ok(Self { listener: UnixListener::from_std(listener)?, bound, put_back: None })
+    }
+
+    /// Has this connection accepted once more.
+    pub fn put_back(&mut self, connection: (UnixStream, SocketAddr)) {
+        self.put_back = Some(connection);
     }
 }
 
@@ -61,6 +67,9 @@ impl axum::serve::Listener for Socket {
     type Addr = SocketAddr;
 
     async fn accept(&mut self) -> (UnixStream, SocketAddr) {
+        if let Some(connection) = self.put_back.take() {
+            return connection;
+        }
         loop {
             let (stream, address) = axum::serve::Listener::accept(&mut self.listener).await;
             match stream.peer_cred().map(|peer| peer.uid()) {

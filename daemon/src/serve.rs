@@ -2,7 +2,6 @@
 
 use std::fs::File;
 use std::os::unix::fs::MetadataExt;
-use std::os::unix::net::UnixListener;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -15,6 +14,7 @@ use tracing::{info, warn};
 use crate::config::Config;
 use crate::daemon::Daemon;
 use crate::listener::{self, Socket};
+use crate::misconfigured::refuse_until_mended;
 use crate::{logging, resources, routes};
 
 const TIDY_EVERY: Duration = Duration::from_secs(5);
@@ -39,51 +39,65 @@ pub struct Mode {
 #[error("the daemon is already running")]
 pub struct AlreadyRunning;
 
-/// Serves until SIGTERM, SIGINT or `POST /v1/stop`.
+/// Serves until SIGTERM, SIGINT or `POST /v1/stop`. Under a service manager, a mistake in the config file does not end
+/// it: it is the answer to every request until it is mended.
 pub fn serve(paths: &Paths, mode: Mode) -> Result<()> {
     resources::use_small_pages();
     let inherited = listener::inherited().context("cannot use the socket that systemd passed")?;
+    let is_managed = mode.managed || inherited.is_some();
     if mode.detached {
         // This fails only for a process that leads its own group, and so is apart already.
         let _ = rustix::process::setsid();
     }
     rustix::process::umask(rustix::fs::Mode::RWXG | rustix::fs::Mode::RWXO);
-    let config = Config::load(paths)?;
-    paths.socket()?;
+    let config = match Config::load(paths) {
+        Err(mistake) if !is_managed => return Err(mistake.into()),
+        loaded => loaded,
+    };
+    let path = paths.socket()?;
     paths.create_state().with_context(|| format!("cannot create {}", paths.state.display()))?;
     let lock = lock::acquire(paths).with_context(|| format!("cannot lock {}", paths.lock().display()))?;
     let lock = lock.ok_or(AlreadyRunning)?;
     let log_file = if mode.detached || mode.log_to_file { Some(paths.log()) } else { None };
-    logging::start(config.log_level, log_file.as_deref());
 
-    let daemon = Arc::new(Daemon::new(paths, config, mode.managed || inherited.is_some()));
     let runtime = tokio::runtime::Builder::new_current_thread()
         .on_thread_start(resources::run_in_the_background)
         .thread_keep_alive(THREADS_LINGER)
         .enable_all()
         .build()?;
-    let outcome = runtime.block_on(run(&daemon, paths, inherited, &lock));
+    let in_runtime = runtime.enter();
+    let mut told_to_stop = Box::pin(told_to_stop(paths, &lock)?);
+    let mut socket = Socket::open(inherited, &path).with_context(|| format!("cannot listen on {}", path.display()))?;
+    drop(in_runtime);
+    sd_notify::notify(&[sd_notify::NotifyState::Ready]).context("cannot tell systemd that the daemon is ready")?;
+
+    let config = config.map(Some).unwrap_or_else(|mistake| {
+        logging::early_error(&format!("refusing every request until this is mended: {mistake}"), log_file.as_deref());
+        runtime.block_on(async {
+            tokio::select! {
+                config = refuse_until_mended(&mut socket, paths) => Some(config),
+                () = &mut told_to_stop => None,
+            }
+        })
+    });
+    let Some(config) = config else { return Ok(()) };
+    logging::start(config.log_level, log_file.as_deref());
+    let daemon = Arc::new(Daemon::new(paths, config, is_managed));
+    info!("fjcd {VERSION} is listening on {}", path.display());
+    let outcome = runtime.block_on(run(&daemon, socket, told_to_stop));
     runtime.shutdown_timeout(Duration::from_secs(1));
     daemon.store.close();
     outcome.inspect(|()| info!("stopped"))
 }
 
-async fn run(daemon: &Arc<Daemon>, paths: &Paths, inherited: Option<UnixListener>, lock: &File) -> Result<()> {
-    let mut terminate = signal(SignalKind::terminate())?;
-    let mut interrupt = signal(SignalKind::interrupt())?;
-    let path = paths.socket()?;
-    let socket = Socket::open(inherited, &path).with_context(|| format!("cannot listen on {}", path.display()))?;
-    sd_notify::notify(&[sd_notify::NotifyState::Ready]).context("cannot tell systemd that the daemon is ready")?;
-    info!("fjcd {VERSION} is listening on {}", path.display());
-
+async fn run(daemon: &Arc<Daemon>, socket: Socket, told_to_stop: impl Future<Output = ()>) -> Result<()> {
     let stopping = daemon.stop.clone().cancelled_owned();
     let serving = axum::serve(socket, routes::router(daemon.clone())).with_graceful_shutdown(stopping);
     let overdue = async {
         tokio::select! {
-            _ = terminate.recv() => {}
-            _ = interrupt.recv() => {}
+            () = told_to_stop => {}
             () = daemon.stop.cancelled() => {}
-            () = tidy(daemon, paths, lock) => {}
+            () = tidy(daemon) => {}
         }
         daemon.stop.cancel();
         sleep(Duration::from_secs(daemon.config.jev_deadline_seconds) + GRACE).await;
@@ -95,10 +109,27 @@ async fn run(daemon: &Arc<Daemon>, paths: &Paths, inherited: Option<UnixListener
     Ok(())
 }
 
-/// Returns when the state folder has been deleted: no client could reach this daemon again, or stop it.
-async fn tidy(daemon: &Arc<Daemon>, paths: &Paths, lock: &File) {
+/// Ends at a signal, or when the state folder has been deleted: no client could reach this daemon again, or stop it.
+fn told_to_stop(paths: &Paths, lock: &File) -> Result<impl Future<Output = ()>> {
+    let mut terminate = signal(SignalKind::terminate())?;
+    let mut interrupt = signal(SignalKind::interrupt())?;
+    let deleted = async {
+        while listener::inode(&paths.lock()) == lock.metadata().ok().map(|file| file.ino()) {
+            sleep(TIDY_EVERY).await;
+        }
+    };
+    Ok(async move {
+        tokio::select! {
+            _ = terminate.recv() => {}
+            _ = interrupt.recv() => {}
+            () = deleted => warn!("the lock file is gone"),
+        }
+    })
+}
+
+async fn tidy(daemon: &Arc<Daemon>) {
     let mut expired: Option<Instant> = None;
-    while listener::inode(&paths.lock()) == lock.metadata().ok().map(|file| file.ino()) {
+    loop {
         if expired.is_none_or(|then| then.elapsed() >= EXPIRE_EVERY) {
             expired = Some(Instant::now());
             let daemon = daemon.clone();
@@ -114,5 +145,4 @@ async fn tidy(daemon: &Arc<Daemon>, paths: &Paths, lock: &File) {
         }
         sleep(TIDY_EVERY).await;
     }
-    warn!("the lock file is gone");
 }

@@ -1,6 +1,7 @@
 // Whatever goes wrong, the built-in summary runs, the person is told why, and the next compaction works.
 
 import assert from "node:assert/strict";
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { NEWEST } from "../support/claude.mjs";
 import { jevStub } from "../support/jev.mjs";
@@ -48,6 +49,25 @@ hostTest("fjcd is not installed", async (scene) => {
   scene.assertSummarised(await scene.compact());
   await scene.toast(/cannot run fjc-hook; run `fjcd install`/);
 });
+
+hostTest(
+  "a mistake in a service's config file is named, and the next compaction works once it is mended",
+  async (scene) => {
+    const { box } = scene;
+    box.config("\nretention_dais = 7");
+    const service = box.spawn("fjcd", ["serve", "--managed"]);
+    await until("the socket", () => existsSync(box.socket));
+    scene.start();
+    await scene.work();
+    scene.assertSummarised(await scene.compact());
+    await scene.toast(/summary: the daemon did not start: .*config\.toml, line 2: `retention_dais`: unknown key/);
+
+    box.config("retention_days = 7");
+    await scene.work();
+    await scene.compact();
+    assert.deepEqual([(await scene.compactions())[0].outcome, await box.pid()], ["pruned", service.pid]);
+  },
+);
 
 hostTest("the daemon is killed in mid-request", async (scene) => {
   const jev = await jevStub(scene.t, { faults: ["hang"] });
