@@ -1,10 +1,7 @@
 // One function for each row of the table. Each gets a sandbox of its own, and returns what it found.
 
-import { once } from "node:events";
 import { writeFileSync } from "node:fs";
-import { Agent, request as post } from "node:http";
 import { setTimeout as sleep } from "node:timers/promises";
-import { Worker } from "node:worker_threads";
 import { jevStub } from "../tests/support/jev.mjs";
 import { conversation } from "../tests/support/rows.mjs";
 import { baseline, fresh, request } from "./material.mjs";
@@ -105,31 +102,4 @@ export async function scale(box, { usual }) {
   const [parts, whole] = [await repeat(10, (at) => cost(usual[at])), await cost(usual.flatMap(fresh))];
   const ratio = (key) => times((10 * whole[key]) / sum(parts.map((part) => part[key])));
   return `${ratio("time")} the time (${ms(whole.time)}) and ${ratio("grown")} the memory (${whole.grown.toFixed(0)} MB)`;
-}
-
-/** @type {Measure} */
-export async function turn(box, { usual }) {
-  await box.serve();
-  const route = { socketPath: box.socket, path: "/v1/turn", method: "POST", agent: new Agent({ keepAlive: true }) };
-  const body = JSON.stringify({ sessionId: "other", context: { tokens: 1, window: 100 } });
-  const report = () =>
-    new Promise((resolve) => post(route, (response) => response.resume().on("end", resolve)).end(body));
-  const p99 = async () => quantile(await repeat(2_000, () => sleep(2).then(() => timed(report))), 0.99);
-  const idle = await p99();
-  const bodies = Array.from({ length: 16 }, (_, at) => request(fresh(usual[at % 10]), { sessionId: `s${at}` }));
-  const load = new Worker(new URL("load.mjs", import.meta.url), { workerData: { socketPath: box.socket, bodies } });
-  await once(load, "message");
-  const busy = await p99();
-  await load.terminate();
-  route.agent.destroy();
-  return `p99 ${ms(busy)} while 16 sessions compact, against ${ms(idle)} idle`;
-}
-
-/** @type {Measure} */
-export async function hook(box) {
-  await box.serve();
-  const body = box.write("turn.json", JSON.stringify({ sessionId: "s", context: { tokens: 1, window: 100 } }));
-  const curl = `curl -sf --unix-socket ${box.socket} --data-binary @- http://fjcd/v1/turn`;
-  const [own, rival] = processes(box, ["fjc-hook turn", curl], body);
-  return `${times(rival / own)} faster than curl: ${ms(own)} against ${ms(rival)}`;
 }

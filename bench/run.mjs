@@ -3,11 +3,13 @@
 import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { REPOSITORY, Sandbox } from "../tests/support/sandbox.mjs";
+import { compact, plugin } from "./host.mjs";
 import { material } from "./material.mjs";
-import { command, hook, jev, scale, socket, turn, warm } from "./measures.mjs";
+import { command, jev, scale, socket, warm } from "./measures.mjs";
+import { hook, turn } from "./socket.mjs";
 import { archive, idle } from "./store.mjs";
 
-const MEASURES = { command, socket, jev, warm, scale, turn, hook, idle, archive };
+const MEASURES = { plugin, compact, command, socket, jev, warm, scale, turn, hook, idle, archive };
 const ORDER = Object.keys(MEASURES);
 
 const { values, positionals } = parseArgs({ allowPositionals: true, options: { only: { type: "string" } } });

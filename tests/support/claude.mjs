@@ -73,16 +73,19 @@ export function transcript(box) {
   return files.filter((file) => file.endsWith(".jsonl")).sort((a, b) => age(a) - age(b))[0];
 }
 
-/** One `claude -p` process in a prepared sandbox. It takes `{host, plugin, options, settings, args, env}`. */
+/** One `claude -p` process in a prepared sandbox. It takes `{host, plugin, options, settings, args, env, onEvent}`. */
 export class Headless {
   events = [];
   #child;
   #read = 0;
 
-  constructor(box, { host = NEWEST, env, ...launch } = {}) {
+  constructor(box, { host = NEWEST, env, onEvent, ...launch } = {}) {
     const streaming = ["-p", "--input-format", "stream-json", "--output-format", "stream-json", "--verbose"];
     this.#child = box.spawn(host.binary, [...streaming, ...commandLine(box, launch)], { env, detached: true });
-    createInterface({ input: this.#child.stdout }).on("line", (line) => this.events.push(JSON.parse(line)));
+    createInterface({ input: this.#child.stdout }).on("line", (line) => {
+      this.events.push(JSON.parse(line));
+      onEvent?.(this.events.at(-1));
+    });
     box.defer(() => {
       // The whole group, or a hook client in flight starts a daemon in a sandbox that is being removed.
       if (this.#child.kill(0)) process.kill(-this.#child.pid, "SIGKILL");
