@@ -1,11 +1,11 @@
 // Getting archived text back to Claude: when it asks, and when a prompt names something that is gone.
 
-import type { ApiContentBlock, SessionMessage, ToolSpec } from "claude-code";
+import type { ApiContentBlock, ApiMessage, SessionMessage, ToolSpec } from "claude-code";
 import { ask, reasonOf } from "./daemon.ts";
 import { sessionOf } from "./gather.ts";
 import type { Host } from "./host.ts";
 import { imageBlocks } from "./images.ts";
-import { MARK_CHARS, RECALL_TOOL, type Scope, SEARCHABLE, type ToolRequest } from "./wire.ts";
+import { MARK_CHARS, RECALL_TOOL, type Scope, SEARCHABLE, type ToolRequest, type ToolUse } from "./wire.ts";
 
 export const TOOL: ToolSpec = {
   // The host puts this prefix before the name of a plugin's tool.
@@ -35,13 +35,16 @@ const HINT_WITHIN_MS = 85;
 
 const scopes = new Map<string, Promise<Scope>>();
 
-/** Marks only matter until a session's own first compaction, so they are read once. */
+/** Marks only matter until a session's own first compaction, so they are read once, unless that fails. */
 export async function scopeOf(host: Host): Promise<Scope> {
   const session = await sessionOf(host);
   const read = async (): Promise<Scope> => ({ ...session, marks: marksOf(await host.session.rows()) });
   const scope = scopes.get(session.sessionId) ?? read();
   scopes.set(session.sessionId, scope);
-  return scope;
+  return scope.catch((error: unknown) => {
+    scopes.delete(session.sessionId);
+    throw error;
+  });
 }
 
 function marksOf(rows: SessionMessage[]): string[] {
@@ -55,7 +58,7 @@ function marksOf(rows: SessionMessage[]): string[] {
 export async function answerTool(
   host: Host,
   call: Record<string, unknown>,
-): Promise<{ result: string | ApiContentBlock[] }> {
+): Promise<{ result: string | ApiContentBlock[] } | { deny: string }> {
   // The daemon checks the types, and names what the model got wrong.
   const { ref, query, lines, input, page, scope } = call as ToolRequest;
   try {
@@ -64,7 +67,8 @@ export async function answerTool(
     const images = imageBlocks(media ?? []);
     return { result: images.length > 0 ? [{ type: "text", text }, ...images] : text };
   } catch (error) {
-    return { result: `fjcd could not answer: ${reasonOf(error)}` };
+    // Claude gets this as an error, and so cannot take it for what the archive holds.
+    return { deny: `fjcd could not answer: ${reasonOf(error)}` };
   }
 }
 
@@ -79,9 +83,25 @@ async function lookUp(host: Host, prompt: string): Promise<string | undefined> {
   const { text, terms } = await ask(host, "hint", request);
   if (!text) return undefined;
   // Not the rows: those can still show what was cut, and never show what was attached.
-  const shown = JSON.stringify(await host.session.view(undefined));
-  const visible = terms.filter((term) => shown.includes(JSON.stringify(term).slice(1, -1)));
+  const view = await host.session.view(undefined);
+  const shown = JSON.stringify(view);
+  const visible = terms.filter((term) => hasWhole(shown, JSON.stringify(term).slice(1, -1)));
   if (visible.length === terms.length) return undefined;
-  if (visible.length === 0) return text;
-  return (await ask(host, "hint", { ...request, visible })).text ?? undefined;
+  // An edit that was never cut is unknown to the archive, and may have changed the lines that it found.
+  return (await ask(host, "hint", { ...request, visible, calls: successfulCalls(view) })).text ?? undefined;
+}
+
+/** Whether the JSON has the name, and not just inside a longer one. The `n` of an escaped line break is no letter. */
+function hasWhole(json: string, name: string): boolean {
+  const start = /^\w/.test(name) ? String.raw`(?:(?<!\w)|(?<=\\[nrt]))` : "";
+  const end = /\w$/.test(name) ? String.raw`(?!\w)` : "";
+  return json.includes(name) && new RegExp(start + name.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&") + end).test(json);
+}
+
+function successfulCalls(view: readonly ApiMessage[]): ToolUse[] {
+  const blocks = view.flatMap(({ content }) => content);
+  const results = blocks.filter((block) => block.type === "tool_result" && !block.is_error);
+  const succeeded = new Set(results.map(({ tool_use_id }) => tool_use_id));
+  const calls = blocks.filter(({ type, id }) => type === "tool_use" && succeeded.has(id));
+  return calls.map(({ id, name, input }) => ({ tool_use_id: String(id), tool: String(name), input }));
 }

@@ -757,7 +757,7 @@ export interface Hit {
  */
 export interface MatchedLine {
   /**
-   * Counted from 1.
+   * Counted from 1; of a file that was read, the file's own number.
    */
   number: number;
   inInput: boolean;
@@ -821,6 +821,10 @@ export interface HintRequest {
    * Terms of an earlier answer that the conversation still shows, and that are therefore not looked for.
    */
   visible?: string[];
+  /**
+   * The calls that the conversation still shows and that did not fail. An edit among them may outdate archived lines.
+   */
+  calls?: ToolUse[];
 }
 /**
  * Lines to attach to a prompt.

@@ -62,7 +62,9 @@ test("the lines of a read go by the file's numbers", async (t) => {
   const box = await daemon(t);
   const [ref] = await archive(box, [["Read", { file_path: "/a", offset: 101 }, "101\tone\n102\ttwo\n103\tthree"]]);
   assert.equal(quoted(await tool(box, { ref, lines: "102-102" })), "102\ttwo\n");
-  assert.match(await tool(box, { query: "three" }), /103: 103\tthree/);
+  assert.match(await tool(box, { query: "three" }), /\n {2}103: three\n/);
+  assert.equal(quoted(await tool(box, { ref, query: "two" })), "102: two\n");
+  assert.match((await box.fjcd(["search", "three"])).stdout, /\n +103: three\n/);
 });
 
 for (const gone of ["purged", "never stored"]) {
@@ -178,4 +180,87 @@ test("a search of the project covers its other sessions, and never another proje
   assert.match(await tool(box, { query, scope: "project", project: null }), /needs the project/);
   assert.match(await tool(box, { query, scope: "all" }), /^`scope` is `conversation` or `project`/);
   assert.match((await box.post("/v1/tool", { ...scope, query, scope: 1 })).json.error, /scope|string/);
+});
+
+for (const [kind, call, gutter] of [
+  ["a read", ["Read", { file_path: "/src/long.txt", offset: 11 }], (number) => `${number}\t`],
+  ["a command", ["Bash", { command: "./report" }], () => ""],
+]) {
+  test(`what was left of ${kind} keeps the original's line numbers`, async (t) => {
+    const box = await daemon(t);
+    const start = call[1].offset ?? 1;
+    const line = (number) =>
+      `${gutter(number)}${number === 150 ? "error: unit_count is" : "row"} ${number} of the plain table`;
+    const messages = conversation({ calls: 3 });
+    const lines = Array.from({ length: 300 }, (_, at) => line(start + at));
+    messages.splice(-7, 0, ...pair("long", ...call, lines.join("\n")));
+    const first = await compact(box, { ...scope, messages, options: { keepBudget: 0.25 } });
+    // Which lines a prune keeps is not the point here, so the stub is written out around its real note.
+    const stub = resultsOf(first.messages).find(({ tool_use_id }) => tool_use_id === "long");
+    const note = `mcp__fjcd__recall ${first.decisions.find(({ tool_use_id }) => tool_use_id === "long").ref}`;
+    stub.text = [`[… ${150 - start} lines cut]`, line(150), `[… ${start + 149} lines cut: ${note}]`].join("\n");
+    await box.fjcd(["purge", "--all"]);
+    await compact(box, { ...scope, messages: first.messages, fallback: "asked for" });
+
+    const { hits } = (await box.post("/v1/search", { query: "error: unit_count is" })).json;
+    assert.equal(hits[0].lines.find(({ text }) => text.startsWith("error")).number, 150);
+    const fetched = (range) => tool(box, { ref: hits[0].ref, lines: range });
+    assert.equal(quoted(await fetched("150-150")), `${line(150)}\n`);
+    assert.match(await fetched("150"), /has 300 lines\..*the lines that it cut are gone/);
+    assert.match(quoted(await fetched("20-21")), /^\[… \d+ lines cut\]\n$/);
+  });
+}
+
+test("a search ranks a whole name above a longer one, and finds a call by a description", async (t) => {
+  const box = await daemon(t);
+  const [whole, longer, described] = await archive(box, [
+    bash(`${filler("log")}\norder_123 shipped`),
+    bash("order_1234 order_1235 order_1236"),
+    ["Read", { file_path: "/docs/billing.md" }, `${filler("doc")}\nA failed payment is retried twice.`],
+    bash("the the the of of of and payments"),
+  ]);
+  assert.deepEqual(await search(box, { query: "order_123" }), [whole, longer]);
+  assert.equal((await search(box, { query: "the rule of billing: retries of failing payments" }))[0], described);
+});
+
+test("a search says which lines an edit removed, and which change failed", async (t) => {
+  const box = await daemon(t);
+  const edits = [{ old_string: "[net]\npool_size = 3", new_string: "[net]\npool_size = 10" }];
+  await archive(box, [
+    ["MultiEdit", { file_path: "/a.toml", edits }, "Applied."],
+    ["Edit", { file_path: "/a.toml", old_string: "x", new_string: "pool_size = 99" }, "Not found.", true],
+  ]);
+  const found = await tool(box, { query: "pool_size" });
+  assert.match(found, /: pool_size = 3 \[old: this edit removed it\]\n.*: pool_size = 10\n/);
+  assert.match(found, /pool_size = 99 \[this change failed\]/);
+});
+
+test("thousands of calls with one result are each found with their own input", async (t) => {
+  const box = await daemon(t);
+  const edit = (_, at) => [
+    "Edit",
+    { file_path: `/src/${at}.py`, old_string: filler(`old${at}`, 3), new_string: `limit_${at} = 1` },
+    "File updated.",
+  ];
+  const refs = await archive(box, Array.from({ length: 3_000 }, edit));
+  assert.equal((await box.post("/v1/search", { query: "updated" })).json.total, 3_000);
+  assert.equal((await search(box, { query: "limit_17" }))[0], refs[17]);
+});
+
+test("any start of a session's id stands for it, but a whole id never stands for a longer one", async (t) => {
+  const box = await daemon(t);
+  const uuid = "3f2a9c1e-77b0-4c11-9d52-0a1b2c3d4e51";
+  const refs = {};
+  for (const sessionId of [uuid, "s10", "session-10", "main-fork", "ses_4f9a1c7be2d0"]) {
+    [refs[sessionId]] = await archive(box, [bash("needle")], { sessionId, project: `/${sessionId}` });
+  }
+  for (const length of [4, 8, 9, 13, 35, 36]) {
+    assert.deepEqual(await search(box, { query: "needle", sessionId: uuid.slice(0, length) }), [refs[uuid]]);
+  }
+  assert.deepEqual(await search(box, { query: "needle", sessionId: "ses_4f9a1c" }), [refs.ses_4f9a1c7be2d0]);
+  assert.deepEqual(await search(box, { query: "needle", sessionId: "ses_4f9a1c", marks: ["call_1"] }), []);
+  for (const sessionId of ["s1", "session-1", "main"]) {
+    assert.deepEqual(await search(box, { query: "needle", sessionId }), []);
+    assert.equal((await box.post("/v1/purge", { sessionId })).status, 404);
+  }
 });

@@ -98,6 +98,44 @@ hostTest("a prompt that names something archived brings its lines back, once", a
 });
 
 hostTest(
+  "a hint knows of an edit that was never cut, and a longer name in view does not hide it",
+  async (scene) => {
+    scene.start({ options });
+    const settings = Array.from({ length: 20 }, (_, at) => `limit_of_${at}_x = "was ${at}."`).join("\n");
+    const file_path = scene.box.write("limits.txt", `${filler("before")}\n${settings}\n${filler("after")}`);
+    await scene.work(reply(use("Read", { file_path })));
+    await scene.compact();
+    const edit = use("Edit", { file_path, old_string: '"was ', new_string: '"is ', replace_all: true });
+    const longerNames = settings.replaceAll(/ = .*/g, "yz");
+    await scene.turn("Change them.", reply(edit), reply(longerNames));
+
+    let [sent, at] = [undefined, -1];
+    while (++at < 20) {
+      sent = await scene.turn(`What is limit_of_${at}_x?`);
+      if (sent.newest.includes("fjcd-archive")) break;
+    }
+    assert.match(sent.newest, new RegExp(`\\(old\\): limit_of_${at}_x = "was .*\n {2}now: limit_of_${at}_x = "is `));
+  },
+  [NEWEST],
+);
+
+hostTest("a recall that fails is an error, and the next one works", async (scene) => {
+  scene.start({ options });
+  const { secret } = await printOnce(scene);
+  await scene.compact();
+  await scene.box.fjcd(["stop"]);
+  scene.box.config("not a config");
+  const call = recall({ query: "lease_id" });
+  const sent = await scene.turn("Look it up.", reply(call), reply("It failed."));
+  assert.match(sent.resultOf(call), /fjcd could not answer: /);
+  const blocks = sent.body.messages.flatMap(({ content }) => content);
+  assert.equal(blocks.find(({ tool_use_id }) => tool_use_id === call.id).is_error, true);
+
+  scene.box.config("");
+  assert.ok((await fetched(scene, { query: "lease_id" })).includes(secret));
+});
+
+hostTest(
   "autoRecall = false attaches nothing",
   async (scene) => {
     scene.start({ options: { ...options, autoRecall: false } });

@@ -1,5 +1,6 @@
 //! Getting archived text back, and erasing it.
 
+use fjcd_engine::ToolUse;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -70,7 +71,7 @@ pub struct Hit {
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct MatchedLine {
-    /// Counted from 1.
+    /// Counted from 1; of a file that was read, the file's own number.
     pub number: usize,
     pub in_input: bool,
     pub text: String,
@@ -114,6 +115,15 @@ pub struct HintRequest {
     /// Terms of an earlier answer that the conversation still shows, and that are therefore not looked for.
     #[serde(default)]
     pub visible: Vec<String>,
+}
+
+/// Further fields of a [`HintRequest`].
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct HintExtras {
+    /// The calls that the conversation still shows and that did not fail. An edit among them may outdate archived lines.
+    pub calls: Vec<ToolUse>,
 }
 
 /// Lines to attach to a prompt.

@@ -76,6 +76,7 @@ pub fn openapi() -> Value {
     add_fields::<Status, FullStatus>(&mut generator);
     add_fields::<Report, FullReport>(&mut generator);
     add_fields::<ToolRequest, ToolExtras>(&mut generator);
+    add_fields::<HintRequest, HintExtras>(&mut generator);
     add_fields::<Recalled, WithMedia<Recalled>>(&mut generator);
     add_fields::<Text, WithMedia<Text>>(&mut generator);
     json!({

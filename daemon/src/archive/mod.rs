@@ -1,13 +1,21 @@
 //! What goes into the archive, and the ways in which it comes back out.
 
 mod contents;
+mod file_history;
 mod hint;
+mod hint_lines;
+mod lines;
 mod long_lines;
 mod media;
+mod order;
+mod prompt_names;
 mod quote;
+mod rank;
 mod recall;
+mod scan;
 mod search;
 mod sessions;
+mod terms;
 mod tool;
 
 pub(crate) use contents::{of_everything, of_prune, outlines, scope_marks};

@@ -1,4 +1,4 @@
-//! Ranked search by reading the packs. A conversation's archive is small enough to need no index of words.
+//! A search of the archive, and the lines that it shows of each hit.
 
 use std::cmp::Reverse;
 use std::collections::HashSet;
@@ -6,143 +6,18 @@ use std::io;
 use std::ops::ControlFlow;
 
 use fjcd_client::wire::{Hit, MatchedLine, Scope, SearchAnswer};
-use fjcd_engine::hosts::target_of;
-use fjcd_engine::note::RECALL_TOOL;
-use fjcd_engine::text::{head, one_line};
-use regex::{Regex, RegexBuilder};
+use fjcd_engine::hosts::{CallKind, Change, classify, target_of};
+use fjcd_engine::text::one_line;
 use tokio_util::sync::CancellationToken;
-use tracing::debug;
 
+use super::lines::{self, Line, input_text};
 use super::long_lines::around_matches;
-use super::quote::input_text;
+use super::rank::Ranking;
+use super::scan::scan;
+use super::terms::{self, Fit, Term};
 use crate::store::{Archived, Reader, Store};
 
-/// One for each bit of [`Match::terms`].
-pub(super) const MAX_TERMS: usize = 32;
-const TERM_CHARS: usize = 200;
 const LINES_PER_HIT: usize = 4;
-
-/// What is looked for.
-pub(super) struct Terms(Vec<Regex>);
-
-/// An entry that has some of the terms.
-pub(super) struct Match {
-    pack: u64,
-    entry: usize,
-    /// One bit for each term that it has.
-    pub terms: u32,
-}
-
-impl Terms {
-    pub fn new<'a>(terms: impl Iterator<Item = &'a str>, ignore_case: bool) -> Self {
-        let compile = |term| RegexBuilder::new(&regex::escape(term)).case_insensitive(ignore_case).build().ok();
-        Self(terms.take(MAX_TERMS).filter_map(|term| compile(head(term, TERM_CHARS))).collect())
-    }
-
-    fn found_in(&self, text: &str) -> u32 {
-        self.0.iter().enumerate().filter(|(_, term)| term.is_match(text)).map(|(bit, _)| 1 << bit).sum()
-    }
-
-    /// The lines that have the most of the `wanted` terms, in order. Room that is left goes to the further matches in a
-    /// long line.
-    fn best_lines(&self, archived: &Archived, wanted: u32) -> Vec<MatchedLine> {
-        let input = input_text(&archived.input);
-        let lines = [(false, archived.first_line(), &archived.result), (true, 1, &input)].into_iter().flat_map(
-            |(in_input, first, text)| (first..).zip(text.lines()).map(move |(number, line)| (in_input, number, line)),
-        );
-        let mut found: Vec<_> = lines.map(|line| (self.found_in(line.2) & wanted, line)).filter(|l| l.0 != 0).collect();
-        found.sort_by_key(|(terms, _)| Reverse(terms.count_ones()));
-        found.truncate(LINES_PER_HIT);
-        found.sort_by_key(|(_, (in_input, number, _))| (!in_input, *number));
-        let mut spare = LINES_PER_HIT - found.len();
-        let mut shown = Vec::new();
-        for (terms, (in_input, number, line)) in found {
-            let term = &self.0[terms.trailing_zeros() as usize];
-            let mut parts = around_matches(line, term);
-            let is_split = parts.len() > 1;
-            parts.truncate(1 + spare);
-            spare -= parts.len().saturating_sub(1);
-            if let Some(last) = parts.last_mut().filter(|_| is_split) {
-                *last += &format!(" [{} matches in this line]", term.find_iter(line).count());
-            }
-            shown.extend(parts.into_iter().map(|text| MatchedLine { number, in_input, text }));
-        }
-        shown
-    }
-}
-
-/// Reads the entries of a scope that `admit` accepts, newest first, until it says to stop.
-/// Returns those that have a term, and how many were read.
-pub(super) fn scan(
-    store: &Store,
-    scope: &Scope,
-    terms: &Terms,
-    admit: impl Fn(&Archived) -> ControlFlow<(), bool>,
-) -> io::Result<(Vec<Match>, usize)> {
-    let mut reader = Reader::new(store);
-    let mut matches = Vec::new();
-    let mut read = 0;
-    let mut matched = HashSet::new();
-    for pack in store.packs(scope)? {
-        // One damaged or just expired pack must not hide all the others.
-        let entries = reader.header(pack).map(|header| header.entries.clone());
-        let entries = entries.inspect_err(|error| debug!(pack, "left out of a search: {error}")).unwrap_or_default();
-        let mut found = Vec::new();
-        for (at, entry) in entries.into_iter().enumerate() {
-            // These two only repeat what is in the archive anyway. Images are filed under the first, too.
-            let is_copy = entry.tool == RECALL_TOOL || entry.tool == "outline" || matched.contains(&entry.reference);
-            if is_copy {
-                continue;
-            }
-            let Ok(archived) = reader.load(pack, entry) else { continue };
-            match admit(&archived) {
-                ControlFlow::Continue(true) => read += 1,
-                ControlFlow::Continue(false) => continue,
-                ControlFlow::Break(()) => {
-                    matches.extend(found.into_iter().rev());
-                    return Ok((matches, read));
-                }
-            }
-            let found_terms = terms.found_in(&archived.result) | terms.found_in(&input_text(&archived.input));
-            if found_terms != 0 {
-                found.push(Match { pack, entry: at, terms: found_terms });
-                matched.insert(archived.entry.reference);
-            }
-        }
-        matches.extend(found.into_iter().rev());
-    }
-    Ok((matches, read))
-}
-
-/// Sorts matches by the rarity of the terms that they have. Of equals, the newest stays first.
-pub(super) fn rank(matches: &mut [Match], read: usize) {
-    let weights: [f64; MAX_TERMS] =
-        std::array::from_fn(|bit| (1.0 + read as f64 / matches_with_term(matches, bit).max(1) as f64).ln());
-    let score =
-        |found: &Match| (0..MAX_TERMS).filter(|bit| found.terms >> bit & 1 == 1).map(|bit| weights[bit]).sum::<f64>();
-    matches.sort_by_cached_key(|found| Reverse((score(found) * 1e3) as u64));
-}
-
-/// How many matches have a term.
-pub(super) fn matches_with_term(matches: &[Match], term: usize) -> usize {
-    matches.iter().filter(|found| found.terms >> term & 1 == 1).count()
-}
-
-/// A match with its best lines, and the entry that they are from.
-pub(super) fn hit(reader: &mut Reader, terms: &Terms, found: &Match) -> Option<(Hit, Archived)> {
-    let entry = reader.header(found.pack).ok()?.entries.get(found.entry)?.clone();
-    let archived = reader.load(found.pack, entry).ok()?;
-    let hit = Hit {
-        reference: archived.entry.reference.clone(),
-        tool: archived.entry.tool.clone(),
-        target: one_line(target_of(&archived.input), 100),
-        session_id: archived.origin.session_id.clone(),
-        project: archived.origin.project.clone(),
-        at: archived.origin.at,
-        lines: terms.best_lines(&archived, found.terms),
-    };
-    Some((hit, archived))
-}
 
 /// The hits from rank `from` on, at most `count` of them.
 pub(crate) fn search(
@@ -152,23 +27,104 @@ pub(crate) fn search(
     (from, count): (usize, usize),
     cancel: &CancellationToken,
 ) -> io::Result<SearchAnswer> {
-    let terms = Terms::new(terms_of(query).into_iter(), true);
-    let go_on = |_: &Archived| if cancel.is_cancelled() { ControlFlow::Break(()) } else { ControlFlow::Continue(true) };
-    let (mut matches, read) = scan(store, scope, &terms, go_on)?;
-    rank(&mut matches, read);
+    let terms = terms::of_query(query);
+    let mut ranking = Ranking::new(&terms);
+    let _ = scan(store, &store.packs(scope)?, |place, archived| {
+        ranking.add(place, &archived);
+        if cancel.is_cancelled() { ControlFlow::Break(place) } else { ControlFlow::Continue(()) }
+    });
+    let (places, weights) = (ranking.places(), ranking.weights());
     let mut reader = Reader::new(store);
-    let hits = matches.iter().skip(from).take(count).filter_map(|found| hit(&mut reader, &terms, found));
-    Ok(SearchAnswer { hits: hits.map(|(hit, _)| hit).collect(), total: matches.len() })
+    let shown = places.iter().skip(from).take(count).take_while(|_| !cancel.is_cancelled());
+    let hits = shown.filter_map(|place| place.load(&mut reader)).map(|archived| Hit {
+        lines: shown_lines(&archived, &terms, &weights),
+        target: one_line(target_of(&archived.input), 100),
+        reference: archived.entry.reference,
+        tool: archived.entry.tool,
+        session_id: archived.origin.session_id,
+        project: archived.origin.project,
+        at: archived.origin.at,
+    });
+    Ok(SearchAnswer { hits: hits.collect(), total: places.len() })
 }
 
-/// The whole query, then its words. Scripts that are written without spaces are also taken two characters at a time.
-fn terms_of(query: &str) -> Vec<&str> {
-    let words = query.split_whitespace().map(|word| word.trim_matches(|letter: char| "\"'`,.;:?!()".contains(letter)));
-    let words: Vec<&str> = words.filter(|word| word.len() > 1).collect();
-    let is_unspaced =
-        |letter: char| matches!(letter, '\u{e00}'..='\u{17ff}' | '\u{3040}'..='\u{9fff}' | '\u{ac00}'..='\u{d7af}');
-    let pairs = words.iter().flat_map(|word| word.char_indices().map(|(at, _)| head(&word[at..], 2)));
-    let pairs = pairs.filter(|pair| pair.chars().filter(|letter| is_unspaced(*letter)).count() == 2);
-    let mut seen = HashSet::new();
-    [query.trim()].into_iter().chain(words.iter().copied()).chain(pairs).filter(|term| seen.insert(*term)).collect()
+struct ScoredLine<'a> {
+    line: Line<'a>,
+    in_input: bool,
+    score: u32,
+    /// The term that adds most to the score.
+    term: &'a Term,
+}
+
+/// The best lines, in order. Room that is left goes to the further matches in a long line.
+fn shown_lines(archived: &Archived, terms: &[Term], weights: &[f32]) -> Vec<MatchedLine> {
+    let input = input_text(&archived.input);
+    let present = terms.iter().zip(weights.iter().copied());
+    let present: Vec<(&Term, f32)> =
+        present.filter(|(term, _)| term.pattern.is_match(&input) || term.pattern.is_match(&archived.result)).collect();
+    let all = lines::of_result(archived).map(|line| (line, false)).chain(lines::of_input(&input).map(|l| (l, true)));
+    let mut best: Vec<ScoredLine> = Vec::new();
+    for scored in all.filter(|(line, _)| !line.is_marker).filter_map(|(line, in_input)| score(line, in_input, &present))
+    {
+        best.push(scored);
+        best.sort_by_key(|scored| Reverse(scored.score));
+        best.truncate(LINES_PER_HIT);
+    }
+    best.sort_by_key(|scored| (!scored.in_input, scored.line.number));
+
+    let kind = classify(&archived.entry.tool, &archived.input).kind;
+    let removed = removed_lines(&kind);
+    let mut spare = LINES_PER_HIT - best.len();
+    let mut shown = Vec::new();
+    for ScoredLine { line, in_input, term, .. } in best {
+        let mut parts: Vec<String> = around_matches(line.text, &term.pattern).take(2 + spare).collect();
+        let is_split = parts.len() > 1;
+        parts.truncate(1 + spare);
+        spare -= parts.len().saturating_sub(1);
+        let Some(last) = parts.last_mut() else { continue };
+        if is_split {
+            *last += &format!(" [{} matches in this line]", term.pattern.find_iter(line.text).count());
+        }
+        // The first line of each string follows its key.
+        let after_key = line.text.split_once(": ").map_or("", |(_, text)| text);
+        if in_input && archived.entry.is_error && matches!(kind, CallKind::ChangeFile(_)) {
+            *last += " [this change failed]";
+        } else if in_input && [line.text, after_key].iter().any(|text| removed.contains(text.trim())) {
+            *last += " [old: this edit removed it]";
+        }
+        shown.extend(parts.into_iter().map(|text| MatchedLine { number: line.number, in_input, text }));
+    }
+    shown
+}
+
+fn score<'a>(line: Line<'a>, in_input: bool, terms: &[(&'a Term, f32)]) -> Option<ScoredLine<'a>> {
+    let mut sum = 0;
+    let mut best = None;
+    for &(term, weight) in terms {
+        let worth = match term.matches(line.text).map(|(_, fit)| fit).max() {
+            Some(Fit::Whole) => 1000.0,
+            Some(Fit::WordStart) => 900.0,
+            Some(Fit::Inside) => 100.0,
+            None => continue,
+        };
+        let points = (worth * weight) as u32;
+        sum += points;
+        if best.is_none_or(|(most, _)| points > most) {
+            best = Some((points, term));
+        }
+    }
+    best.map(|(_, term)| ScoredLine { line, in_input, score: sum, term })
+}
+
+/// The lines that a call took out of a file and did not put back, trimmed.
+fn removed_lines<'a>(kind: &CallKind<'a>) -> HashSet<&'a str> {
+    let CallKind::ChangeFile(Change::Parts(parts)) = kind else { return HashSet::new() };
+    let mut removed = HashSet::new();
+    for part in parts {
+        removed.extend(part.old.lines().map(str::trim).filter(|line| !line.is_empty()));
+        for line in part.new.lines() {
+            removed.remove(line.trim());
+        }
+    }
+    removed
 }

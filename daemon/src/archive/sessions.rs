@@ -3,13 +3,14 @@
 use std::io;
 
 use fjcd_client::wire::{Purged, Scope};
-use fjcd_engine::text::one_line;
+use fjcd_engine::text::{chars, one_line};
 use tracing::info;
 
 use crate::store::Store;
 
 /// How much of a session's id the commands show.
 const SHOWN_ID_CHARS: usize = 8;
+const UUID_CHARS: usize = 36;
 
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum SessionError {
@@ -21,10 +22,11 @@ pub(crate) enum SessionError {
     Store(#[from] io::Error),
 }
 
-/// Replaces a shortened session id with the whole one. An id that no stored session starts with stays as it is.
+/// Replaces a shortened session id with the whole one. An id that no stored session starts with stays as it is, and so
+/// does one that comes with marks: only a conversation sends those, and it knows its whole id.
 pub(crate) fn complete_session_id(store: &Store, scope: &mut Scope) -> Result<(), SessionError> {
     if let Some(prefix) = &scope.session_id
-        && prefix.len() <= SHOWN_ID_CHARS
+        && scope.marks.is_empty()
         && let Some(whole) = find(store, prefix)?
     {
         scope.session_id = Some(whole);
@@ -47,12 +49,24 @@ pub(crate) fn purge(store: &Store, prefix: Option<&str>) -> Result<Purged, Sessi
 
 /// The one stored session whose id is `prefix` or starts with it.
 fn find(store: &Store, prefix: &str) -> Result<Option<String>, SessionError> {
-    let sessions = store.sessions(prefix)?;
+    let mut sessions = store.sessions(prefix)?;
     if sessions.contains(prefix) {
         return Ok(Some(prefix.into()));
     }
+    sessions.retain(|id| is_shortened(prefix, id));
     if sessions.len() > 1 {
         return Err(SessionError::Ambiguous { prefix: prefix.into(), count: sessions.len() });
     }
     Ok(sessions.into_iter().next())
+}
+
+/// Whether a start of an id stands for it. A host that numbers or names its sessions may have both `s1` and `s10`, or
+/// `main` and `main-fork`, and nothing need be stored yet for the first.
+fn is_shortened(prefix: &str, id: &str) -> bool {
+    let is_uuid = id.len() == UUID_CHARS && id.chars().all(|letter| letter.is_ascii_hexdigit() || letter == '-');
+    let rest = &id[prefix.len()..];
+    let splits_last_number =
+        prefix.ends_with(|letter: char| letter.is_ascii_digit()) && rest.chars().all(|letter| letter.is_ascii_digit());
+    let ends_with_word = !rest.starts_with(char::is_alphanumeric) && chars(prefix) != SHOWN_ID_CHARS;
+    is_uuid || !(prefix.is_empty() || splits_last_number || ends_with_word)
 }

@@ -8,9 +8,10 @@ use fjcd_engine::text::{head, one_line};
 use regex::RegexBuilder;
 use tokio_util::sync::CancellationToken;
 
+use super::lines::{self, Line, input_text, is_remainder};
 use super::long_lines::around_matches;
 use super::media::describe;
-use super::quote::{dated_excerpt, excerpt, input_text, quoted, title};
+use super::quote::{dated_excerpt, excerpt, quoted, title};
 use super::recall::{RecallError, recall};
 use super::search::search;
 use crate::store::{Archived, Store};
@@ -104,22 +105,28 @@ fn list(found: &SearchAnswer, page: usize, show: impl Fn(&Hit) -> String) -> Str
 
 fn fetch(archived: &Archived, media: &[Media], request: &ToolRequest, page: usize) -> io::Result<String> {
     let input = input_text(&archived.input);
-    let (start, whole) = if request.input { (1, &input) } else { (archived.first_line(), &archived.result) };
-    let lines: Vec<&str> = whole.split_inclusive('\n').collect();
+    let whole = if request.input { &input } else { &archived.result };
+    let lines = || -> Box<dyn Iterator<Item = Line>> {
+        if request.input { Box::new(lines::of_input(&input)) } else { Box::new(lines::of_result(archived)) }
+    };
     let Some((first, last)) = given(&request.lines).map_or(Some((0, usize::MAX)), range) else {
         return Ok("`lines` is a range such as 120-180, or 120- for the rest.".into());
     };
-    let chosen = (start..).zip(&lines).filter(|(number, _)| (first..=last).contains(number));
+    let chosen = lines().filter(|line| line.number <= last && first <= line.last_number);
     let (text, matches) = match given(&request.query) {
-        None => (chosen.map(|(_, line)| *line).collect(), 0),
-        Some(query) => matching(chosen.map(|(number, line)| (number, *line)), query)?,
+        None => (chosen.map(|line| line.stored).collect(), 0),
+        Some(query) => matching(chosen, query)?,
     };
 
     let part = if request.input { "input" } else { "result" };
     let mut heading = title(&archived.entry.reference, &archived.entry.tool, target_of(&archived.input));
-    heading += &format!("\nIts {part} has {} lines.", lines.len());
-    if start > 1 {
+    let count: usize = lines().map(|line| line.last_number - line.number + 1).sum();
+    heading += &format!("\nIts {part} has {count} lines.");
+    if let Some(start) = lines().next().map(|line| line.number).filter(|start| *start > 1) {
         heading += &format!(" The first is line {start}.");
+    }
+    if is_remainder(archived) {
+        heading += " This is what an earlier prune left of the call; the lines that it cut are gone.";
     }
     if matches > 0 {
         heading += &format!(" Matches: {matches}.");
@@ -141,15 +148,15 @@ fn fetch(archived: &Archived, media: &[Media], request: &ToolRequest, page: usiz
 }
 
 /// Every match of the query with its line's number, and how many there are.
-fn matching<'a>(lines: impl Iterator<Item = (usize, &'a str)>, query: &str) -> io::Result<(String, usize)> {
+fn matching<'a>(lines: impl Iterator<Item = Line<'a>>, query: &str) -> io::Result<(String, usize)> {
     let pattern = RegexBuilder::new(&regex::escape(head(query, 200))).case_insensitive(true).build();
     let pattern = pattern.map_err(io::Error::other)?;
     let mut text = String::new();
     let mut matches = 0;
-    for (number, line) in lines {
-        matches += pattern.find_iter(line).count();
-        for part in around_matches(line.trim_end(), &pattern) {
-            text += &format!("{number}: {part}\n");
+    for line in lines {
+        matches += pattern.find_iter(line.text).count();
+        for part in around_matches(line.text.trim_end(), &pattern) {
+            text += &format!("{}: {part}\n", line.number);
         }
     }
     Ok((text, matches))

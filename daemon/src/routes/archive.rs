@@ -2,7 +2,8 @@
 
 use axum::http::StatusCode;
 use fjcd_client::wire::{
-    Hint, HintRequest, PurgeRequest, Purged, RecallRequest, Recalled, SearchAnswer, SearchRequest, Text, WithMedia,
+    Hint, HintExtras, HintRequest, PurgeRequest, Purged, RecallRequest, Recalled, SearchAnswer, SearchRequest, Text,
+    WithMedia,
 };
 use fjcd_engine::formats::json;
 use serde_json::value::RawValue;
@@ -47,8 +48,10 @@ pub(super) fn tool(daemon: &Daemon, body: Box<RawValue>, cancel: &CancellationTo
     Ok(archive::answer_tool(&daemon.store, &json::parse(body.get())?, &json::parse(body.get())?, cancel)?)
 }
 
-pub(super) fn hint(daemon: &Daemon, request: HintRequest, _: &CancellationToken) -> Reply<Hint> {
-    Ok(archive::hint(&daemon.store, &request)?)
+#[expect(clippy::boxed_local, reason = "raw JSON can only be owned in a box")]
+pub(super) fn hint(daemon: &Daemon, body: Box<RawValue>, _: &CancellationToken) -> Reply<Hint> {
+    let (request, extras): (HintRequest, HintExtras) = (json::parse(body.get())?, json::parse(body.get())?);
+    Ok(archive::hint(&daemon.store, &request, &extras.calls)?)
 }
 
 pub(super) fn purge(daemon: &Daemon, request: PurgeRequest, _: &CancellationToken) -> Reply<Purged> {

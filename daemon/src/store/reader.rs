@@ -5,8 +5,6 @@ use std::fs::File;
 use std::io::{self, ErrorKind};
 
 use fjcd_engine::Reference;
-use fjcd_engine::hosts::{CallKind, classify};
-use fjcd_engine::text::split_gutter;
 use serde_json::Value;
 
 use super::handle::Store;
@@ -23,16 +21,6 @@ pub(crate) struct Archived {
     /// Null for prose.
     pub input: Value,
     pub result: String,
-}
-
-impl Archived {
-    /// The number of the result's first line. A read's lines go by the file's numbers, which are those that Claude saw.
-    pub fn first_line(&self) -> usize {
-        match classify(&self.entry.tool, &self.input).kind {
-            CallKind::ReadFile { .. } => split_gutter(&self.result).0.map_or(1, |number| number as usize),
-            _ => 1,
-        }
-    }
 }
 
 impl Store {
@@ -93,7 +81,8 @@ impl<'a> Reader<'a> {
         index.find(Link::Holds(digest)).into_iter().find_map(|id| self.pack(id).ok()?.text(digest).ok()?)
     }
 
-    fn text(&mut self, id: u64, digest: Digest) -> io::Result<String> {
+    /// One text that an entry of the pack `id` names.
+    pub fn text(&mut self, id: u64, digest: Digest) -> io::Result<String> {
         if let Some(text) = self.pack(id)?.text(digest)? {
             return Ok(text);
         }

@@ -20,8 +20,7 @@ pub(crate) use gap::{ELLIPSIS, Gap};
 pub use guard::{ToolNames, check_call, find_markers, guard_rules};
 pub use marker::Marker;
 use marker::OPENING;
-use reference::seal;
-pub use reference::{RECALL_TOOL, Reference};
+pub use reference::{RECALL_TOOL, Reference, SEAL, seal};
 
 use crate::row::{ToolResult, ToolUse};
 use crate::text::strings;
@@ -56,6 +55,17 @@ pub(crate) fn pointer(call_id: &str, reference: Option<Reference>) -> String {
 /// The characters that a [`pointer`] adds to a marker.
 pub(crate) fn pointer_chars(fetchable: bool) -> usize {
     ": ".len() + if fetchable { RECALL_TOOL.len() + 1 + reference::LENGTH } else { "fjcd ".len() + reference::SEAL }
+}
+
+/// How many whole lines this line stands for, if it is a marker.
+pub fn lines_cut(line: &str) -> Option<usize> {
+    Gap::read(line).map(|gap| gap.marker.lines)
+}
+
+/// Whether the text holds a note with this [`seal`].
+pub fn has_note(text: &str, seal: &str) -> bool {
+    let mut pointers = text.split('\n').filter_map(|line| Gap::read(line)?.marker.pointer?.split_once(' '));
+    text.contains(OPENING) && pointers.any(|(_, word)| word.starts_with(seal))
 }
 
 /// What an earlier compaction's note on a call says.

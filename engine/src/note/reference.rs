@@ -7,7 +7,8 @@ use crate::row::{ToolResult, ToolUse};
 /// The name under which Claude sees the plugin's tool.
 pub const RECALL_TOOL: &str = "mcp__fjcd__recall";
 const ALPHABET: &[u8; 32] = b"0123456789abcdefghjkmnpqrstvwxyz";
-pub(crate) const SEAL: usize = 4;
+/// How many characters of a reference are its seal.
+pub const SEAL: usize = 4;
 pub(crate) const LENGTH: usize = 12;
 
 /// Twelve characters: four of seal, seven from the content, and a check character.
@@ -58,7 +59,8 @@ impl fmt::Display for Reference {
     }
 }
 
-pub(crate) fn seal(call_id: &str) -> String {
+/// What every reference of the call with this id starts with.
+pub fn seal(call_id: &str) -> String {
     spell::<SEAL>(blake3::hash(call_id.as_bytes())).map(char::from).iter().collect()
 }
 

@@ -1,0 +1,125 @@
+//! What a conversation's reads and changes say about a line of a file: whether it still stands, and what it became.
+
+use std::collections::HashMap;
+
+use fjcd_engine::hosts::{CallInfo, CallKind, Change, Replacement};
+use fjcd_engine::text::split_gutter;
+
+use super::order::Moment;
+
+/// A call's moment, and a position inside the call: the part of an edit at index `n` is made at `n + 1`.
+pub(super) type When = (Moment, usize);
+
+/// A line that edits make longer than this is not followed further.
+const MAX_GROWN_BYTES: usize = 4_000;
+
+/// A line that a call showed to be in a file.
+#[derive(Clone, Copy)]
+pub(super) struct FileLine<'a> {
+    pub file: &'a str,
+    pub when: When,
+    pub text: &'a str,
+    /// In the file, if the call was a read.
+    pub number: Option<usize>,
+    /// The file's line may have more before or after it, as at the edge of an edit.
+    pub is_fragment: bool,
+}
+
+enum Step<'a> {
+    /// `last_number` is that of its last line, if it asked for the whole file.
+    Read {
+        result: &'a str,
+        last_number: Option<usize>,
+    },
+    Write(&'a str),
+    Replace(Replacement<'a>),
+}
+
+/// Each file's steps, in order.
+pub(super) struct FileHistory<'a>(HashMap<&'a str, Vec<(When, Step<'a>)>>);
+
+impl<'a> FileHistory<'a> {
+    /// From calls that succeeded, each with its result if that is at hand.
+    pub fn new(calls: impl Iterator<Item = (Moment, CallInfo<'a>, &'a str)>) -> Self {
+        let mut files: HashMap<&str, Vec<_>> = HashMap::new();
+        for (moment, call, result) in calls {
+            let Some(steps) = call.path.map(|file| files.entry(file).or_default()) else { continue };
+            match call.kind {
+                CallKind::ReadFile { is_partial, .. } => {
+                    let last_number = result.lines().rev().find_map(|line| split_gutter(line).0);
+                    let last_number = last_number.filter(|_| !is_partial).map(|number| number as usize);
+                    steps.push(((moment, 0), Step::Read { result, last_number }));
+                }
+                CallKind::ChangeFile(Change::Whole(text)) => steps.push(((moment, 1), Step::Write(text))),
+                CallKind::ChangeFile(Change::Parts(parts)) => {
+                    steps.extend((1..).zip(parts).map(|(at, part)| ((moment, at), Step::Replace(part))));
+                }
+                _ => {}
+            }
+        }
+        for steps in files.values_mut() {
+            steps.sort_by_key(|(when, _)| *when);
+        }
+        Self(files)
+    }
+
+    /// What the line is after the last step, trimmed. `None` if it is gone, or was changed into something unknown.
+    pub fn follow(&self, line: FileLine) -> Option<String> {
+        let original = line.text.trim();
+        let mut now = Some(original.to_owned());
+        let steps = self.0.get(line.file).into_iter().flatten();
+        for (_, step) in steps.filter(|(when, _)| *when > line.when) {
+            let read_has = |result: &str, text: &str| {
+                result.contains(text) && (line.is_fragment || result.lines().any(|l| split_gutter(l).1.trim() == text))
+            };
+            now = match step {
+                Step::Read { result, .. } if read_has(result, original) => Some(original.to_owned()),
+                // The host ends a read of a long file early.
+                Step::Read { result, last_number } if line.number.or(Some(0)) <= *last_number => {
+                    now.filter(|now| read_has(result, now))
+                }
+                Step::Read { .. } => now,
+                Step::Write(text) if has_line(text, original) => Some(original.to_owned()),
+                Step::Write(text) => now.filter(|now| has_line(text, now)),
+                Step::Replace(part) if has_line(part.new, original) => Some(original.to_owned()),
+                Step::Replace(part) => now.and_then(|now| after_replacing(now, line.is_fragment, part)),
+            };
+        }
+        now
+    }
+}
+
+/// Whether the text has this trimmed line.
+pub(super) fn has_line(text: &str, line: &str) -> bool {
+    text.contains(line) && text.lines().any(|other| other.trim() == line)
+}
+
+fn after_replacing(line: String, is_fragment: bool, part: &Replacement) -> Option<String> {
+    let (old, new) = (part.old.trim(), part.new.trim());
+    if old.is_empty() || has_line(new, &line) {
+        return Some(line);
+    }
+    if old != line && line.contains(part.old.trim_matches([' ', '\t'])) {
+        // Spaces at the edges are part of what had to match, unless they are the line's indentation.
+        let is_exact = line.contains(part.old);
+        if !is_exact && !line.starts_with(old) && !line.ends_with(old) {
+            return Some(line);
+        }
+        let (old, new) = if is_exact { (part.old, part.new) } else { (old, new) };
+        if line.matches(old).count().saturating_mul(new.len()) > MAX_GROWN_BYTES {
+            return None;
+        }
+        let changed = line.replace(old, new);
+        if has_line(&changed, &line) {
+            return Some(line);
+        }
+        let is_one_line = !changed.contains('\n') && changed.len() <= MAX_GROWN_BYTES;
+        return Some(changed.trim().to_owned()).filter(|changed| is_one_line && !changed.is_empty());
+    }
+    // An edit of several lines may start and end in the middle of one.
+    let (first, last) = (old.lines().next().unwrap_or(old).trim(), old.lines().next_back().unwrap_or(old).trim());
+    let changes_end = !part.old.starts_with(char::is_whitespace) && line.ends_with(first) && !has_line(new, first);
+    let changes_start = !part.old.ends_with('\n') && line.starts_with(last) && !has_line(new, last);
+    let is_inside = if is_fragment { old.contains(&line) } else { has_line(old, &line) };
+    (!is_inside && !changes_end && !changes_start).then_some(line)
+}

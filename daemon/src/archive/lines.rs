@@ -1,0 +1,94 @@
+//! An archived call as numbered lines.
+
+use std::iter;
+
+use fjcd_engine::hosts::{CallKind, classify};
+use fjcd_engine::note::{SEAL, has_note, lines_cut};
+use fjcd_engine::text::{head, split_gutter, strings};
+use serde_json::{Map, Value};
+
+use crate::store::Archived;
+
+#[derive(Clone, Copy)]
+pub(super) struct Line<'a> {
+    pub number: usize,
+    /// The same as `number`, except for a marker, which stands for the lines up to this one.
+    pub last_number: usize,
+    /// Without its line break, and without the number that a read put before it.
+    pub text: &'a str,
+    /// As it is stored.
+    pub stored: &'a str,
+    pub is_marker: bool,
+}
+
+/// The result's lines. Those of a read have the file's numbers, which are those that Claude saw. In what was left of a
+/// call whose original is gone, each has the number that it had in the original.
+pub(super) fn of_result(archived: &Archived) -> impl Iterator<Item = Line<'_>> {
+    let is_read = matches!(classify(&archived.entry.tool, &archived.input).kind, CallKind::ReadFile { .. });
+    numbered(&archived.result, is_read, is_remainder(archived))
+}
+
+/// The lines of an [`input_text`].
+pub(super) fn of_input(text: &str) -> impl Iterator<Item = Line<'_>> {
+    numbered(text, false, false)
+}
+
+/// Whether the call had been cut already when it was archived.
+pub(super) fn is_remainder(archived: &Archived) -> bool {
+    let seal = archived.entry.reference.get(..SEAL).unwrap_or_default();
+    has_note(&archived.result, seal) || strings(&archived.input).iter().any(|(_, text)| has_note(text, seal))
+}
+
+fn numbered(text: &str, has_gutter: bool, has_markers: bool) -> impl Iterator<Item = Line<'_>> {
+    let split = move |line| if has_gutter { split_gutter(line) } else { (None, line) };
+    let mut stored_lines = text.split_inclusive('\n').peekable();
+    let mut previous: usize = 0;
+    let mut is_inside_line = false;
+    iter::from_fn(move || {
+        let stored = stored_lines.next()?;
+        let (own_number, text) = split(stored.trim_end_matches(['\r', '\n']));
+        let next_number = stored_lines.peek().and_then(|next| split(next).0);
+        let cut = if has_markers && own_number.is_none() { lines_cut(text) } else { None };
+        let counted = if is_inside_line || cut == Some(0) { previous.max(1) } else { previous + 1 };
+        let mut number = own_number.map_or(counted, |number| number as usize);
+        // A read from the middle of a file may open with a marker.
+        if let (Some(count @ 1..), Some(next), 0) = (cut, next_number, previous) {
+            number = (next as usize).saturating_sub(count).max(1);
+        }
+        previous = number + cut.unwrap_or(0).saturating_sub(1);
+        is_inside_line = cut == Some(0) && stored_lines.peek().is_some_and(|next| next.starts_with('…'));
+        Some(Line { number, last_number: previous, text, stored, is_marker: cut.is_some() })
+    })
+}
+
+/// A call's input as lines, with its strings as they were typed and not as JSON escapes them.
+pub(super) fn input_text(input: &Value) -> String {
+    let mut text = String::new();
+    match input {
+        Value::Null => {}
+        Value::Object(fields) => write_fields(&mut text, fields),
+        Value::String(string) => text += string,
+        other => text = other.to_string(),
+    }
+    text
+}
+
+fn write_fields(text: &mut String, fields: &Map<String, Value>) {
+    for (key, value) in fields {
+        match value {
+            Value::String(string) => text.extend([key, ": ", string, "\n"]),
+            // Such as the parts of an edit: on one line, what they remove could not be told from what they write.
+            Value::Array(items) if !items.is_empty() && items.iter().all(is_flat_record) => {
+                for (number, item) in (1..).zip(items.iter().filter_map(Value::as_object)) {
+                    *text += &format!("{} {number}:\n", head(key, 40));
+                    write_fields(text, item);
+                }
+            }
+            other => *text += &format!("{key}: {other}\n"),
+        }
+    }
+}
+
+fn is_flat_record(value: &Value) -> bool {
+    value.as_object().is_some_and(|fields| fields.values().all(|field| !field.is_array() && !field.is_object()))
+}
