@@ -83,7 +83,7 @@ async function lookUp(host: Host, prompt: string): Promise<string | undefined> {
   const { text, terms } = await ask(host, "hint", request);
   if (!text) return undefined;
   // Not the rows: those can still show what was cut, and never show what was attached.
-  const view = await host.session.view(undefined);
+  const view = (await host.session.view(undefined)) as ApiMessage[];
   const shown = JSON.stringify(view);
   const visible = terms.filter((term) => hasWhole(shown, JSON.stringify(term).slice(1, -1)));
   if (visible.length === terms.length) return undefined;

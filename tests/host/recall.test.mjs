@@ -2,6 +2,8 @@
 
 import assert from "node:assert/strict";
 import { randomUUID } from "node:crypto";
+import { rmSync } from "node:fs";
+import { join } from "node:path";
 import { NEWEST } from "../support/claude.mjs";
 import { reply, SUBTASK, use } from "../support/model.mjs";
 import { filler } from "../support/rows.mjs";
@@ -105,7 +107,7 @@ hostTest(
     const file_path = scene.box.write("limits.txt", `${filler("before")}\n${settings}\n${filler("after")}`);
     await scene.work(reply(use("Read", { file_path })));
     await scene.compact();
-    const edit = use("Edit", { file_path, old_string: '"was ', new_string: '"is ', replace_all: true });
+    const edit = use("Edit", { file_path, old_string: '"was', new_string: '"is', replace_all: true });
     const longerNames = settings.replaceAll(/ = .*/g, "yz");
     await scene.turn("Change them.", reply(edit), reply(longerNames));
 
@@ -134,6 +136,23 @@ hostTest("a recall that fails is an error, and the next one works", async (scene
   scene.box.config("");
   assert.ok((await fetched(scene, { query: "lease_id" })).includes(secret));
 });
+
+hostTest(
+  "a lookup of the scope that failed is tried again",
+  async (scene) => {
+    const { box } = scene;
+    const broken = box.write("broken", "");
+    box.write("../flaky/.claude-plugin/plugin.json", '{"name": "flaky", "version": "1.0.0"}');
+    box.write("../flaky/hooks/hooks.json", '{"modules": ["./register.ts"]}');
+    const hook = `async ($, event, next) => ((await $.fs.exists("${broken}")) ? { deny: "not now" } : next(event))`;
+    box.write("../flaky/hooks/register.ts", `export const register = (on) => { on("session.messages", ${hook}); };`);
+    scene.start({ options, args: ["--plugin-dir", join(box.root, "flaky")] });
+    assert.match(await fetched(scene, { query: "lease_id" }), /fjcd could not answer: .*not now/);
+    rmSync(broken);
+    assert.match(await fetched(scene, { query: "lease_id" }), /Nothing in this conversation's archive/);
+  },
+  [NEWEST],
+);
 
 hostTest(
   "autoRecall = false attaches nothing",
