@@ -1,19 +1,22 @@
-// What a person waits for in the real Claude Code, with a scripted model that answers at once.
+// What a person waits for in the real Claude Code, with a scripted model.
 
 import { randomUUID } from "node:crypto";
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { Headless, NEWEST, prepare } from "../tests/support/claude.mjs";
 import { reply, scriptedModel, use } from "../tests/support/model.mjs";
 import { resultsOf } from "../tests/support/rows.mjs";
-import { fresh, request } from "./material.mjs";
+import { fresh, request, USUAL_CHARS } from "./material.mjs";
 import { ms, prune, quantile, repeat } from "./timing.mjs";
 
 /** @typedef {import("./material.mjs").Row} Row */
 /** @typedef {import("./timing.mjs").Sandbox} Sandbox */
 /** @typedef {import("./measures.mjs").Measure} Measure */
 
-const ROUNDS = 60;
-const WARM_UP_ROUNDS = 6;
+const ROUNDS = 40;
+const WARM_UP_ROUNDS = 4;
+/** Far less than any real model takes. It is not part of any figure. */
+const THINKING_MS = 300;
 const ARCHIVED_COMPACTIONS = 5;
 const LARGE_TOKENS = 330_000;
 /** As the scripted model counts. */
@@ -31,8 +34,8 @@ const blocksOf = ({ text, toolUses, toolResults = [] }) => [
   ...toolUses.map(({ tool_use_id, tool, input }) => ({ type: "tool_use", id: tool_use_id, name: tool, input })),
 ];
 
-/** @type {(box: Sandbox, sessionId: string, rows: Row[]) => void} Saves rows as a session that can be resumed. */
-function writeTranscript(box, sessionId, rows) {
+/** @type {(box: Sandbox, sessionId: string, rows: Row[], tokens: number) => void} Saves rows as a session that can be resumed. */
+function writeTranscript(box, sessionId, rows, tokens) {
   const lines = [];
   const common = { sessionId, cwd: box.project, version: NEWEST.version, timestamp: new Date().toISOString() };
   for (const row of [...rows, { role: "assistant", text: "Done.", toolUses: [] }]) {
@@ -42,23 +45,35 @@ function writeTranscript(box, sessionId, rows) {
     const message = { id, role: row.role, content };
     lines.push({ ...common, type: row.role, uuid: randomUUID(), parentUuid: previous?.uuid ?? null, message });
   }
+  lines.at(-1).message.usage = { input_tokens: tokens, output_tokens: 1 };
   const folder = join(box.env.CLAUDE_CONFIG_DIR, "projects", box.project.replace(/[^a-z0-9]/gi, "-"));
   box.write(join(folder, `${sessionId}.jsonl`), lines.map((line) => `${JSON.stringify(line)}\n`).join(""));
 }
 
-/** A headless Claude Code with these rows as its history. `say` gives the times at which a turn started and ended. */
-function resume(box, rows, launch) {
+/** A headless Claude Code with these rows as its history. */
+function resume(box, rows, tokens, launch) {
   const sessionId = randomUUID();
-  writeTranscript(box, sessionId, rows);
+  writeTranscript(box, sessionId, rows, tokens);
+  const waiting = [];
   let ended;
-  const onEvent = ({ type }) => {
-    if (type === "result") ended = performance.now();
-  };
-  const claude = new Headless(box, { ...launch, onEvent, args: ["--resume", sessionId] });
-  async function say(prompt) {
+  const claude = new Headless(box, {
+    ...launch,
+    args: ["--resume", sessionId],
+    onEvent: (event) => {
+      if (event.type !== "result") return;
+      ended = performance.now();
+      if (waiting.length > 0) claude.type(waiting.shift());
+    },
+  });
+  /** Sends each input the moment that the one before is answered, and gives the times of the start and the end. */
+  async function say(...inputs) {
+    waiting.push(...inputs.slice(1));
     const started = performance.now();
-    const { is_error, result } = await claude.say(prompt);
-    if (is_error) throw new Error(result);
+    claude.type(inputs[0]);
+    for (const _ of inputs) {
+      const { is_error, result } = await claude.result();
+      if (is_error) throw new Error(result);
+    }
     return { started, ended };
   }
   return { sessionId, say, close: () => claude.close() };
@@ -70,24 +85,29 @@ async function modelFor(box) {
   return model;
 }
 
-/** The milliseconds from a prompt to the model's request, from a call to its result, and from the answer to the end. */
+/**
+ * The milliseconds from a prompt to the model's request, from a call to the next request, and from the answer until
+ * the host has dealt with another input. It prints a turn's result before it runs the hooks of the turn's end.
+ */
 async function timeTurn(model, session, prompt, file) {
-  const asked = [];
-  const answer = (block) => () => {
+  const [asked, answered] = [[], []];
+  const answer = (block, delay) => async () => {
     asked.push(performance.now());
+    await sleep(delay);
+    answered.push(performance.now());
     return reply(block);
   };
-  model.script.push(answer(use("Read", { file_path: file })), answer("Done."));
-  const { started, ended } = await session.say(prompt);
+  model.script.push(answer(use("Read", { file_path: file }), THINKING_MS), answer("Done.", 0));
+  const { started, ended } = await session.say(prompt, "/cost");
   const [{ newest }] = model.requests.splice(0).filter(({ kind }) => kind === "main");
-  return { prompt: asked[0] - started, call: asked[1] - asked[0], end: ended - asked[1], newest };
+  return { prompt: asked[0] - started, call: asked[1] - answered[0], end: ended - answered[1], newest };
 }
 
 /** @type {Measure} */
 export async function plugin(box, { usual }) {
   const model = await modelFor(box);
   await box.serve();
-  const sessions = [resume(box, usual[0]), resume(box, usual[0], { plugin: null })];
+  const sessions = [{}, { plugin: null }].map((launch) => resume(box, usual[0], USUAL_CHARS / CHARS_PER_TOKEN, launch));
   const nameOf = (round) => `order_limit_${round}x`;
   for (let at = 1; at <= ARCHIVED_COMPACTIONS; at++) {
     const rows = fresh(usual[at]);
@@ -140,15 +160,17 @@ export async function compact(box, { usual }) {
   const model = await modelFor(box);
   await box.serve();
   let last;
-  const times = await repeat(5, async () => {
-    const session = resume(box, largeHistory(usual));
+  const times = await repeat(5, async (run) => {
+    const session = resume(box, largeHistory(usual), LARGE_TOKENS);
     model.script.push({ ...reply("Ready."), tokens: LARGE_TOKENS });
     await session.say("Go on.");
+    // Nobody types a command within the host's own start.
+    await sleep(1_000);
     const { started, ended } = await session.say("/compact");
     await session.close();
     last = (await box.get("/v1/compactions/latest")).json;
-    if (last?.sessionId !== session.sessionId || last.outcome !== "pruned" || model.all("summary").length > 0) {
-      throw new Error(`no prune: ${last?.reason}`);
+    if (last.id !== run + 1 || last.outcome !== "pruned" || model.all("summary").length > 0) {
+      throw new Error(`expected one prune for each run, and the last is ${last.id}: ${last.reason ?? last.outcome}`);
     }
     return ended - started;
   });

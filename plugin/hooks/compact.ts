@@ -122,26 +122,30 @@ async function fallBack(host: Host, error: unknown, request: Request | undefined
 
 export async function gather(host: Host, event: SessionCompactInput, options: PluginOptions): Promise<Request> {
   const { agentId, trigger, instructions, messages } = event;
-  const answered = await host.session.view(agentId);
+  const [answered, session, withKey, dataRules, { version }, context] = await Promise.all([
+    host.session.view(agentId),
+    sessionOf(host),
+    optionsOf(host, options),
+    dataRulesOf(host),
+    host.session.version(),
+    // The host only measures the main conversation.
+    agentId ? undefined : contextOf(host),
+  ]);
   const shown = Array.isArray(answered) ? answered : [];
   const unknown = unknownBlocks(messages, shown);
   const { notifications, unwrapped } = findNotifications(options.cutMachineOutput === false ? [] : messages, shown);
   return {
-    ...(await sessionOf(host)),
+    ...session,
     agentId,
     trigger,
     instructions,
     byIndex: true,
     dropRepeatedHidden: true,
-    options: await optionsOf(host, options),
-    dataRules: await dataRulesOf(host),
+    options: withKey,
+    dataRules,
     ...imageFields(shown),
-    host: {
-      version: (await host.session.version()).version,
-      view: viewOf(messages, unwrapped),
-    },
-    // The host only measures the main conversation.
-    context: agentId ? undefined : await contextOf(host),
+    host: { version, view: viewOf(messages, unwrapped) },
+    context,
     messages: messages.map((row) => ({
       ...rowForDaemon(row, unknown.get(row)),
       isNotification: notifications.has(row) || undefined,

@@ -1,4 +1,4 @@
-// Reaches the daemon: through fjc-hook, or over the socket where the host cannot run it.
+// Reaches the daemon: through fjc-hook, which starts and replaces it, or straight over the socket.
 
 import type { Host } from "./host.ts";
 import { withMediaThatFits } from "./images.ts";
@@ -11,6 +11,13 @@ const SOCKET_CHARS = 4 << 20;
 /** Within the daemon's limit, with room for characters that take several bytes. */
 const PROGRAM_CHARS = MAX_REQUEST_BYTES / 2;
 
+/** Asked at every turn, so they spare the start of a process while a daemon answers. */
+const FREQUENT_ROUTES: (keyof Routes)[] = ["turn", "hint"];
+/** After this, fjc-hook finds out whether the daemon is hung. */
+const FREQUENT_TIMEOUT_MS = 2_000;
+
+let knownStateFolder: string | undefined;
+
 type Exit = { code: number | null; stdout: string; stderr: string };
 
 /** The answer of a route. It throws an error whose message a person can act on. */
@@ -22,12 +29,16 @@ export async function ask<R extends keyof Routes>(
   const state = await stateFolder(host);
   const body = (maxChars: number): string =>
     JSON.stringify(route === "compact" ? withMediaThatFits(request as CompactRequest, maxChars) : request);
+  if (FREQUENT_ROUTES.includes(route)) {
+    const exit = await overSocket(host, state, route, body(SOCKET_CHARS), FREQUENT_TIMEOUT_MS).catch(() => undefined);
+    if (exit?.code === 0) return JSON.parse(exit.stdout);
+  }
   const program = await hookProgram(host, state);
   let exit: Exit;
   try {
     exit = await run(host, [program, route], body(PROGRAM_CHARS));
   } catch {
-    exit = await overSocket(host, state, route, body(SOCKET_CHARS)).catch(() => {
+    exit = await overSocket(host, state, route, body(SOCKET_CHARS), SOCKET_TIMEOUT_MS).catch(() => {
       throw new Error(`cannot run ${program}; run \`fjcd install\``);
     });
   }
@@ -38,7 +49,8 @@ export async function ask<R extends keyof Routes>(
 export const reasonOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
 
 async function stateFolder(host: Host): Promise<string> {
-  return (await host.env.fjcdHome()) || `${await host.env.home()}/.local/state/fjcd`;
+  knownStateFolder ??= (await host.env.fjcdHome()) || `${await host.env.home()}/.local/state/fjcd`;
+  return knownStateFolder;
 }
 
 /** Where `fjcd install` recorded it, else on PATH. */
@@ -62,8 +74,8 @@ async function run(host: Host, argv: string[], input: string): Promise<Exit> {
   }
 }
 
-async function overSocket(host: Host, state: string, route: string, body: string): Promise<Exit> {
-  const init = { method: "POST", body, socketPath: `${state}/fjcd.sock`, timeoutMs: SOCKET_TIMEOUT_MS };
+async function overSocket(host: Host, state: string, route: string, body: string, timeoutMs: number): Promise<Exit> {
+  const init = { method: "POST", body, socketPath: `${state}/fjcd.sock`, timeoutMs };
   const { ok, text } = await host.http.fetch(`http://fjcd/v1/${route}`, init);
   return { code: ok ? 0 : 1, stdout: text, stderr: ok ? "" : JSON.parse(text).error };
 }

@@ -4,6 +4,8 @@ import type { PluginOptions } from "claude-code";
 import type { Host } from "./host.ts";
 import type { Context, Options } from "./wire.ts";
 
+export type Limits = Pick<Context, "window" | "overhead" | "threshold">;
+
 /** For each session, the requests that its main conversation has sent to the model from this process. */
 const requestCounts = new Map<string, number>();
 
@@ -29,24 +31,33 @@ export async function dataRulesOf(host: Host): Promise<string[]> {
   }
 }
 
-export async function countRequest(host: Host): Promise<void> {
-  const sessionId = await host.session.id();
+export function countRequest(sessionId: string): void {
   requestCounts.set(sessionId, (requestCounts.get(sessionId) ?? 0) + 1);
 }
 
-/** The main conversation's size, and its use of the prompt cache. The host's threshold can move, so it is read each time. */
-export async function contextOf(host: Host): Promise<Context> {
-  const { context, promptCache } = await host.session.usage({ breakdown: "summary" });
-  const { tokens, window, breakdown } = context;
+/** The host goes through the whole conversation for these, which takes tens of milliseconds. */
+export async function limitsOf(host: Host): Promise<Limits> {
+  const { window, breakdown } = (await host.session.usage({ breakdown: "summary" })).context;
   const fixed = (breakdown?.categories ?? []).filter(({ kind, name }) => kind === "used" && name !== "Messages");
   const overhead = Math.round(fixed.reduce((sum, category) => sum + category.tokens, 0));
-  const cacheUse = {
-    requests: requestCounts.get(await host.session.id()) ?? 0,
+  return { window, overhead, threshold: breakdown?.autoCompactThreshold };
+}
+
+/**
+ * The main conversation's size, and its use of the prompt cache. The host's threshold can move, so `known` has to be
+ * from this turn.
+ */
+export async function contextOf(host: Host, known?: Limits): Promise<Context> {
+  const [{ context, promptCache }, sessionId] = await Promise.all([host.session.usage(), host.session.id()]);
+  return {
+    ...(known?.window === context.window ? known : await limitsOf(host)),
+    tokens: context.tokens,
+    requests: requestCounts.get(sessionId) ?? 0,
     cache: promptCache && { isWarm: promptCache.isWarm, ttl: promptCache.ttl },
   };
-  return { tokens, window, overhead, threshold: breakdown?.autoCompactThreshold, ...cacheUse };
 }
 
 export async function sessionOf(host: Host): Promise<{ sessionId: string; project: string }> {
-  return { sessionId: await host.session.id(), project: await host.session.root() };
+  const [sessionId, project] = await Promise.all([host.session.id(), host.session.root()]);
+  return { sessionId, project };
 }

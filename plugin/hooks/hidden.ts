@@ -24,7 +24,7 @@ const QUOTATION = new RegExp(`(${PROMPT_CONTEXT_PATTERN}.*?)<${QUOTE_TAG}>.*</${
 const REMINDER_OPENING = new RegExp(`^\\s*(${OPENING_TAG})?\\s*(${PROMPT_CONTEXT_PATTERN})?`);
 
 /** The daemon reads half a surrogate pair as U+FFFD. */
-export const wellFormed = (text: string): string => text.replace(/\p{Cs}/gu, "\ufffd");
+export const wellFormed = (text: string): string => text.toWellFormed();
 
 export const isRestored = (row: SessionMessage): boolean => row.role === "user" && row.text.startsWith(RESTORED);
 const restoredTexts = (rows: Rows): string[] => rows.filter(isRestored).map(({ text }) => wellFormed(text));

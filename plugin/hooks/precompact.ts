@@ -51,7 +51,9 @@ export async function startCompaction(
   if (event.trigger === "manual" && !event.agentId) [compaction.step, requestedStep] = [requestedStep, undefined];
   if (!compaction.step) compaction.rows = await rowsToSummarise();
   const start = (rows: number): Promise<SessionCompactResult> =>
-    inTurn(compaction, () => builtIn({ ...event, messages: event.messages.slice(0, rows) }));
+    inTurn(compaction, () =>
+      builtIn(rows < event.messages.length ? { ...event, messages: event.messages.slice(0, rows) } : event),
+    );
 
   try {
     let result = await start(compaction.rows);

@@ -10,7 +10,7 @@ import type { Host } from "./host.ts";
 import { startIdleSpell } from "./idle.ts";
 import { pruneAfterHooks, startCompaction } from "./precompact.ts";
 import { answerTool, hintFor, scopeOf, TOOL } from "./recall.ts";
-import { reportTurn } from "./turn.ts";
+import { readAhead, reportTurn } from "./turn.ts";
 import { RECALL_TOOL, VERSION } from "./wire.ts";
 
 export const register: Register = (on, options) => {
@@ -48,8 +48,8 @@ export const register: Register = (on, options) => {
   );
 
   // Each request ends in a batch of tool calls or in the turn's answer. `turn.step` would put the plugin in every stream.
-  on("classic.PostToolBatch", async ($, event, next) => {
-    if (!event.agent_id) await countRequest(hostOf($));
+  on("classic.PostToolBatch", (_, event, next) => {
+    if (!event.agent_id) countRequest(event.session_id);
     return next(event);
   });
 
@@ -57,7 +57,7 @@ export const register: Register = (on, options) => {
     const result = await next(event);
     if (event.agentId) return result;
     await showPinsFirstCall(hostOf($));
-    if (event.reason === "answer") await countRequest(hostOf($));
+    if (event.reason === "answer") countRequest(await $.session.id());
     // Anywhere else, `$.session.compact` throws or goes past this plugin's own hook.
     const passive = !isInteractive || event.reason !== "answer" || compacting > 0;
     const isDue = await reportTurn(hostOf($), passive, options).catch(() => false);
@@ -73,6 +73,7 @@ export const register: Register = (on, options) => {
   on("prompt.submit", async ($, event, next) => {
     const isTyped = !event.command && !event.isMeta && !/^\s*<[\w-]+[ >]/.test(event.text);
     const hint = isTyped && options.autoRecall !== false ? await hintFor(hostOf($), event.text) : undefined;
+    if (!event.command) readAhead(hostOf($));
     return next(hint ? { ...event, context: [...(event.context ?? []), hint] } : event);
   });
 

@@ -2,9 +2,31 @@
 
 import type { PluginOptions } from "claude-code";
 import { ask } from "./daemon.ts";
-import { contextOf, optionsOf, sessionOf } from "./gather.ts";
+import { contextOf, type Limits, limitsOf, optionsOf, sessionOf } from "./gather.ts";
 import type { Host } from "./host.ts";
 import type { TurnRequest } from "./wire.ts";
+
+/** By then the host has sent its request, and has nothing to do but wait for the model. */
+const READ_AHEAD_AFTER_MS = 200;
+
+/** For the turn in progress. */
+let ahead: { timer: ReturnType<Host["clock"]["after"]>; limits?: Promise<Limits | undefined> } | undefined;
+
+/** Reads the slow part of a turn's report while the model thinks. */
+export function readAhead(host: Host): void {
+  ahead?.timer.cancel();
+  const read = (): void => {
+    if (ahead) ahead.limits = limitsOf(host).catch(() => undefined);
+  };
+  ahead = { timer: host.clock.after(READ_AHEAD_AFTER_MS, read) };
+}
+
+function takeLimits(): Promise<Limits | undefined> | undefined {
+  const taken = ahead;
+  ahead = undefined;
+  if (!taken?.limits) taken?.timer.cancel();
+  return taken?.limits;
+}
 
 /** Returns whether a compaction is due. */
 export async function reportTurn(host: Host, passive: boolean, options: PluginOptions): Promise<boolean> {
@@ -19,9 +41,11 @@ export async function reportExpiredCache(host: Host, options: PluginOptions): Pr
 }
 
 async function turnOf(host: Host, options: PluginOptions): Promise<TurnRequest> {
-  return {
-    ...(await sessionOf(host)),
-    context: await contextOf(host),
-    options: await optionsOf(host, options),
-  };
+  const limits = await takeLimits();
+  const [session, context, withKey] = await Promise.all([
+    sessionOf(host),
+    contextOf(host, limits),
+    optionsOf(host, options),
+  ]);
+  return { ...session, context, options: withKey };
 }
