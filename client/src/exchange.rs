@@ -1,6 +1,7 @@
 //! One HTTP exchange over a Unix socket, which can be waited for a little at a time.
 
 use std::io::{self, ErrorKind, Read, Write};
+use std::os::fd::OwnedFd;
 use std::os::unix::net::UnixStream;
 use std::path::Path;
 use std::time::{Duration, Instant};
@@ -100,7 +101,7 @@ fn connect(path: &Path) -> io::Result<UnixStream> {
     socket.set_read_timeout(Some(TICK))?;
     socket.set_write_timeout(Some(TICK))?;
     socket.connect(&SockAddr::unix(path)?)?;
-    Ok(socket.into())
+    Ok(OwnedFd::from(socket).into())
 }
 
 fn is_delay(error: &io::Error) -> bool {
