@@ -24,10 +24,9 @@ function rowsWith(sessionId, calls) {
   return rows;
 }
 
-/** The hint's lines without their calls' titles. A lookup gives up when it is slow, so an empty one is tried again. */
-async function hinted(box, request, tries = 5) {
-  const { text } = (await box.post("/v1/hint", { prompt: "What is max_retry_count?", ...request })).json;
-  if (!text) return tries > 1 ? hinted(box, request, tries - 1) : [];
+/** The hint's lines without their calls' titles. */
+async function hinted(box, request) {
+  const { text = "" } = (await box.post("/v1/hint", { prompt: "What is max_retry_count?", ...request })).json;
   return [...text.matchAll(/^ {2}(.*)$/gm)].map(([, line]) => line);
 }
 
@@ -65,6 +64,23 @@ const CASES = {
   "an edit of another file": [[read(three), edit("= 3", "= 10", "/app/other.py")], [`1: ${three}`]],
   "a search before an edit": [
     [read(three), ["Grep", { pattern: "retry" }, `config.py:1:${three}`], write("# Nothing")],
+    [`1 (old): config.py:1:${three}`],
+  ],
+  "output that only its command ties to the name": [
+    [["Bash", { command: "./get max_retry_count" }, "retries = 3"], edit("retries = 3", "retries = 4")],
+    ["input 1: command: ./get max_retry_count"],
+  ],
+  "output of a line that one of two files lost": [
+    [
+      read(three, "/a.py"),
+      read(three, "/b.py"),
+      edit("= 3", "= 4", "/a.py"),
+      ["Grep", {}, `a.py:${three}\nb.py:${three}`],
+    ],
+    [`1 (old): a.py:${three}`, "now: max_retry_count = 4", `2: b.py:${three}`, `1: ${three}`],
+  ],
+  "a search of a file that was never read": [
+    [["Grep", { pattern: "retry" }, `config.py:1:${three}`], edit("count = 3", "count = 4")],
     [`1 (old): config.py:1:${three}`],
   ],
   "a diff after an edit": [

@@ -20,11 +20,7 @@ const tool = async (box, request) => (await box.post("/v1/tool", { ...scope, ...
 const search = async (box, request) => (await box.post("/v1/search", request)).json.hits.map(({ ref }) => ref);
 const quoted = (text) => /\n\n([\s\S]*)\n<\/fjcd-archive>/.exec(text)[1];
 
-/** The lookup gives up when it is slow, so on a busy machine one that should match is tried again. */
-async function hint(box, prompt, tries = 10) {
-  const { text } = (await box.post("/v1/hint", { ...scope, prompt })).json;
-  return text ?? (tries > 1 ? hint(box, prompt, tries - 1) : undefined);
-}
+const hint = async (box, prompt) => (await box.post("/v1/hint", { ...scope, prompt })).json.text;
 
 test("the tool fetches a whole result in pages, a range, the lines that match, or the input", async (t) => {
   const [box, output] = [await daemon(t), filler("log", 1_500)];
@@ -245,6 +241,7 @@ test("thousands of calls with one result are each found with their own input", a
   const refs = await archive(box, Array.from({ length: 3_000 }, edit));
   assert.equal((await box.post("/v1/search", { query: "updated" })).json.total, 3_000);
   assert.equal((await search(box, { query: "limit_17" }))[0], refs[17]);
+  assert.match(await hint(box, "What is limit_17?"), /new: limit_17 = 1/);
 });
 
 test("any start of a session's id stands for it, but a whole id never stands for a longer one", async (t) => {

@@ -10,6 +10,8 @@ use super::order::Moment;
 /// A call's moment, and a position inside the call: the part of an edit at index `n` is made at `n + 1`.
 pub(super) type When = (Moment, usize);
 
+/// A shorter line of a file may stand in any output by chance.
+pub(super) const LEAST_QUOTED_BYTES: usize = 8;
 /// A line that edits make longer than this is not followed further.
 const MAX_GROWN_BYTES: usize = 4_000;
 
@@ -63,6 +65,21 @@ impl<'a> FileHistory<'a> {
         Self(files)
     }
 
+    /// Whether any file was changed after this moment.
+    pub fn changes_after(&self, moment: Moment) -> bool {
+        self.0.values().flatten().any(|(when, step)| when.0 > moment && !matches!(step, Step::Read { .. }))
+    }
+
+    /// Whether a later edit replaced a part of this line of output, in a file that it or its call's input names.
+    pub fn replaces_part(&self, moment: Moment, output: &str, input: &str) -> bool {
+        let files = self.0.iter().filter(|(file, _)| names_file(output, file) || names_file(input, file));
+        files.flat_map(|(_, steps)| steps).filter(|(when, _)| when.0 > moment).any(|(_, step)| {
+            let Step::Replace(part) = step else { return false };
+            let mut old_lines = part.old.lines().map(str::trim).filter(|old| old.len() >= LEAST_QUOTED_BYTES);
+            old_lines.find(|old| output.contains(old)).is_some_and(|old| !has_line(part.new, old))
+        })
+    }
+
     /// What the line is after the last step, trimmed. `None` if it is gone, or was changed into something unknown.
     pub fn follow(&self, line: FileLine) -> Option<String> {
         let original = line.text.trim();
@@ -89,8 +106,13 @@ impl<'a> FileHistory<'a> {
     }
 }
 
+/// Whether the text has the file's name.
+pub(super) fn names_file(text: &str, file: &str) -> bool {
+    text.contains(file.rsplit('/').next().unwrap_or(file))
+}
+
 /// Whether the text has this trimmed line.
-pub(super) fn has_line(text: &str, line: &str) -> bool {
+fn has_line(text: &str, line: &str) -> bool {
     text.contains(line) && text.lines().any(|other| other.trim() == line)
 }
 

@@ -12,7 +12,7 @@ use fjcd_engine::ToolUse;
 use fjcd_engine::hosts::claude_code::is_saved_tool_output;
 use fjcd_engine::hosts::{CallInfo, CallKind, classify, target_of};
 use fjcd_engine::note::{RECALL_TOOL, SEAL, seal};
-use fjcd_engine::text::{chars, one_line, strings};
+use fjcd_engine::text::{chars, json_chars, one_line, strings};
 use regex::Regex;
 
 use super::file_history::FileHistory;
@@ -31,6 +31,8 @@ const MAX_CALLS: usize = 3;
 const MAX_CALLS_TRIED: usize = 8;
 /// The plugin waits 100 ms in all, and may have to ask twice.
 const SEARCH_FOR: Duration = Duration::from_millis(35);
+/// This much text is read however long it takes, so that a busy machine does not change the answer.
+const ALWAYS_READ_BYTES: usize = 4 << 20;
 /// A term that more calls than this have, and more than a quarter of all, singles none of them out.
 const MAX_MATCHES_OF_RARE_TERM: usize = 8;
 const OLD_MEANS: &str = "Lines marked old were changed or removed. ";
@@ -90,10 +92,11 @@ fn find(store: &Store, packs: &[u64], terms: &[Term]) -> Option<(Vec<Found>, Ord
     LazyLock::force(&FETCHES);
     let started = Instant::now();
     let mut kept: Vec<(Place, Archived, TermSet)> = Vec::new();
-    let mut read = 0;
+    let (mut read, mut bytes) = (0, 0);
     let mut last_reference = String::new();
     let end = scan(store, packs, |place, archived| {
         last_reference.clone_from(&archived.entry.reference);
+        bytes += json_chars(&archived.input) + archived.result.len();
         if may_be_shown(&archived) {
             read += 1;
             let found = terms_in(&archived, terms);
@@ -101,7 +104,8 @@ fn find(store: &Store, packs: &[u64], terms: &[Term]) -> Option<(Vec<Found>, Ord
                 kept.push((place, archived, found));
             }
         }
-        if started.elapsed() < SEARCH_FOR { ControlFlow::Continue(()) } else { ControlFlow::Break(place) }
+        let may_go_on = bytes < ALWAYS_READ_BYTES || started.elapsed() < SEARCH_FOR;
+        if may_go_on { ControlFlow::Continue(()) } else { ControlFlow::Break(place) }
     });
     if kept.iter().all(|(_, _, terms)| *terms == 0) {
         return None;

@@ -6,7 +6,7 @@ use std::collections::HashSet;
 use fjcd_engine::hosts::{CallInfo, CallKind, Change, Replacement, classify};
 use fjcd_engine::text::{head, tail};
 
-use super::file_history::{FileHistory, FileLine};
+use super::file_history::{FileHistory, FileLine, LEAST_QUOTED_BYTES, names_file};
 use super::lines::{self, input_text};
 use super::long_lines::part_at;
 use super::order::Moment;
@@ -16,10 +16,8 @@ use crate::store::Archived;
 const LINES_PER_CALL: usize = 4;
 /// Of a call that only has the name in its path or command.
 const OPENING_LINES: usize = 3;
-/// A shorter line of a file may stand in any output by chance.
-const LEAST_QUOTED_BYTES: usize = 8;
 /// A line that stands in more files than this is followed in the first few.
-const FILES_PER_LINE: usize = 4;
+const FILES_PER_LINE: usize = 8;
 /// Of a long line, only this much on each side of the name is followed through the edits.
 const FOLLOWED_CHARS: usize = 400;
 
@@ -60,7 +58,8 @@ impl<'a> HintLines<'a> {
         history: FileHistory<'a>,
         file_lines: impl Iterator<Item = FileLine<'a>>,
     ) -> Self {
-        let mut named: Vec<FileLine> = file_lines.filter(|line| first_name(terms, line.text).is_some()).collect();
+        let named = file_lines.filter(|line| first_name(terms, line.text).is_some());
+        let mut named: Vec<FileLine> = named.map(|line| followed_part(terms, line)).collect();
         named.sort_by_key(|line| Reverse(line.when));
         let mut seen = HashSet::new();
         named.retain(|line| line.text.trim().len() >= LEAST_QUOTED_BYTES && seen.insert((line.file, line.text.trim())));
@@ -73,28 +72,33 @@ impl<'a> HintLines<'a> {
         let mut chosen: Vec<Candidate> = candidates(archived, moment).filter(has_name).take(LINES_PER_CALL).collect();
         if chosen.is_empty() {
             // Only its path or its input has the name. Its start says more than the path again.
-            if !is_about_a_file(&classify(&archived.entry.tool, &archived.input).kind) {
+            let has_file = is_about_a_file(&classify(&archived.entry.tool, &archived.input).kind);
+            if !has_file {
                 let lines = lines::of_input(&input);
                 let lines =
                     lines.map(|line| Candidate { label: Label::Input(line.number), text: line.text, in_file: None });
                 chosen.extend(lines.filter(has_name).take(1));
             }
+            // Output that lacks the name cannot be traced to a file, so any later change may have outdated it.
+            let count = if has_file || !self.history.changes_after(moment) { OPENING_LINES } else { 0 };
             let opening = candidates(archived, moment).filter(|line| !line.text.trim().is_empty());
-            chosen.extend(opening.filter(|line| line.label != Label::Removed).take(OPENING_LINES));
+            chosen.extend(opening.filter(|line| line.label != Label::Removed).take(count));
         }
-        chosen.iter().flat_map(|line| self.show(line)).collect()
+        chosen.iter().flat_map(|line| self.show(line, head(&input, FOLLOWED_CHARS), moment)).collect()
     }
 
     /// The line, and after it what an edit made of it.
-    fn show(&self, line: &Candidate) -> Vec<HintLine> {
-        let followed = self.near_name(line.text);
+    fn show(&self, line: &Candidate, input: &str, moment: Moment) -> Vec<HintLine> {
+        let followed = near_name(self.terms, line.text);
         let sources = match line.in_file {
-            Some(own) => vec![FileLine { text: followed, is_fragment: own.is_fragment || followed != own.text, ..own }],
-            None => self.quoted_in(followed),
+            Some(own) => vec![followed_part(self.terms, own)],
+            None => self.quoted_in(followed, input),
         };
         let mut fates = sources.iter().map(|source| (source.text.trim(), self.history.follow(*source)));
         let change = fates.find(|(was, now)| now.as_deref() != Some(*was)).map(|(_, now)| now);
-        let is_old = change.is_some();
+        // No call need have shown the file's whole line.
+        let is_old =
+            change.is_some() || (line.in_file.is_none() && self.history.replaces_part(moment, followed, input));
         let old = if is_old { " (old)" } else { "" };
         let label = match line.label {
             Label::Numbered(number) => format!("{number}{old}"),
@@ -110,17 +114,33 @@ impl<'a> HintLines<'a> {
         [HintLine { label, text: part(line.text.trim()), is_old }].into_iter().chain(now).collect()
     }
 
-    /// The longest line of a file that this text holds, in each file that has it.
-    fn quoted_in(&self, text: &str) -> Vec<FileLine<'a>> {
-        let quoted: Vec<FileLine> = self.named.iter().filter(|line| text.contains(line.text.trim())).copied().collect();
+    /// The longest line of a file that this text holds. If the text or the call's input names files that have it, it is
+    /// theirs. If not, one file that still has it is enough.
+    fn quoted_in(&self, text: &str, input: &str) -> Vec<FileLine<'a>> {
+        let mut quoted: Vec<FileLine> =
+            self.named.iter().filter(|line| text.contains(line.text.trim())).copied().collect();
         let longest = quoted.iter().map(|line| line.text.trim().len()).max();
-        quoted.into_iter().filter(|line| Some(line.text.trim().len()) == longest).take(FILES_PER_LINE).collect()
+        quoted.retain(|line| Some(line.text.trim().len()) == longest);
+        for place in [text, input] {
+            let is_named = |line: &FileLine| names_file(place, line.file);
+            if quoted.iter().any(is_named) {
+                return quoted.into_iter().filter(is_named).take(FILES_PER_LINE).collect();
+            }
+        }
+        quoted.truncate(FILES_PER_LINE);
+        let stands = |line: &FileLine| self.history.follow(*line).as_deref() == Some(line.text.trim());
+        if quoted.iter().any(stands) { Vec::new() } else { quoted }
     }
+}
 
-    fn near_name<'t>(&self, text: &'t str) -> &'t str {
-        let at = first_name(self.terms, text).unwrap_or(0);
-        &text[at - tail(&text[..at], FOLLOWED_CHARS).len()..at + head(&text[at..], FOLLOWED_CHARS).len()]
-    }
+fn followed_part<'a>(terms: &[&Term], line: FileLine<'a>) -> FileLine<'a> {
+    let text = near_name(terms, line.text);
+    FileLine { text, is_fragment: line.is_fragment || text != line.text, ..line }
+}
+
+fn near_name<'a>(terms: &[&Term], text: &'a str) -> &'a str {
+    let at = first_name(terms, text).unwrap_or(0);
+    &text[at - tail(&text[..at], FOLLOWED_CHARS).len()..at + head(&text[at..], FOLLOWED_CHARS).len()]
 }
 
 fn first_name(terms: &[&Term], text: &str) -> Option<usize> {
