@@ -8,10 +8,10 @@ use tokio_util::sync::CancellationToken;
 
 /// The most requests that may be running or waiting in one queue.
 pub(crate) const MAX_JOBS: usize = 64;
-/// The bodies of a queue's running jobs add up to no more than this, which bounds its memory.
-const RUNNING_MIB: usize = 256;
+/// The bodies of a queue's running jobs add up to no more than this, which bounds its memory at about 20 times as much.
+const RUNNING_MIB: usize = 160;
 /// What the smallest job counts as, so that 16 run at once.
-const LEAST_MIB: usize = 16;
+const LEAST_MIB: usize = 10;
 
 #[derive(Debug, PartialEq, thiserror::Error)]
 pub(crate) enum JobError {

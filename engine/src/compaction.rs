@@ -148,8 +148,19 @@ impl<'a> Compaction<'a> {
 
     /// Prunes by these scores. Calls that have none are judged locally.
     pub fn prune(&self, scores: &Scores) -> Pruned {
+        self.prune_unless(scores, || false).expect("nothing cancels it")
+    }
+
+    /// Like [`Compaction::prune`], but it gives up between two steps once it `is_cancelled`.
+    pub fn prune_unless(&self, scores: &Scores, is_cancelled: impl Fn() -> bool) -> Option<Pruned> {
         let mut drafts = self.drafts();
+        if is_cancelled() {
+            return None;
+        }
         let rescue = (self.options.keep_budget > 0.0).then(|| self.rescue(&drafts));
+        if is_cancelled() {
+            return None;
+        }
         for draft in &mut drafts {
             draft.score = scores.get(&draft.call.tool_use.tool_use_id).copied();
             decide(draft, self.options);
@@ -183,7 +194,7 @@ impl<'a> Compaction<'a> {
             .or((share > fits).then_some(Shortfall::NoRoom));
         let (tokens_before, tokens_after) = self.tokens_before_and_after(chars_after);
         let map = kept_map(&self.conversation, &decisions);
-        Pruned { slots, decisions, chars_before, chars_after, tokens_before, tokens_after, map, shortfall }
+        Some(Pruned { slots, decisions, chars_before, chars_after, tokens_before, tokens_after, map, shortfall })
     }
 
     fn drafts(&self) -> Drafts<'_> {

@@ -42,7 +42,7 @@ pub(super) fn judge_and_prune(
             }
         }
     }
-    let pruned = compaction.prune(&verdict.scores);
+    let Some(pruned) = compaction.prune_unless(&verdict.scores, || cancel.is_cancelled()) else { return };
     let needs_summary = pruned.shortfall.is_some();
     pending.set_pruned(pruned);
     if needs_summary

@@ -56,10 +56,12 @@ impl Exchange {
 }
 
 pub(super) fn read(rows: &[Row], view: &[Seen]) -> Vec<Exchange> {
-    let mut row_of_result: HashMap<&str, usize> = HashMap::default();
+    let mut rows_of_result: HashMap<&str, Vec<usize>> = HashMap::default();
     let mut tool_of_call: HashMap<&str, &str> = HashMap::default();
     for (at, row) in rows.iter().enumerate() {
-        row_of_result.extend(row.results().iter().map(|result| (result.tool_use_id.as_str(), at)));
+        for result in row.results() {
+            rows_of_result.entry(&result.tool_use_id).or_default().push(at);
+        }
         tool_of_call.extend(row.tool_uses.iter().map(|call| (call.tool_use_id.as_str(), call.tool.as_str())));
     }
 
@@ -77,7 +79,7 @@ pub(super) fn read(rows: &[Row], view: &[Seen]) -> Vec<Exchange> {
             match seen {
                 Seen::Reply { .. } => {}
                 Seen::Result { id, beyond, media } => {
-                    let row = row_of_result.get(id.as_str()).copied();
+                    let row = rows_of_result.get(id.as_str()).map(|rows| next_of(rows, next_row, &exchange.user_rows));
                     let tool = tool_of_call.get(id.as_str()).copied().unwrap_or_default();
                     last_result = last_result.max(row);
                     exchange.user_rows.extend(row);
@@ -110,6 +112,12 @@ pub(super) fn read(rows: &[Row], view: &[Seen]) -> Vec<Exchange> {
         newest.is_rebuildable = false;
     }
     exchanges
+}
+
+/// Of the rows that have a result with one id, the first from this row on that is not `taken`, or else the last.
+fn next_of(rows: &[usize], from: usize, taken: &[usize]) -> usize {
+    let Some((last, earlier)) = rows.split_last() else { return from };
+    *earlier[earlier.partition_point(|row| *row < from)..].iter().find(|row| !taken.contains(row)).unwrap_or(last)
 }
 
 /// The row whose own text this block is. It cannot lie beyond the next call.

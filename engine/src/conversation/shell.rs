@@ -1,5 +1,9 @@
 //! What a shell command does, as far as its words tell: whether it is a deed or a check, and which lines say so.
 
+use std::sync::LazyLock;
+
+use foldhash::HashSet;
+
 use crate::text::lines;
 
 /// Programs, and the subcommands with which they change something that outlasts the conversation.
@@ -35,6 +39,12 @@ const LOOKING: &str =
 const FETCHES: [(&str, &str); 2] = [("gh glab jira bd", "view show api"), ("curl wget", "")];
 /// How many words after a program its subcommand may stand, past options and their values.
 const SUBCOMMAND_WITHIN: usize = 5;
+
+/// Every program of the lists above. Most words of a command are none of them, which one lookup tells.
+static PROGRAMS: LazyLock<HashSet<&str>> = LazyLock::new(|| {
+    let lists = DEEDS.iter().chain(&FETCHES).map(|(programs, _)| *programs).chain([CHECKERS, RUNNERS]);
+    lists.flat_map(|list| list.split(' ')).collect()
+});
 
 /// What a command is for.
 #[derive(Clone, Debug, Default)]
@@ -113,8 +123,11 @@ fn add_line<'a>(purpose: &mut Purpose<'a>, line: &'a str) {
                 is_among(program, programs)
                     && (subcommands.is_empty() || arguments().any(|word| is_among(word, subcommands)))
             };
-            let mut parts = program.split([':', '"']);
-            purpose.is_deed |= DEEDS.iter().any(runs) || parts.any(|part| is_among(part, DEED_WORDS));
+            purpose.is_deed |= program.split([':', '"']).any(|part| is_among(part, DEED_WORDS));
+            if at >= 2 && !PROGRAMS.contains(program) {
+                continue;
+            }
+            purpose.is_deed |= DEEDS.iter().any(runs);
             purpose.fetches |= FETCHES.iter().any(runs);
 
             let subcommand = if is_among(program, CHECKERS) {

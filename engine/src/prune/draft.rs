@@ -17,6 +17,8 @@ use crate::text::{chars, escaped_chars, head, json_chars, map_strings, strings};
 
 /// A string of an input up to this long, such as a path or a description, is part of every stub.
 const SHORT_INPUT_CHARS: usize = 160;
+/// Past this many strings of one input, the short ones are not ranked, since they stay with the stub anyway.
+pub(crate) const MOST_SHORT_STRINGS: usize = 64;
 /// A result up to this long is part of every stub, since a note would hardly be shorter.
 const SHORT_RESULT_CHARS: usize = 80;
 /// So is a single line up to this long. It says whether the call worked, which a note does not.
@@ -39,7 +41,7 @@ pub(crate) struct Draft<'a> {
     pub in_progress: bool,
     pub texts: TiVec<TextId, DraftText<'a>>,
     archive: bool,
-    /// The characters of the input's JSON less its strings.
+    /// The characters of the input's JSON less the strings in `texts`.
     frame_chars: usize,
     /// The most that the note costs beyond a plain marker.
     note_cost: usize,
@@ -77,6 +79,11 @@ pub(crate) fn empty_drafts<'a>(conversation: &'a Conversation<'a>, archive: bool
     conversation.cuttable.iter().map(|call| Draft::new(conversation, call, archive)).collect()
 }
 
+/// Whether the input's string at this place is one of a draft's texts.
+fn is_drafted(at: usize, text: &str) -> bool {
+    at < MOST_SHORT_STRINGS || text.len() > SHORT_INPUT_CHARS
+}
+
 /// Keeps the lines that say what a long command did: its first code, every deed and check, and a commit's subject.
 fn keep_outline(command: &mut DraftText) {
     let mut roles = shell::line_roles(command.source).into_iter();
@@ -104,11 +111,13 @@ impl<'a> Draft<'a> {
         let reply = conversation.reply_of(call);
         let may_shorten_input =
             reply.is_some_and(|reply| reply.rebuildable) && conversation.extras.options.shorten_inputs;
-        let inputs = strings(&call.tool_use.input);
+        let inputs = strings(&call.tool_use.input).into_iter().enumerate();
+        let inputs: Vec<(&str, &str)> =
+            inputs.filter(|(at, (_, text))| is_drafted(*at, text)).map(|(_, input)| input).collect();
         let string_chars: usize = inputs.iter().map(|(_, text)| escaped_chars(text)).sum();
         let sources = inputs.into_iter().map(|(key, text)| (Some(key), text)).chain([(None, &*call.result.text)]);
 
-        let mut texts: TiVec<TextId, DraftText> = TiVec::new();
+        let mut texts: TiVec<TextId, DraftText> = TiVec::with_capacity(sources.size_hint().0);
         let mut tally = Tally::default();
         for (key, source) in sources {
             let kind = conversation.all_calls[call.id].text_kind(key);
@@ -193,7 +202,7 @@ impl<'a> Draft<'a> {
 
     /// Whether the input, as it now stands, would have a marker in it.
     pub fn has_shortened_input(&self) -> bool {
-        self.inputs().iter().any(|text| text.tally.gaps > 0)
+        self.tally.gaps > self.texts[self.result()].tally.gaps
     }
 
     /// Whether there is more of the input to keep. What an earlier compaction cut is not there to be kept.
@@ -291,7 +300,11 @@ impl<'a> Draft<'a> {
                 0 => text.source.to_owned(),
                 _ => text.write(0, (noted_input == Some(index)).then_some(note)),
             });
-            map_strings(&self.call.tool_use.input, &mut |_| written.next().unwrap_or_default())
+            let mut count = 0;
+            map_strings(&self.call.tool_use.input, &mut |text| {
+                count += 1;
+                if is_drafted(count - 1, text) { written.next().unwrap_or_default() } else { text.to_owned() }
+            })
         });
         Remains::Part { input, result: result_has_note.then(|| result.write(self.head_bytes, Some(note))) }
     }

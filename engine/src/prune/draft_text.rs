@@ -2,18 +2,18 @@
 
 use std::ops::Range;
 
-use super::long_lines;
+use super::{long_lines, short_lines};
 use crate::hosts::TextKind;
 use crate::ids::define_id;
 use crate::note::{ELLIPSIS, Gap, Marker};
-use crate::text::{chars, escaped_chars, lines};
+use crate::text::{chars, escaped_chars};
 
 define_id! {
     /// A text's place in its call: the input's strings in order, then the result.
     pub(crate) TextId
 }
 
-/// A line, or a piece of a very long one.
+/// A line, a piece of a very long one, or a run of very short ones.
 pub(crate) struct DraftLine<'a> {
     pub text: &'a str,
     /// The most characters that it takes with its line break, as escaped in JSON if it is part of an input.
@@ -59,9 +59,13 @@ impl<'a> DraftText<'a> {
         let line_break = if key.is_some() { 2 } else { 1 };
         let mut draft_lines = Vec::new();
         let mut longest_gap = Gap::default();
-        for line in lines(source) {
+        // What a command did is judged line by line.
+        let has_runs = kind != TextKind::Command && short_lines::are_many(source);
+        let is_fjcds = |line: &str| was_cut_before && (line.contains(ELLIPSIS) || Gap::read(line).is_some());
+        for line in short_lines::runs(source, |line| has_runs && !is_fjcds(line)) {
             let earlier_gap = if was_cut_before { Gap::read(line) } else { None };
-            longest_gap.marker.lines += earlier_gap.map_or(1, |gap| gap.marker.lines);
+            let line_count = if has_runs { 1 + line_breaks(line) } else { 1 };
+            longest_gap.marker.lines += earlier_gap.map_or(line_count, |gap| gap.marker.lines);
             longest_gap.chars += earlier_gap.map_or(line.len(), |gap| gap.chars);
             let mut end = 0;
             for text in long_lines::pieces(line) {
@@ -74,6 +78,7 @@ impl<'a> DraftText<'a> {
                 draft_lines.push(DraftLine { text, cost: cost as u32, is_marker, kept: false, starts_line, ends_line });
             }
         }
+        draft_lines.shrink_to_fit();
         let lines = draft_lines;
         let may_cut_in_a_line = lines.iter().any(|line| !line.ends_line || line.is_marker);
         longest_gap.marker.lines = if may_cut_in_a_line { 0 } else { longest_gap.marker.lines.max(2) };
@@ -208,9 +213,7 @@ impl<'a> DraftText<'a> {
             if line.starts_line {
                 is_whole = kept == 0 && !self.is_earlier_piece(at);
             }
-            if line.ends_line && is_whole {
-                gap.marker.lines += 1;
-            }
+            gap.marker.lines += usize::from(line.ends_line && is_whole) + line_breaks(cut);
         }
         gap
     }
@@ -221,4 +224,8 @@ impl<'a> DraftText<'a> {
         let text = self.lines[at].text;
         (text.ends_with(ELLIPSIS) && is_marker(at + 1)) || (text.starts_with(ELLIPSIS) && at > 0 && is_marker(at - 1))
     }
+}
+
+fn line_breaks(text: &str) -> usize {
+    memchr::memchr_iter(b'\n', text.as_bytes()).count()
 }

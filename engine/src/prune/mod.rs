@@ -6,3 +6,4 @@ pub(crate) mod draft;
 pub(crate) mod draft_text;
 pub(crate) mod kept_map;
 mod long_lines;
+mod short_lines;

@@ -53,7 +53,7 @@ static MARKS: LazyLock<[Finder; 9]> = LazyLock::new(|| {
 
 /// Whether the output ends in a failure, which a pipe to `tail` hides from the exit code.
 pub(super) fn ends_in_failure(output: &str) -> bool {
-    output.lines().rev().filter(|line| !line.trim().is_empty()).take(TAIL_LINES).any(counts_failures)
+    output.trim_ascii_end().lines().rev().filter(|line| !line.trim().is_empty()).take(TAIL_LINES).any(counts_failures)
 }
 
 /// As in "3 failed" or "1 error", but not "0 failed".

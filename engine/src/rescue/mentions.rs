@@ -30,14 +30,16 @@ pub(super) struct Mentions {
 impl Mentions {
     /// The more recent of the two in each place, with `other` scaled by `weight`.
     pub fn merged(self, other: Self, weight: f32) -> Self {
+        // Unlike `f32::max`, this need not look out for NaN, and becomes one vector instruction.
+        let newer = |own: f32, other: f32| if own > other * weight { own } else { other * weight };
         Self {
-            said: self.said.max(other.said * weight),
-            asked: self.asked.max(other.asked * weight),
-            planned: self.planned.max(other.planned * weight),
-            sought: self.sought.max(other.sought * weight),
-            printed: self.printed.max(other.printed * weight),
-            written: self.written.max(other.written * weight),
-            removed: self.removed.max(other.removed * weight),
+            said: newer(self.said, other.said),
+            asked: newer(self.asked, other.asked),
+            planned: newer(self.planned, other.planned),
+            sought: newer(self.sought, other.sought),
+            printed: newer(self.printed, other.printed),
+            written: newer(self.written, other.written),
+            removed: newer(self.removed, other.removed),
         }
     }
 }

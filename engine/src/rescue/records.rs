@@ -114,7 +114,7 @@ fn working_commands(history: &CallHistory) -> Vec<CallId> {
     let mut commands = Vec::new();
     for (id, _) in history.calls.iter_enumerated().rev().filter(|(_, call)| !call.failed()) {
         let Some(program) = history.purposes[id].program else { continue };
-        let mut before = history.calls.keys().take(id.into()).rev().take(RETRY_WITHIN_CALLS);
+        let mut before = (0..usize::from(id)).rev().take(RETRY_WITHIN_CALLS).map(CallId::from);
         let had_failed =
             before.any(|call| history.calls[call].failed() && history.purposes[call].program == Some(program));
         if had_failed && programs.insert(program) {

@@ -14,7 +14,7 @@ use super::scoring::{LineWorth, ScoredId, ScoredText, Scoring};
 use super::word_index::{LineId, WordId};
 use crate::conversation::CuttableId;
 use crate::hosts::TextKind;
-use crate::prune::draft::{Draft, Drafts};
+use crate::prune::draft::{Draft, Drafts, MOST_SHORT_STRINGS};
 
 /// What a passage with a gap on both sides costs the reader, in characters.
 const ISOLATED_CHARS: f32 = 10.0;
@@ -30,6 +30,8 @@ const EDIT_MARGIN_LINES: f32 = 0.5;
 const JEV_POWER: f32 = 0.7;
 /// A passage that still has this share of the rating that it was queued with is kept without queueing again.
 const RATING_TOLERANCE: f32 = 0.95;
+/// With fewer characters left, hardly a passage fits.
+const NEARLY_SPENT_CHARS: usize = 150;
 
 /// A passage in the queue. Of two with one rating, the newer is the greater.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -97,9 +99,12 @@ pub(super) fn best_passages(scoring: &Scoring, budget: &mut Budget) {
     for draft in drafts {
         selection.queue_call(draft);
     }
-    while let Some(candidate) = selection.queue.pop() {
-        selection.consider(candidate);
+    selection.spend_until(NEARLY_SPENT_CHARS);
+    // One pass over the queue is far quicker than taking each candidate out to find that it does not fit.
+    for candidate in std::mem::take(&mut selection.queue) {
+        selection.queue_rated(candidate);
     }
+    selection.spend_until(0);
 }
 
 /// Each call's scores against those of the others. Real scores are all low, so only their ratios can count.
@@ -141,6 +146,14 @@ impl Gain {
 }
 
 impl Selection<'_, '_, '_> {
+    fn spend_until(&mut self, least_left: usize) {
+        while self.budget.left >= least_left
+            && let Some(candidate) = self.queue.pop()
+        {
+            self.consider(candidate);
+        }
+    }
+
     /// Keeps the best of the queue, unless it has lost worth since it was queued.
     fn consider(&mut self, candidate: Candidate) {
         let text = &self.scoring.texts[candidate.text];
@@ -314,7 +327,7 @@ impl Selection<'_, '_, '_> {
     /// Adds the names that come with a call's stub, such as its path.
     fn add_stub(&mut self, gain: &mut Gain, draft: CuttableId) {
         let mut stub = Gain::default();
-        for at in 0..self.texts_of[draft].len() {
+        for at in 0..self.texts_of[draft].len().min(MOST_SHORT_STRINGS) {
             let text = &self.scoring.texts[self.texts_of[draft][at]];
             if self.budget.drafts[draft].texts[text.text].lines.first().is_some_and(|line| line.kept) {
                 self.add_names(&mut stub, text.lines[0].line);

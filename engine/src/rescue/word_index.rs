@@ -1,5 +1,6 @@
 //! Numbers every distinct line and word, so that the rest of rescue works on small integers.
 
+use std::collections::hash_map::Entry;
 use std::ops::Range;
 
 use foldhash::{HashMap, HashMapExt};
@@ -16,6 +17,11 @@ define_id! {
     /// A distinct line, whatever its gutter and indentation.
     pub(super) LineId
 }
+
+/// The index takes a new word for this many bytes of text at the most, which bounds its memory. Real text has
+/// fewer, so only a long run of numbers or ids loses some.
+const BYTES_PER_WORD: usize = 32;
+const WORDS_TO_START_WITH: usize = 8_000;
 
 pub(super) struct Word<'a> {
     pub text: &'a str,
@@ -39,6 +45,7 @@ pub(super) struct WordIndex<'a> {
     word_lists: Vec<WordId>,
     /// The known words that are part of each path, as a range of `word_lists`.
     path_parts: TiVec<WordId, Range<u32>>,
+    bytes_added: usize,
 }
 
 impl<'a> WordIndex<'a> {
@@ -53,16 +60,24 @@ impl<'a> WordIndex<'a> {
             line_ids: HashMap::with_capacity(lines),
             word_lists: Vec::with_capacity(chars / 10),
             path_parts: TiVec::new(),
+            bytes_added: 0,
         }
     }
 
     pub fn add(&mut self, line: &'a str) -> LineId {
+        self.bytes_added += line.len();
+        let most_words = WORDS_TO_START_WITH + self.bytes_added / BYTES_PER_WORD;
         let text = bare(line);
         *self.line_ids.entry(text).or_insert_with(|| {
             let start = self.word_lists.len() as u32;
             each_word(text, |word| {
-                let new_word = || self.words.push_and_get_key(Word { text: word, is_name: is_name(word), lines: 0 });
-                let id = *self.word_ids.entry(word).or_insert_with(new_word);
+                let id = match self.word_ids.entry(word) {
+                    Entry::Occupied(known) => *known.get(),
+                    Entry::Vacant(_) if self.words.len() >= most_words => return,
+                    Entry::Vacant(new) => {
+                        *new.insert(self.words.push_and_get_key(Word { text: word, is_name: is_name(word), lines: 0 }))
+                    }
+                };
                 self.words[id].lines += 1;
                 self.word_lists.push(id);
             });

@@ -4,6 +4,7 @@ mod eval;
 mod formats;
 mod guard;
 mod interview;
+mod large_shapes;
 mod masking;
 mod never_cut;
 mod outcomes;

@@ -54,7 +54,8 @@ enum Attached {
 
 fn text() -> impl Strategy<Value = String> {
     let line = prop_oneof![select(LINES).prop_map(str::to_owned), "[a-z_/ ]{0,90}", "[a-z ]{400,500}"];
-    prop_oneof![vec(line.clone(), 0..3), vec(line, 0..30)].prop_map(|lines| lines.join("\n"))
+    let lines = prop_oneof![4 => vec(line.clone(), 0..3), 4 => vec(line, 0..30), 1 => vec("[0-9é]{0,6}", 0..200)];
+    lines.prop_map(|lines| lines.join("\n"))
 }
 
 /// One reply with parallel calls, their results in either order, and perhaps a prompt. Some calls are odd.
