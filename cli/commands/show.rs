@@ -56,6 +56,10 @@ fn describe(FullReport { report, balance, .. }: &FullReport) -> String {
     let reason = summary.reason.as_deref().map(|reason| format!(": {}", plain(reason))).unwrap_or_default();
     let mut conclusion =
         format!("{outcome} with {} in {}{reason}.", decisions::judge_name(summary.judge), millis(summary.millis));
+    if let Some(fate) = summary.taken_back() {
+        let fate = paint(WARN.bold(), format!("This prune was {fate}"));
+        conclusion = format!("{fate}, so its cuts are not in the conversation.");
+    }
     if summary.stats.jev_requests > 0 {
         let requests = plural(summary.stats.jev_requests, "request");
         conclusion += &format!(" {requests} to Jev, {} tokens.", count(summary.stats.jev_tokens));
@@ -63,7 +67,8 @@ fn describe(FullReport { report, balance, .. }: &FullReport) -> String {
     if summary.kept_newest_turns() && !decisions.is_empty() {
         conclusion += " The calls and sizes above are those of the newest turns.";
     }
-    if summary.outcome == Outcome::Fallback && !summary.kept_newest_turns() && !decisions.is_empty() {
+    let fell_back = summary.outcome == Outcome::Fallback && summary.taken_back().is_none();
+    if fell_back && !summary.kept_newest_turns() && !decisions.is_empty() {
         conclusion += " The cuts above were not made.";
     } else if decisions.iter().any(|decision| decision.reference.is_some()) {
         conclusion += " `fjcd recall REF` prints what was cut.";
@@ -71,7 +76,7 @@ fn describe(FullReport { report, balance, .. }: &FullReport) -> String {
     let table = decisions::table(decisions, true);
     let overview = decisions::overview(map, decisions, &summary.stats);
     let mut text = format!("{}\n{table}{overview}{}", wrap("", &title), wrap("", &conclusion));
-    if summary.outcome == Outcome::Pruned {
+    if summary.outcome == Outcome::Pruned && summary.taken_back().is_none() {
         text += &format!("\n{}", wrap("", &paint(BOLD, "Prompt cache, in estimated tokens")));
         text += &balance.as_ref().map_or_else(|| wrap("  ", why_unknown(summary)), cost);
     }

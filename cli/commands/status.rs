@@ -78,7 +78,8 @@ fn describe(FullStatus { status, balances, .. }: &FullStatus) -> String {
         entry(&compaction_name(summary), columns, &happening(summary)) + &reason.unwrap_or_default()
     });
     text += &section("Recent compactions", recent.collect(), "None yet.");
-    let prunes = compactions.iter().filter(|summary| summary.outcome == Outcome::Pruned);
+    let prunes =
+        compactions.iter().filter(|summary| summary.outcome == Outcome::Pruned && summary.taken_back().is_none());
     let balances: String = prunes
         .map(|prune| {
             wrap(&format!("  #{:<3} ", prune.id), &cost(balances.iter().find(|balance| balance.id == prune.id)))
@@ -132,6 +133,7 @@ fn fill(session: &Session) -> String {
 
 fn happening(summary: &Summary) -> String {
     let outcome = match summary.outcome {
+        _ if summary.taken_back().is_some() => paint(WARN, pad(summary.taken_back().unwrap_or_default(), 10)),
         Outcome::Pruned => paint(GOOD, pad(&format!("pruned {:.0}%", summary.stats.reduction() * 100.0), 10)),
         Outcome::Fallback if summary.kept_newest_turns() => paint(WARN, pad("oldest", 10)),
         Outcome::Fallback => paint(WARN, pad("summary", 10)),

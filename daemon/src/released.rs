@@ -10,7 +10,7 @@ pub mod pack {
 
     /// A pack's bytes. The header is updated to list the texts.
     pub fn write(header: &mut Header, report: &Report, texts: &[(Digest, &str)]) -> io::Result<Vec<u8>> {
-        crate::store::pack::encode(header, &report.clone().into(), texts)
+        crate::store::pack::encode(header, &crate::store::records::ReportRecord::from(report.clone()), texts)
     }
 
     impl<R: Read + Seek> Pack<R> {

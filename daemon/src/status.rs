@@ -28,8 +28,9 @@ pub(crate) fn brief(daemon: &Daemon, session_id: Option<&str>) -> String {
         Some(session) => describe_fill(&session),
         None => "Context: not measured until the next reply.".into(),
     };
-    let mut stored =
-        daemon.store.overview(1, |logged| logged.session_id.as_deref() == session_id && logged.agent_id.is_none());
+    let mut stored = daemon.store.overview(1, |logged| {
+        logged.session_id.as_deref() == session_id && logged.agent_id.is_none() && !logged.is_taken_back()
+    });
     let last = match stored.compactions.pop() {
         Some(logged) => describe_compaction(&logged.into()),
         None => "No compaction yet in this session.".into(),

@@ -49,7 +49,21 @@ impl Summary {
     pub fn kept_newest_turns(&self) -> bool {
         self.reason.as_deref().is_some_and(|reason| reason.ends_with(ONLY_OLDEST))
     }
+
+    /// `rejected` or `undone`, if that is what became of its cuts. It then counts in no total but Jev's.
+    pub fn taken_back(&self) -> Option<&'static str> {
+        match self.reason.as_deref()? {
+            REJECTED => Some("rejected"),
+            UNDONE => Some("undone"),
+            _ => None,
+        }
+    }
 }
+
+/// The logged reason of a compaction whose answer the client did not use. Its outcome is then a fallback.
+pub const REJECTED: &str = "the client rejected these cuts";
+/// The logged reason of a prune that was undone.
+pub const UNDONE: &str = "the prune was undone";
 
 /// Ends the logged reason of a fallback that kept the newest turns.
 pub const ONLY_OLDEST: &str = "only the oldest part was summarised";

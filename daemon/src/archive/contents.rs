@@ -1,21 +1,21 @@
 //! Chooses what a compaction archives.
 
-use std::collections::{HashMap, VecDeque};
+use std::collections::{HashMap, HashSet, VecDeque};
 
 use fjcd_client::wire::Media;
 use fjcd_engine::note::{Earlier, MARK_CHARS, SEARCHABLE};
-use fjcd_engine::text::{head, one_line};
+use fjcd_engine::text::{chars, head, one_line};
 use fjcd_engine::{Action, Compaction, Decision, Reference, Role, Row, ToolResult, ToolUse, voice};
 
 use super::media;
-use crate::store::{Item, PackContents, Store};
+use crate::store::{Item, OUTLINE, PackContents};
 
 const OUTLINE_CHARS: usize = 100;
 
 /// Texts that tie a conversation to packs of the session it was forked from. The plugin finds the same for a search.
 pub(crate) fn scope_marks(rows: &[Row]) -> Vec<String> {
-    let first_call = calls(rows).next().map(|call| call.tool_use_id.as_str());
-    first_call.into_iter().chain(opening_text(rows)).chain(outlines(rows)).map(str::to_owned).collect()
+    let first_call = first_call_id(rows);
+    first_call.into_iter().chain(first_long_reply(rows)).chain(outlines(rows)).map(str::to_owned).collect()
 }
 
 /// The references in the notices that follow summaries.
@@ -24,40 +24,45 @@ pub(crate) fn outlines<'a>(rows: impl IntoIterator<Item = &'a Row>) -> impl Iter
     notices.filter_map(|row| row.text.trim_end().trim_end_matches(']').rsplit(' ').next())
 }
 
-/// The calls that a prune cuts, unless the archive has their originals already, and the repeats that it takes out.
+/// The calls that a prune cuts and the repeats that it takes out. `history` is what it leaves.
 pub(crate) fn of_prune<'a>(
-    store: &Store,
-    rows: &'a [Row],
+    history: &[&Row],
     files: &'a [Media],
     compaction: &'a Compaction<'a>,
     decisions: &[Decision],
 ) -> PackContents<'a> {
-    let cut = compaction.calls().iter().zip(decisions).filter(|(_, decision)| decision.action != Action::Keep);
-    let fresh = cut.filter(|(call, _)| archived_reference(store, call.tool_use, Some(call.result)).is_none());
     let mut items = Vec::new();
     let mut references = HashMap::new();
-    for (call, _) in fresh {
-        let item = of_call(call.tool_use, Some(call.result));
+    let mut in_use: Vec<Reference> = outlines(history.iter().copied()).filter_map(Reference::parse).collect();
+    for (call, decision) in compaction.calls().iter().zip(decisions) {
+        let reference = decision.reference.as_deref().and_then(Reference::parse);
+        if decision.action == Action::Keep {
+            in_use.extend(reference);
+            continue;
+        }
+        let item = of_call(call.tool_use, Some(call.result), reference);
         references.insert(call.tool_use.tool_use_id.as_str(), item.reference);
         items.push(item);
     }
     items.extend(compaction.repeats().map(|text| prose(Reference::of_text("notice", text), "notice", text)));
+    in_use.extend(notes_on_protected(history, decisions));
 
-    let dropped = decisions.iter().filter(|decision| decision.action == Action::Drop);
-    let mut dropped = dropped.map(|decision| decision.tool_use_id.as_str()).peekable();
-    let first_left = calls(rows).map(|call| call.tool_use_id.as_str()).find(|id| dropped.next_if_eq(id).is_none());
-    // Two conversations can open with the same words, so those serve only where nothing else does.
-    PackContents {
-        items,
-        media: media::of_results(files, &references),
-        marks: first_left.or(opening_text(rows)).map(str::to_owned).into_iter().collect(),
-        undo: None,
-    }
+    let rows = || history.iter().copied();
+    let marks = first_call_id(rows()).or_else(|| first_long_reply(rows())).map(str::to_owned).into_iter().collect();
+    PackContents { items, media: media::of_results(files, &references), marks, undo: None, in_use }
+}
+
+/// The references in the notes of calls that no decision is about.
+fn notes_on_protected(history: &[&Row], decisions: &[Decision]) -> Vec<Reference> {
+    let decided: HashSet<&str> = decisions.iter().map(|decision| decision.tool_use_id.as_str()).collect();
+    let results: HashMap<&str, &ToolResult> =
+        history.iter().flat_map(|row| row.results()).map(|result| (result.tool_use_id.as_str(), result)).collect();
+    let calls = history.iter().flat_map(|row| &row.tool_uses).filter(|call| !decided.contains(&*call.tool_use_id));
+    calls.filter_map(|call| Earlier::find(call, results.get(&*call.tool_use_id).copied())?.reference).collect()
 }
 
 /// The whole conversation, for when a summary is about to replace it, and the reference of an outline of it.
 pub(crate) fn of_everything<'a>(
-    store: &Store,
     rows: &'a [Row],
     files: &'a [Media],
     compaction: &'a Compaction<'a>,
@@ -85,15 +90,9 @@ pub(crate) fn of_everything<'a>(
         }
         for call in &row.tool_uses {
             let result = results.get_mut(call.tool_use_id.as_str()).and_then(VecDeque::pop_front);
-            let reference = match archived_reference(store, call, result) {
-                Some(reference) => reference,
-                None => {
-                    let item = of_call(call, result);
-                    let reference = item.reference;
-                    items.push(item);
-                    reference
-                }
-            };
+            let item = of_call(call, result, None);
+            let reference = item.reference;
+            items.push(item);
             references.insert(call.tool_use_id.as_str(), reference);
             add_to_outline(reference, &call.tool, call.target());
         }
@@ -106,9 +105,7 @@ pub(crate) fn of_everything<'a>(
     }
     // The newest turns may stay, and their notes lead to the output alone.
     for call in compaction.calls().iter().filter(|call| call.is_machine_output()) {
-        if archived_reference(store, call.tool_use, Some(call.result)).is_none() {
-            items.push(of_call(call.tool_use, Some(call.result)));
-        }
+        items.push(of_call(call.tool_use, Some(call.result), None));
     }
     for file in files.iter().filter(|file| file.tool_use_id.is_none()) {
         let reference = media::pasted_reference(file);
@@ -116,35 +113,37 @@ pub(crate) fn of_everything<'a>(
         items.push(prose(reference, "attachment", ""));
     }
 
-    let reference = Reference::of_text("outline", &outline);
-    items.push(Item { result: outline.into(), ..prose(reference, "outline", "") });
+    let reference = Reference::of_text(OUTLINE, &outline);
+    items.push(Item { result: outline.into(), ..prose(reference, OUTLINE, "") });
     let media = media::of_everything(files, &references);
-    (PackContents { items, media, marks: vec![reference.to_string()], undo: None }, reference)
-}
-
-/// Where an earlier compaction put the call. If that has expired or was never stored, what is left is the only copy.
-fn archived_reference(store: &Store, call: &ToolUse, result: Option<&ToolResult>) -> Option<Reference> {
-    Earlier::find(call, result)?.reference.filter(|reference| store.has(*reference))
+    (PackContents { items, media, marks: vec![reference.to_string()], ..PackContents::default() }, reference)
 }
 
 fn prose<'a>(reference: Reference, kind: &'a str, text: &'a str) -> Item<'a> {
-    Item { reference, tool: kind, is_error: false, input: None, result: text.into() }
+    Item { reference, tool: kind, is_error: false, input: None, result: text.into(), is_remainder: false }
 }
 
-fn of_call<'a>(call: &'a ToolUse, result: Option<&'a ToolResult>) -> Item<'a> {
+/// What is left of a call goes by the reference in its note. `known` spares hashing any other call again.
+fn of_call<'a>(call: &'a ToolUse, result: Option<&'a ToolResult>, known: Option<Reference>) -> Item<'a> {
+    let earlier = Earlier::find(call, result).and_then(|earlier| earlier.reference);
     Item {
-        reference: Reference::of_call(call, result),
+        reference: earlier.or(known).unwrap_or_else(|| Reference::of_call(call, result)),
         tool: &call.tool,
         is_error: result.is_some_and(ToolResult::failed),
         input: Some(call.input.to_string()),
         result: result.map_or("", |result| &result.text).into(),
+        is_remainder: earlier.is_some(),
     }
 }
 
-fn calls(rows: &[Row]) -> impl Iterator<Item = &ToolUse> {
-    rows.iter().flat_map(|row| &row.tool_uses)
+/// An id such as `call_0` is only a count, which every conversation of that client has.
+fn first_call_id<'a>(rows: impl IntoIterator<Item = &'a Row>) -> Option<&'a str> {
+    let id = rows.into_iter().flat_map(|row| &row.tool_uses).next()?.tool_use_id.as_str();
+    id.trim_start_matches("call_").parse::<u32>().is_err().then_some(id)
 }
 
-fn opening_text(rows: &[Row]) -> Option<&str> {
-    rows.first().map(|row| head(&row.text, MARK_CHARS)).filter(|text| !text.is_empty())
+/// The mark of a history without calls. People repeat their prompts, but a model does not write this much twice.
+fn first_long_reply<'a>(rows: impl IntoIterator<Item = &'a Row>) -> Option<&'a str> {
+    let replies = rows.into_iter().filter(|row| row.role == Role::Assistant);
+    replies.map(|row| head(&row.text, MARK_CHARS)).find(|start| chars(start) == MARK_CHARS)
 }

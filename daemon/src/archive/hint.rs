@@ -17,7 +17,6 @@ use regex::Regex;
 
 use super::file_history::FileHistory;
 use super::hint_lines::{HintLines, changed_file_lines, file_lines, is_about_a_file};
-use super::lines::is_remainder;
 use super::order::{Moment, Order};
 use super::prompt_names::named_in;
 use super::quote::{quoted, title};
@@ -171,7 +170,7 @@ fn file_history<'a>(found: &'a [Found], live: &[(Moment, CallInfo<'a>)]) -> File
     let archived =
         found.iter().filter(|found| !found.archived.entry.is_error).map(|Found { archived, moment, .. }| {
             // A line that a remainder lacks may only have been cut.
-            let result = if is_remainder(archived) { "" } else { archived.result.as_str() };
+            let result = if archived.is_remainder() { "" } else { archived.result.as_str() };
             (*moment, classify(&archived.entry.tool, &archived.input), result)
         });
     FileHistory::new(archived.chain(live.iter().map(|(moment, call)| (*moment, call.clone(), ""))))

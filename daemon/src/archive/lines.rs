@@ -3,7 +3,7 @@
 use std::iter;
 
 use fjcd_engine::hosts::{CallKind, classify};
-use fjcd_engine::note::{SEAL, has_note, lines_cut};
+use fjcd_engine::note::lines_cut;
 use fjcd_engine::text::{head, split_gutter, strings};
 use serde_json::{Map, Value};
 
@@ -25,18 +25,12 @@ pub(super) struct Line<'a> {
 /// call whose original is gone, each has the number that it had in the original.
 pub(super) fn of_result(archived: &Archived) -> impl Iterator<Item = Line<'_>> {
     let is_read = matches!(classify(&archived.entry.tool, &archived.input).kind, CallKind::ReadFile { .. });
-    numbered(&archived.result, is_read, is_remainder(archived))
+    numbered(&archived.result, is_read, archived.is_remainder())
 }
 
 /// The lines of an [`input_text`].
 pub(super) fn of_input(text: &str) -> impl Iterator<Item = Line<'_>> {
     numbered(text, false, false)
-}
-
-/// Whether the call had been cut already when it was archived.
-pub(super) fn is_remainder(archived: &Archived) -> bool {
-    let seal = archived.entry.reference.get(..SEAL).unwrap_or_default();
-    has_note(&archived.result, seal) || strings(&archived.input).iter().any(|(_, text)| has_note(text, seal))
 }
 
 fn numbered(text: &str, has_gutter: bool, has_markers: bool) -> impl Iterator<Item = Line<'_>> {

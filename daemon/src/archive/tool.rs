@@ -8,7 +8,7 @@ use fjcd_engine::text::{head, one_line};
 use regex::RegexBuilder;
 use tokio_util::sync::CancellationToken;
 
-use super::lines::{self, Line, input_text, is_remainder};
+use super::lines::{self, Line, input_text};
 use super::long_lines::around_matches;
 use super::media::describe;
 use super::quote::{dated_excerpt, excerpt, quoted, title};
@@ -125,7 +125,7 @@ fn fetch(archived: &Archived, media: &[Media], request: &ToolRequest, page: usiz
     if let Some(start) = lines().next().map(|line| line.number).filter(|start| *start > 1) {
         heading += &format!(" The first is line {start}.");
     }
-    if is_remainder(archived) {
+    if archived.is_remainder() {
         heading += " This is what an earlier prune left of the call; the lines that it cut are gone.";
     }
     if matches > 0 {

@@ -72,7 +72,7 @@ fn undo(daemon: &Daemon, request: &UndoRequest) -> Result<(Undone, u64), Refusal
     info!(id, "undo");
     daemon.sessions.compacted(session_id, tokens);
     // The store logs its own faults, and a wrong total is no reason to refuse.
-    let _ = store.retract(id, Some(session_id));
+    let _ = store.mark_undone(id, session_id);
     Ok((undone, stats.tokens_freed()))
 }
 

@@ -3,13 +3,13 @@
 use std::io;
 use std::time::Instant;
 
-use fjcd_client::wire::{CompactRequest, Media, Outcome, Scope};
+use fjcd_client::wire::{CompactRequest, Media, Scope};
 use fjcd_engine::undo::PruneRecord;
-use fjcd_engine::{Compaction, Row, note};
+use fjcd_engine::{Action, Compaction, Row, note};
 
 use super::answer::PendingAnswer;
 use crate::store::records::{CompactionRecord, ReportRecord};
-use crate::store::{PackContents, Store};
+use crate::store::{PackContents, Reader, Store};
 use crate::{archive, clock};
 
 pub(super) struct Recorder<'a> {
@@ -23,16 +23,21 @@ pub(super) struct Recorder<'a> {
 impl<'a> Recorder<'a> {
     /// Archives what a prune cuts, or before a summary the whole conversation. A failure makes it a fallback.
     pub fn archive_and_log(&self, pending: &mut PendingAnswer, compaction: &'a Compaction<'a>) {
-        let (mut contents, outline) = match pending.outcome() {
-            Outcome::Pruned => {
-                (archive::of_prune(self.store, self.rows, self.media, compaction, &pending.decisions), None)
+        self.withhold_dead_references(pending);
+        let (contents, outline) = match pending.history(self.rows) {
+            Some(history) => {
+                let mut contents = archive::of_prune(&history, self.media, compaction, &pending.decisions);
+                // Only the main conversation of a running host can be undone.
+                if self.request.host.is_some() && self.request.agent_id.is_none() {
+                    contents.undo = PruneRecord::new(compaction, &pending.decisions, &history);
+                }
+                (contents, None)
             }
-            Outcome::Fallback => {
-                let (contents, outline) = archive::of_everything(self.store, self.rows, self.media, compaction);
+            None => {
+                let (contents, outline) = archive::of_everything(self.rows, self.media, compaction);
                 (contents, Some(outline))
             }
         };
-        contents.undo = self.prune_record(pending, compaction);
         match self.write(pending, &contents) {
             Ok(id) => {
                 pending.id = Some(id);
@@ -48,12 +53,12 @@ impl<'a> Recorder<'a> {
         }
     }
 
-    /// Only the main conversation of a running host can be undone.
-    fn prune_record(&self, pending: &PendingAnswer, compaction: &Compaction) -> Option<PruneRecord> {
-        if self.request.host.is_none() || self.request.agent_id.is_some() {
-            return None;
+    /// A call that stays as an earlier prune left it may have lost its original. Nothing is cut, so nothing replaces it.
+    fn withhold_dead_references(&self, pending: &mut PendingAnswer) {
+        let mut reader = Reader::new(self.store);
+        for decision in pending.decisions.iter_mut().filter(|decision| decision.action == Action::Keep) {
+            decision.reference.take_if(|reference| !matches!(reader.recall(reference), Ok(Some(_))));
         }
-        PruneRecord::new(compaction, &pending.decisions, &pending.history(self.rows)?)
     }
 
     /// A failure only leaves the answer without an id: a missing log entry is no reason to give up a prune.

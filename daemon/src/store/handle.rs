@@ -1,15 +1,22 @@
 //! The store's handle, which opens the index on first use and again after a fault.
+//!
+//! Locks are taken in the order of the fields. Readers take only the last, and never for long.
 
+use std::collections::HashSet;
 use std::io::{self, ErrorKind};
 use std::path::PathBuf;
 
 use fjcd_client::Paths;
-use parking_lot::{Mutex, RwLock, RwLockWriteGuard};
+use parking_lot::{MappedRwLockReadGuard, Mutex, RwLock, RwLockReadGuard};
 use tracing::warn;
 
+use super::catalog::{Catalog, Listing};
 use super::files::PackFiles;
-use super::index::Index;
+use super::index::{Change, Index};
+use super::links::{self, Link};
+use super::pack::Header;
 use super::recovery;
+use crate::clock::BelievedTime;
 use crate::config::Config;
 
 pub(crate) struct Store {
@@ -17,10 +24,19 @@ pub(crate) struct Store {
     pub(super) index_path: PathBuf,
     pub(super) max_bytes: u64,
     pub(super) max_days: u64,
+    /// Held through an expiry or a purge.
+    pub(super) removal_lock: Mutex<()>,
+    /// Shared while a new pack is written, which may come to rely on others. Exclusive while packs are deleted.
+    pub(super) writers: RwLock<()>,
+    /// Held while an existing pack is replaced or deleted.
+    pub(super) rewrite_lock: Mutex<()>,
     /// Held while a file of pins is changed.
     pub(super) pins_lock: Mutex<()>,
-    /// Only removing packs and reopening the index take this for writing.
-    state: RwLock<IndexState>,
+    /// As of the last expiry.
+    pub(super) time: Mutex<Option<BelievedTime>>,
+    state: Mutex<IndexState>,
+    /// Absent until the first use.
+    catalog: RwLock<Option<Catalog>>,
 }
 
 #[derive(Default)]
@@ -37,64 +53,123 @@ impl Store {
             index_path: paths.index(),
             max_bytes: config.retention_bytes(),
             max_days: config.retention_days,
+            removal_lock: Mutex::default(),
+            writers: RwLock::default(),
+            rewrite_lock: Mutex::default(),
             pins_lock: Mutex::default(),
-            state: RwLock::default(),
+            time: Mutex::default(),
+            state: Mutex::default(),
+            catalog: RwLock::default(),
         }
     }
 
     /// Writes out what the index still has in memory.
     pub fn close(&self) {
-        self.state.write().index = None;
+        self.while_closed(|| ());
     }
 
-    /// Runs `work` beside other readers and writers. If it finds the index damaged, it runs again on a new one.
-    pub(super) fn with_index<T>(&self, mut work: impl FnMut(&Index) -> io::Result<T>) -> io::Result<T> {
-        match self.with_index_once(&mut work) {
-            Err(error) if error.kind() == ErrorKind::InvalidData => self.with_index_once(&mut work),
+    /// Do not hold it over another call to the store.
+    pub(super) fn catalog(&self) -> io::Result<MappedRwLockReadGuard<'_, Catalog>> {
+        loop {
+            if let Ok(catalog) = RwLockReadGuard::try_map(self.catalog.read(), Option::as_ref) {
+                return Ok(catalog);
+            }
+            let mut state = self.state.lock();
+            if self.catalog.read().is_some() {
+                continue;
+            }
+            match self.open(&mut state) {
+                Err(error) if error.kind() == ErrorKind::Unsupported => return Err(error),
+                Err(error) => {
+                    warn!("reading every pack, as the index cannot be opened: {error}");
+                    *self.catalog.write() = Some(recovery::catalog_of_files(&self.files)?);
+                }
+                Ok(_) => {}
+            }
+        }
+    }
+
+    /// The packs that have this link, newest first.
+    pub(super) fn find(&self, link: Link) -> io::Result<Vec<u64>> {
+        Ok(self.catalog()?.find(link))
+    }
+
+    /// If `work` finds the index damaged, it runs again on a new one.
+    pub(super) fn with_index<T>(&self, work: impl FnMut(&mut Index) -> io::Result<T>) -> io::Result<T> {
+        self.run(&mut self.state.lock(), work)
+    }
+
+    /// The id for a new compaction.
+    pub(super) fn next_id(&self) -> io::Result<u64> {
+        self.with_index(|_| {
+            Ok(self.change_catalog(|catalog| {
+                catalog.last_id += 1;
+                catalog.last_id
+            }))
+        })
+    }
+
+    /// Makes a pack that is on disk known, along with `more` changes. The index catches up later if it fails now.
+    pub(super) fn list(&self, id: u64, header: &Header, bytes: usize, more: impl Fn(&mut Change) -> io::Result<()>) {
+        let listing = Listing { origin: header.origin.clone(), bytes: bytes as u64 };
+        let links = links::record(header);
+        let mut state = self.state.lock();
+        self.change_catalog(|catalog| catalog.list(id, listing.clone(), &links));
+        let _ = self.run(&mut state, |index| {
+            index.change(|change| change.list(id, &listing, &links).and_then(|()| more(change)))
+        });
+    }
+
+    /// Deletes packs. The files go first, which makes room for the index on a full disk.
+    pub(super) fn delete(&self, ids: &HashSet<u64>) -> io::Result<()> {
+        let _alone = self.rewrite_lock.lock();
+        self.files.remove(ids)?;
+        let mut state = self.state.lock();
+        self.change_catalog(|catalog| catalog.unlist(ids));
+        let _ = self.run(&mut state, |index| index.change(|change| ids.iter().try_for_each(|id| change.unlist(*id))));
+        Ok(())
+    }
+
+    /// Closes the index, and keeps it closed while `work` runs.
+    pub(super) fn while_closed<T>(&self, work: impl FnOnce() -> T) -> T {
+        let mut state = self.state.lock();
+        state.index = None;
+        *self.catalog.write() = None;
+        work()
+    }
+
+    pub(super) fn change_catalog<T: Default>(&self, change: impl FnOnce(&mut Catalog) -> T) -> T {
+        self.catalog.write().as_mut().map(change).unwrap_or_default()
+    }
+
+    fn run<T>(&self, state: &mut IndexState, mut work: impl FnMut(&mut Index) -> io::Result<T>) -> io::Result<T> {
+        let mut once = || work(self.open(state)?).inspect_err(|error| after_fault(state, error));
+        match once() {
+            Err(error) if error.kind() == ErrorKind::InvalidData => once(),
             outcome => outcome,
         }
     }
 
-    /// Runs `work` while nothing else uses the index.
-    pub(super) fn with_index_exclusive<T>(&self, work: impl FnOnce(&Index) -> io::Result<T>) -> io::Result<T> {
-        let outcome = work(self.open()?.index.as_ref().expect("it was just opened"));
-        outcome.inspect_err(|error| self.after_fault(error))
-    }
-
-    /// Closes the index, and keeps it closed while `work` runs.
-    pub(super) fn while_closed(&self, work: impl FnOnce() -> io::Result<()>) -> io::Result<()> {
-        let mut state = self.state.write();
-        state.index = None;
-        work()
-    }
-
-    fn with_index_once<T>(&self, work: impl FnOnce(&Index) -> io::Result<T>) -> io::Result<T> {
-        let mut state = self.state.read();
-        if state.index.is_none() {
-            drop(state);
-            state = RwLockWriteGuard::downgrade(self.open()?);
+    fn open<'a>(&self, state: &'a mut IndexState) -> io::Result<&'a mut Index> {
+        if let Some(index) = state.index.take() {
+            return Ok(state.index.insert(index));
         }
-        let outcome = work(state.index.as_ref().expect("it was just opened"));
-        drop(state);
-        outcome.inspect_err(|error| self.after_fault(error))
-    }
-
-    fn open(&self) -> io::Result<RwLockWriteGuard<'_, IndexState>> {
-        let mut state = self.state.write();
-        if state.index.is_none() {
-            state.index = Some(recovery::open(&self.index_path, &self.files, state.damaged)?);
-            state.damaged = false;
+        // Once there is a catalog, an unfinished file may be one that is being written.
+        if self.catalog.read().is_none() {
+            self.files.remove_unfinished();
         }
-        Ok(state)
+        let (index, mut catalog) = recovery::open(&self.index_path, &self.files, state.damaged)?;
+        state.damaged = false;
+        let mut current = self.catalog.write();
+        catalog.last_id = catalog.last_id.max(current.as_ref().map_or(0, |old| old.last_id));
+        *current = Some(catalog);
+        Ok(state.index.insert(index))
     }
+}
 
-    /// Closes an index that is past use. After one failed write sled refuses all others, even once the disk has room.
-    fn after_fault(&self, error: &io::Error) {
-        warn!("the store failed: {error}");
-        let mut state = self.state.write();
-        state.damaged |= error.kind() == ErrorKind::InvalidData;
-        if state.damaged || state.index.as_ref().is_some_and(|index| index.flush().is_err()) {
-            state.index = None;
-        }
-    }
+/// Closes an index that is past use. After one failed write sled refuses all others, even once the disk has room.
+fn after_fault(state: &mut IndexState, error: &io::Error) {
+    warn!("the index failed: {error}");
+    state.damaged |= error.kind() == ErrorKind::InvalidData;
+    state.index = None;
 }

@@ -6,15 +6,13 @@ use std::io::{self, ErrorKind};
 use std::path::Path;
 
 use fjcd_client::wire::DOLLARS_PER_JEV_TOKEN;
-use fjcd_client::wire::ONLY_OLDEST;
-use parking_lot::{Mutex, RwLock};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-use sled::{Batch, IVec};
+use sled::Batch;
 
-use super::links::{self, Link, Links};
-use super::pack::{Header, Origin};
+use super::catalog::{Catalog, Listing};
 use super::records::{CompactionRecord, HelloRecord, OutcomeRecord, ReportRecord, TotalsRecord};
+use crate::clock::BelievedTime;
 
 const VERSION: u32 = 1;
 /// The newest compactions that the log keeps.
@@ -24,42 +22,30 @@ const MAX_LOGGED: u64 = 500;
 const FORMAT: &[u8] = b"V";
 const COUNTERS: &[u8] = b"L";
 const HELLO: &[u8] = b"G";
+const TIME: &[u8] = b"T";
 const COMPACTION: u8 = b'c';
 const REPORT: u8 = b'd';
 const LINKS: u8 = b'l';
 const PACK: u8 = b'p';
 
-/// What is known of a pack without opening it.
-#[derive(Clone, Serialize, Deserialize)]
-pub(super) struct Listing {
-    pub origin: Origin,
-    pub bytes: u64,
-}
-
 /// The running sums. They change in the same batch as what they count.
 #[derive(Clone, Default, Serialize, Deserialize)]
-pub(super) struct Counters {
-    pub last_id: u64,
-    pub archive_bytes: u64,
-    pub totals: TotalsRecord,
+struct Counters {
+    last_id: u64,
+    archive_bytes: u64,
+    totals: TotalsRecord,
 }
 
 pub(super) struct Index {
     db: sled::Db,
-    counters: Mutex<Counters>,
-    links: RwLock<Links>,
-    /// How many packs are not listed because they need a newer fjcd.
-    pub newer_packs: usize,
+    counters: Counters,
 }
 
 /// Writes that take effect together or not at all.
 pub(super) struct Change<'a> {
     index: &'a Index,
     batch: Batch,
-    /// Packs by id, with the records of their links.
-    linked: Vec<(u64, IVec)>,
-    unlinked: Vec<(u64, IVec)>,
-    pub counters: Counters,
+    counters: Counters,
 }
 
 impl Index {
@@ -69,7 +55,7 @@ impl Index {
         // sled panics on some kinds of damage.
         let opened = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| config.open()));
         let db = opened.map_err(|_| invalid("sled gave up on it"))?.map_err(to_io_error)?;
-        let mut index = Self { db, counters: Mutex::default(), links: RwLock::default(), newer_packs: 0 };
+        let mut index = Self { db, counters: Counters::default() };
         match index.get::<u32>(FORMAT)? {
             None => index.put(FORMAT, &VERSION)?,
             Some(VERSION) => {}
@@ -79,32 +65,17 @@ impl Index {
             }
             Some(other) => return Err(invalid(format!("it has format {other}"))),
         }
-        index.counters = Mutex::new(index.get(COUNTERS)?.unwrap_or_default());
-        let records = index.db.scan_prefix([LINKS]).map(|found| found.map(|(key, record)| (id_of(&key), record)));
-        index.links = RwLock::new(Links::new(&records.collect::<Result<Vec<_>, _>>().map_err(to_io_error)?));
+        index.counters = index.get(COUNTERS)?.unwrap_or_default();
         Ok(index)
     }
 
-    pub fn change(&self, edit: impl FnOnce(&mut Change) -> io::Result<()>) -> io::Result<()> {
-        let mut counters = self.counters.lock();
-        let mut change = Change {
-            index: self,
-            batch: Batch::default(),
-            linked: Vec::new(),
-            unlinked: Vec::new(),
-            counters: counters.clone(),
-        };
+    pub fn change(&mut self, edit: impl FnOnce(&mut Change) -> io::Result<()>) -> io::Result<()> {
+        let mut change = Change { index: self, batch: Batch::default(), counters: self.counters.clone() };
         edit(&mut change)?;
-        change.batch.insert(COUNTERS, serde_json::to_vec(&change.counters)?);
-        self.db.apply_batch(change.batch).map_err(to_io_error)?;
-        *counters = change.counters;
-        let mut links = self.links.write();
-        for (id, record) in &change.unlinked {
-            links.remove(*id, record);
-        }
-        for (id, record) in &change.linked {
-            links.add(*id, record);
-        }
+        let Change { mut batch, counters, .. } = change;
+        batch.insert(COUNTERS, serde_json::to_vec(&counters)?);
+        self.db.apply_batch(batch).map_err(to_io_error)?;
+        self.counters = counters;
         Ok(())
     }
 
@@ -112,23 +83,27 @@ impl Index {
         self.db.flush().map(drop).map_err(to_io_error)
     }
 
-    pub fn counters(&self) -> Counters {
-        self.counters.lock().clone()
+    pub fn totals(&self) -> TotalsRecord {
+        self.counters.totals.clone()
     }
 
-    pub fn next_id(&self) -> u64 {
-        let mut counters = self.counters.lock();
-        counters.last_id += 1;
-        counters.last_id
+    /// Adds every listed pack to the catalog.
+    pub fn fill(&self, catalog: &mut Catalog) -> io::Result<()> {
+        catalog.last_id = catalog.last_id.max(self.counters.last_id);
+        for listed in self.listings() {
+            let (id, listing) = listed?;
+            let links = self.db.get(key(LINKS, id)).map_err(to_io_error)?;
+            catalog.list(id, listing, &links.ok_or_else(|| invalid("a pack has no links"))?);
+        }
+        Ok(())
     }
 
-    /// The packs that have this link, newest first.
-    pub fn find(&self, link: Link) -> Vec<u64> {
-        self.links.read().find(link)
+    pub fn believed_time(&self) -> io::Result<Option<BelievedTime>> {
+        self.get(TIME)
     }
 
-    pub fn listing(&self, id: u64) -> io::Result<Option<Listing>> {
-        self.get(&key(PACK, id))
+    pub fn save_believed_time(&self, time: BelievedTime) -> io::Result<()> {
+        self.put(TIME, &time)
     }
 
     /// Every pack, oldest first.
@@ -172,45 +147,47 @@ impl Index {
 }
 
 impl Change<'_> {
-    /// Adds a pack to the index.
-    pub fn list(&mut self, id: u64, header: &Header, bytes: u64) -> io::Result<()> {
-        let record = IVec::from(links::record(header));
-        self.batch.insert(key(LINKS, id), record.clone());
-        self.linked.push((id, record));
-        let listing = Listing { origin: header.origin.clone(), bytes };
-        self.batch.insert(key(PACK, id), serde_json::to_vec(&listing)?);
-        self.counters.archive_bytes += bytes;
+    /// Adds a pack to the index, or replaces its listing and the record of its links.
+    pub fn list(&mut self, id: u64, listing: &Listing, links: &[u8]) -> io::Result<()> {
+        self.unlist(id)?;
+        self.batch.insert(key(LINKS, id), links);
+        self.batch.insert(key(PACK, id), serde_json::to_vec(listing)?);
+        self.counters.archive_bytes += listing.bytes;
         self.counters.last_id = self.counters.last_id.max(id);
         Ok(())
     }
 
     pub fn unlist(&mut self, id: u64) -> io::Result<()> {
-        if let Some(record) = self.index.db.get(key(LINKS, id)).map_err(to_io_error)? {
-            self.unlinked.push((id, record));
-        }
         self.batch.remove(key(LINKS, id));
         self.batch.remove(key(PACK, id));
-        let bytes = self.index.listing(id)?.map_or(0, |listing| listing.bytes);
+        let bytes = self.index.get::<Listing>(&key(PACK, id))?.map_or(0, |listing| listing.bytes);
         self.counters.archive_bytes = self.counters.archive_bytes.saturating_sub(bytes);
         Ok(())
     }
 
-    /// Adds a compaction to the log and the totals, without any text of the conversation.
-    pub fn log(&mut self, mut report: ReportRecord) -> io::Result<()> {
-        for decision in &mut report.decisions {
-            decision.target = None;
-        }
+    pub fn is_logged(&self, id: u64) -> io::Result<bool> {
+        self.index.db.contains_key(key(COMPACTION, id)).map_err(to_io_error)
+    }
+
+    /// Adds a compaction to the log and the totals, once.
+    pub fn log(&mut self, report: &ReportRecord) -> io::Result<()> {
         let CompactionRecord { id, outcome, stats, .. } = &report.compaction;
-        self.batch.insert(key(COMPACTION, *id), serde_json::to_vec(&report.compaction)?);
-        self.batch.insert(key(REPORT, *id), zstd::bulk::compress(&serde_json::to_vec(&report)?, 1)?);
+        if self.is_logged(*id)? {
+            return Ok(());
+        }
+        self.save(report)?;
+        self.counters.last_id = self.counters.last_id.max(*id);
         for old in self.index.db.range(key(COMPACTION, 0)..=key(COMPACTION, id.saturating_sub(MAX_LOGGED))).keys() {
             self.unlog(id_of(&old.map_err(to_io_error)?));
         }
 
         let totals = &mut self.counters.totals;
-        totals.compactions += 1;
         totals.jev_tokens = totals.jev_tokens.saturating_add(stats.jev_tokens);
         totals.jev_dollars = totals.jev_tokens as f64 * DOLLARS_PER_JEV_TOKEN;
+        if report.compaction.is_taken_back() {
+            return Ok(());
+        }
+        totals.compactions += 1;
         if *outcome == OutcomeRecord::Pruned {
             totals.summaries_avoided += 1;
             totals.tokens_freed = totals.tokens_freed.saturating_add(stats.tokens_freed());
@@ -218,20 +195,28 @@ impl Change<'_> {
         Ok(())
     }
 
-    pub fn retract(&mut self, id: u64, session_id: Option<&str>) -> io::Result<()> {
-        let logged = self.index.get::<CompactionRecord>(&key(COMPACTION, id))?;
-        let Some(logged) = logged.filter(|it| it.session_id.as_deref() == session_id) else { return Ok(()) };
-        let was_pruned = logged.outcome == OutcomeRecord::Pruned;
-        if !was_pruned && !logged.reason.is_some_and(|reason| reason.ends_with(ONLY_OLDEST)) {
-            return Ok(());
-        }
-        self.unlog(id);
+    /// Replaces a logged compaction with its report as taken back, and takes it out of the totals, once.
+    pub fn take_back(&mut self, report: &ReportRecord) -> io::Result<()> {
+        let logged = self.index.get::<CompactionRecord>(&key(COMPACTION, report.compaction.id))?;
+        let Some(logged) = logged.filter(|logged| !logged.is_taken_back()) else { return Ok(()) };
         let totals = &mut self.counters.totals;
-        totals.compactions -= 1;
-        if was_pruned {
-            totals.summaries_avoided -= 1;
+        totals.compactions = totals.compactions.saturating_sub(1);
+        if logged.outcome == OutcomeRecord::Pruned {
+            totals.summaries_avoided = totals.summaries_avoided.saturating_sub(1);
             totals.tokens_freed = totals.tokens_freed.saturating_sub(logged.stats.tokens_freed());
         }
+        self.save(report)
+    }
+
+    /// Saves a report without any text of the conversation.
+    fn save(&mut self, report: &ReportRecord) -> io::Result<()> {
+        let mut report = report.clone();
+        for decision in &mut report.decisions {
+            decision.target = None;
+        }
+        let id = report.compaction.id;
+        self.batch.insert(key(COMPACTION, id), serde_json::to_vec(&report.compaction)?);
+        self.batch.insert(key(REPORT, id), zstd::bulk::compress(&serde_json::to_vec(&report)?, 1)?);
         Ok(())
     }
 

@@ -1,58 +1,63 @@
 //! Which packs belong to a conversation. A fork has a new session id, so it is recognised by its marks:
-//! texts that it shares with the conversation it was forked from, such as the id of the first call.
+//! texts that it can only have from the conversation it was forked from, such as the id of the first call.
 
 use std::collections::BTreeSet;
 use std::io;
 
 use fjcd_client::wire::Scope;
+use fjcd_engine::Reference;
 
+use super::catalog::Catalog;
 use super::handle::Store;
-use super::index::Index;
 use super::links::Link;
 use super::pack::{Digest, digest};
 
 impl Store {
     /// The packs that a search in this scope covers, newest first.
     pub fn packs(&self, scope: &Scope) -> io::Result<Vec<u64>> {
-        self.with_index(|index| {
-            let mut listed = Vec::new();
-            if scope.session_id.is_none() && scope.marks.is_empty() {
-                listed = index.listings().collect::<io::Result<_>>()?;
-            }
-            for session in scope.session_id.iter().chain(&ancestors(index, scope)?) {
-                for id in index.find(Link::Session(session)) {
-                    if let Some(listing) = index.listing(id)? {
-                        listed.push((id, listing));
-                    }
-                }
-            }
-            // A session's own packs are its own wherever it has moved since.
-            listed.retain(|(_, listing)| {
+        let catalog = self.catalog()?;
+        let mut ids = BTreeSet::new();
+        if scope.session_id.is_none() && scope.marks.is_empty() {
+            ids.extend(catalog.listings().keys());
+        }
+        for session in scope.session_id.iter().chain(&ancestors(&catalog, scope)) {
+            ids.extend(catalog.find(Link::Session(session)));
+        }
+        // A session's own packs are its own wherever it has moved since.
+        let is_covered = |id: &u64| {
+            catalog.listings().get(id).is_some_and(|listing| {
                 let is_own = scope.session_id.is_some() && listing.origin.session_id == scope.session_id;
                 is_own || scope.project.is_none() || listing.origin.project == scope.project
-            });
-            Ok(listed.iter().map(|(id, _)| *id).collect::<BTreeSet<u64>>().into_iter().rev().collect())
-        })
+            })
+        };
+        Ok(ids.into_iter().rev().filter(is_covered).collect())
     }
 }
 
 /// The sessions that a conversation was forked from.
-pub(super) fn ancestors(index: &Index, scope: &Scope) -> io::Result<Vec<String>> {
-    let own = scope.session_id.as_deref().map(Link::Session);
-    let marks = scope.marks.iter().map(|text| Link::Mark(mark(scope.project.as_deref(), text)));
+pub(super) fn ancestors(catalog: &Catalog, scope: &Scope) -> Vec<String> {
+    let project = scope.project.as_deref();
+    let own = scope.session_id.as_deref().and_then(|id| catalog.find(Link::Session(id)).first().copied());
+    // Forks inherit marks too, so the oldest pack is the one that leads to an ancestor and not to a sibling.
+    let marked = scope.marks.iter().filter_map(|text| {
+        let marks = [Some(mark(project, text)), released_mark(project, text)];
+        marks.into_iter().flatten().flat_map(|mark| catalog.find(Link::Mark(mark))).min()
+    });
     let mut sessions = BTreeSet::new();
-    for link in own.into_iter().chain(marks) {
-        // Forks inherit marks too, so the oldest pack is the one that leads to an ancestor and not to a sibling.
-        let packs = index.find(link);
-        let chosen = if matches!(link, Link::Mark(_)) { packs.last() } else { packs.first() };
-        if let Some(listing) = chosen.map(|id| index.listing(*id)).transpose()?.flatten() {
-            sessions.extend(listing.origin.ancestors.into_iter().chain(listing.origin.session_id));
-        }
+    for listing in own.into_iter().chain(marked).filter_map(|id| catalog.listings().get(&id)) {
+        sessions.extend(listing.origin.ancestors.iter().chain(&listing.origin.session_id));
     }
-    Ok(sessions.into_iter().filter(|session| Some(session) != scope.session_id.as_ref()).collect())
+    sessions.into_iter().filter(|session| Some(*session) != scope.session_id.as_ref()).cloned().collect()
 }
 
 /// The project is hashed in, so that the same text in another project is another mark.
 pub(super) fn mark(project: Option<&str>, text: &str) -> Digest {
-    digest(&format!("{}\0{text}", project.unwrap_or_default()))
+    digest(&format!("\0{}\0{text}", project.unwrap_or_default()))
+}
+
+/// The mark as release 0.1.0 stored it. It also stored opening words, so only a call's id or a reference counts.
+pub(super) fn released_mark(project: Option<&str>, text: &str) -> Option<Digest> {
+    let is_word = text.chars().all(|letter| letter.is_ascii_alphanumeric() || "_-".contains(letter));
+    let is_proof = is_word && (text.contains("toolu_") || Reference::parse(text).is_some());
+    is_proof.then(|| digest(&format!("{}\0{text}", project.unwrap_or_default())))
 }

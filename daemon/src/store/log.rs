@@ -2,10 +2,10 @@
 
 use std::io;
 
-use fjcd_client::wire::StoreStatus;
+use fjcd_client::wire::{ONLY_OLDEST, REJECTED, StoreStatus, UNDONE};
 
 use super::handle::Store;
-use super::records::{CompactionRecord, HelloRecord, ReportRecord, TotalsRecord};
+use super::records::{CompactionRecord, HelloRecord, OutcomeRecord, ReportRecord, TotalsRecord};
 
 /// The store's part of `fjcd status`.
 #[derive(Default)]
@@ -17,41 +17,63 @@ pub(crate) struct Overview {
 }
 
 impl Store {
-    /// Takes a session's prune out of the log and the totals. Its pack stays, as later ones may rely on it.
+    /// Marks a session's prune as rejected by the client. Its texts stay, as later packs may rely on them.
     pub fn retract(&self, id: u64, session_id: Option<&str>) -> io::Result<()> {
-        self.with_index(|index| index.change(|change| change.retract(id, session_id)))
+        self.take_back(id, session_id, OutcomeRecord::Fallback, REJECTED)
+    }
+
+    pub fn mark_undone(&self, id: u64, session_id: &str) -> io::Result<()> {
+        self.take_back(id, Some(session_id), OutcomeRecord::Pruned, UNDONE)
+    }
+
+    /// The mark goes into the pack, so that a rebuilt index has it too.
+    fn take_back(&self, id: u64, session_id: Option<&str>, outcome: OutcomeRecord, reason: &str) -> io::Result<()> {
+        let _alone = self.rewrite_lock.lock();
+        let Some(mut report) = self.report(Some(id))? else { return Ok(()) };
+        let logged = &mut report.compaction;
+        let kept_newest = logged.reason.as_ref().is_some_and(|reason| reason.ends_with(ONLY_OLDEST));
+        let made_cuts = logged.outcome == OutcomeRecord::Pruned || kept_newest;
+        if logged.session_id.as_deref() != session_id || logged.is_taken_back() || !made_cuts {
+            return Ok(());
+        }
+        logged.outcome = outcome;
+        logged.reason = Some(reason.into());
+        self.with_index(|index| index.change(|change| change.take_back(&report)))?;
+        let Ok(mut pack) = self.files.open(id) else { return Ok(()) };
+        let bytes = pack.rewritten(Some(&report), &[])?;
+        self.files.replace(id, &bytes)?;
+        self.list(id, &pack.header, bytes.len(), |_| Ok(()));
+        Ok(())
     }
 
     /// A compaction with its decisions; the newest if there is no `id`.
     pub fn report(&self, id: Option<u64>) -> io::Result<Option<ReportRecord>> {
-        self.with_index(|index| {
-            let newest = index.compactions().next().transpose()?;
-            let Some(id) = id.or(newest.map(|newest| newest.id)) else { return Ok(None) };
-            // Only the pack's copy says which file or command each decision was about.
-            match self.files.open(id).and_then(|mut pack| pack.report_record()) {
-                Ok(report) => Ok(Some(report)),
-                Err(_) => index.report(id),
-            }
-        })
+        let newest = || self.with_index(|index| Ok(index.compactions().next().transpose()?.map(|newest| newest.id)));
+        let Some(id) = id.map_or_else(newest, |id| Ok(Some(id)))? else { return Ok(None) };
+        // Only the pack's copy says which file or command each decision was about.
+        match self.files.open(id).and_then(|mut pack| pack.report_record()) {
+            Ok(report) => Ok(Some(report)),
+            Err(_) => self.with_index(|index| index.report(id)),
+        }
     }
 
     /// Includes the newest `count` compactions that `wanted` accepts. A fault goes into `status.problem`.
     pub fn overview(&self, count: usize, wanted: impl Fn(&CompactionRecord) -> bool) -> Overview {
         let read = self.with_index(|index| {
-            let counters = index.counters();
             let newest = index.compactions().filter(|logged| logged.as_ref().map_or(true, &wanted)).take(count);
-            let problem = (index.newer_packs > 0)
-                .then(|| format!("a newer fjcd is needed for {} of its packs", index.newer_packs));
             Ok(Overview {
-                status: StoreStatus { archive_bytes: counters.archive_bytes, problem, ..StoreStatus::default() },
-                totals: counters.totals,
+                status: StoreStatus::default(),
+                totals: index.totals(),
                 compactions: newest.collect::<io::Result<_>>()?,
                 last_hello: index.last_hello()?,
             })
         });
         let problem = read.as_ref().err().map(|error| format!("{}: {error}", self.index_path.display()));
         let mut overview = read.unwrap_or_default();
-        overview.status.problem = problem.or(overview.status.problem);
+        let (bytes, newer) = self.catalog().map_or((0, 0), |catalog| (catalog.bytes(), catalog.newer_packs));
+        overview.status.archive_bytes = bytes;
+        overview.status.problem =
+            problem.or_else(|| (newer > 0).then(|| format!("a newer fjcd is needed for {newer} of its packs")));
         overview.status.max_bytes = self.max_bytes;
         overview.status.max_days = self.max_days;
         overview

@@ -51,6 +51,16 @@ fn name(owner: &str, number: usize) -> String {
     format!("{owner}/{number}")
 }
 
+/// The reference that an entry's name starts with.
+pub(super) fn owner(name: &str) -> &str {
+    name.split_once('/').map_or(name, |(owner, _)| owner)
+}
+
+/// A reference, and then the names that its files would have, without end.
+pub(super) fn names_from(owner: &str) -> impl Iterator<Item = String> {
+    std::iter::once(owner.to_owned()).chain((1..).map(|number| name(owner, number)))
+}
+
 impl Reader<'_> {
     /// The images and documents of the entry with this reference.
     pub fn media(&mut self, owner: &str) -> io::Result<Vec<Media>> {

@@ -1,8 +1,11 @@
 //! What fjcd keeps on disk: cut text in compressed packs, and an index that can be rebuilt from them.
 //!
-//! `handle.rs` defines [`Store`] and its locking. `writing`, `log`, `lineage`, `pins` and `removal` each add methods to it.
+//! `handle.rs` defines [`Store`] and its locking. `writing`, `log`, `lineage`, `pins`, `expiry` and `purge` each add
+//! methods to it.
 
+mod catalog;
 mod convert;
+mod expiry;
 mod files;
 mod handle;
 mod index;
@@ -12,6 +15,7 @@ mod log;
 mod media;
 pub(crate) mod pack;
 mod pins;
+mod purge;
 mod reader;
 pub(crate) mod records;
 mod recovery;
@@ -23,5 +27,5 @@ mod writing;
 
 pub(crate) use handle::Store;
 pub(crate) use media::MediaItem;
-pub(crate) use reader::{Archived, Reader};
+pub(crate) use reader::{Archived, OUTLINE, Reader};
 pub(crate) use writing::{Item, PackContents};

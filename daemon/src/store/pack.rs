@@ -9,11 +9,12 @@
 //! | | The compaction's `ReportRecord` as JSON, in one zstd frame |
 //! | | The blocks that the header lists: texts end to end, in one zstd frame each |
 
-use std::collections::HashMap;
-use std::io::{self, ErrorKind, Read, Seek, SeekFrom, Write};
+use std::collections::{HashMap, VecDeque};
+use std::io::{self, ErrorKind, Read, Seek, SeekFrom};
 use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
+use zstd::bulk::Compressor;
 
 use super::records::ReportRecord;
 
@@ -22,6 +23,8 @@ const VERSION: u32 = 1;
 const PREAMBLE: usize = 20;
 /// Large enough to compress well, and small enough for a recall to unpack in well under a millisecond.
 const BLOCK_BYTES: usize = 256 << 10;
+/// How many blocks an open pack keeps unpacked. Entries in order may share a text that lies blocks back.
+const UNPACKED_BLOCKS: usize = 4;
 /// No frame of ours unpacks to more, since no request is larger.
 const MAX_FRAME_BYTES: u64 = 512 << 20;
 
@@ -55,12 +58,21 @@ pub struct Entry {
     pub result: Digest,
 }
 
+impl Entry {
+    pub(crate) fn texts(&self) -> impl Iterator<Item = Digest> + use<> {
+        self.input.into_iter().chain([self.result])
+    }
+}
+
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Header {
     pub origin: Origin,
     /// What a fork of the compacted conversation will be known by.
     pub marks: Vec<Digest>,
     pub entries: Vec<Entry>,
+    /// References that the compaction left in use, and that older packs have. They move here when those expire.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) keeps: Vec<String>,
     blocks: Vec<Block>,
 }
 
@@ -73,7 +85,7 @@ struct Block {
 
 impl Header {
     pub fn new(origin: Origin, marks: Vec<Digest>, entries: Vec<Entry>) -> Self {
-        Self { origin, marks, entries, blocks: Vec::new() }
+        Self { origin, marks, entries, keeps: Vec::new(), blocks: Vec::new() }
     }
 
     /// The texts in this pack, with their sizes.
@@ -83,19 +95,40 @@ impl Header {
 
     /// The texts that its entries name.
     pub fn named(&self) -> impl Iterator<Item = Digest> {
-        self.entries.iter().flat_map(|entry| entry.input.into_iter().chain([entry.result]))
+        self.entries.iter().flat_map(Entry::texts)
+    }
+
+    /// Whether it stands for a damaged pack, or for what a purge on a full disk had to leave for other sessions.
+    pub(crate) fn is_ownerless(&self) -> bool {
+        self.origin.session_id.is_none() && self.entries.is_empty() && self.keeps.is_empty()
     }
 }
 
 /// A pack's bytes. The header is updated to list the texts.
-pub(crate) fn encode(header: &mut Header, report: &ReportRecord, texts: &[(Digest, &str)]) -> io::Result<Vec<u8>> {
-    let size = |bytes: usize| u32::try_from(bytes).map_err(io::Error::other);
-    let mut compressor = zstd::bulk::Compressor::new(1)?;
-    compressor.include_checksum(true)?;
-    let mut blocks = Vec::new();
-    let mut plain = Vec::new();
-    let mut listed = Vec::new();
+pub(crate) fn encode(header: &mut Header, report: &impl Serialize, texts: &[(Digest, &str)]) -> io::Result<Vec<u8>> {
     header.blocks.clear();
+    let mut compressor = compressor()?;
+    let report = compressor.compress(&serde_json::to_vec(report)?)?;
+    assemble(&mut compressor, header, &report, Vec::new(), texts)
+}
+
+fn compressor() -> io::Result<Compressor<'static>> {
+    let mut compressor = Compressor::new(1)?;
+    compressor.include_checksum(true)?;
+    Ok(compressor)
+}
+
+/// Adds `texts` to the `blocks` that the header lists already, and puts the parts together.
+fn assemble(
+    compressor: &mut Compressor,
+    header: &mut Header,
+    report: &[u8],
+    mut blocks: Vec<u8>,
+    texts: &[(Digest, &str)],
+) -> io::Result<Vec<u8>> {
+    let size = |bytes: usize| u32::try_from(bytes).map_err(io::Error::other);
+    let mut plain = Vec::with_capacity(BLOCK_BYTES);
+    let mut listed = Vec::new();
     for (at, (digest, text)) in texts.iter().enumerate() {
         plain.extend_from_slice(text.as_bytes());
         listed.push((*digest, size(text.len())?));
@@ -104,14 +137,13 @@ pub(crate) fn encode(header: &mut Header, report: &ReportRecord, texts: &[(Diges
         if plain.len() >= BLOCK_BYTES || ends_here {
             let packed = compressor.compress(&plain)?;
             header.blocks.push(Block { packed_bytes: size(packed.len())?, texts: std::mem::take(&mut listed) });
-            blocks.write_all(&packed)?;
+            blocks.extend_from_slice(&packed);
             plain.clear();
         }
     }
     let header = compressor.compress(&serde_json::to_vec(header)?)?;
-    let report = compressor.compress(&serde_json::to_vec(report)?)?;
     let numbers = [VERSION, size(header.len())?, size(report.len())?].map(u32::to_le_bytes).concat();
-    Ok([MAGIC, &numbers[..], &header, &report, &blocks].concat())
+    Ok([MAGIC, &numbers[..], &header, report, &blocks].concat())
 }
 
 /// Whether a file starts like a pack of a format that came after this build.
@@ -129,8 +161,8 @@ pub struct Pack<R> {
     report: Range<u64>,
     /// For each text, its block's range in the file and its own range in the block.
     ranges: HashMap<Digest, (Range<u64>, Range<usize>)>,
-    /// The block that was unpacked last, by where it starts.
-    unpacked: Option<(u64, Vec<u8>)>,
+    /// The blocks that were used last, by where they start, the latest first.
+    unpacked: VecDeque<(u64, Vec<u8>)>,
 }
 
 impl<R: Read + Seek> Pack<R> {
@@ -159,7 +191,7 @@ impl<R: Read + Seek> Pack<R> {
             }
             block_start = range.end;
         }
-        Ok(Self { header, source, report, ranges, unpacked: None })
+        Ok(Self { header, source, report, ranges, unpacked: VecDeque::new() })
     }
 
     pub(crate) fn report_record(&mut self) -> io::Result<ReportRecord> {
@@ -169,13 +201,40 @@ impl<R: Read + Seek> Pack<R> {
     /// `None` if another pack holds it.
     pub fn text(&mut self, digest: Digest) -> io::Result<Option<String>> {
         let Some((block, range)) = self.ranges.get(&digest).cloned() else { return Ok(None) };
-        let bytes = match self.unpacked.take().filter(|(start, _)| *start == block.start) {
-            Some((_, bytes)) => bytes,
-            None => unpack(&mut self.source, block.clone())?,
+        let known = self.unpacked.iter().position(|(start, _)| *start == block.start);
+        let unpacked = match known.and_then(|at| self.unpacked.remove(at)) {
+            Some(unpacked) => unpacked,
+            None => (block.start, unpack(&mut self.source, block)?),
         };
-        let (_, bytes) = self.unpacked.insert((block.start, bytes));
-        let text = bytes.get(range).and_then(|bytes| str::from_utf8(bytes).ok());
+        self.unpacked.truncate(UNPACKED_BLOCKS - 1);
+        self.unpacked.push_front(unpacked);
+        let text = self.unpacked[0].1.get(range).and_then(|bytes| str::from_utf8(bytes).ok());
         text.map(|text| Some(text.to_owned())).ok_or_else(|| damaged("a text does not fit its block"))
+    }
+
+    /// Its bytes with the header as it is now, more texts, and perhaps a new report. The rest is copied unread.
+    pub(crate) fn rewritten(&mut self, report: Option<&ReportRecord>, texts: &[(Digest, &str)]) -> io::Result<Vec<u8>> {
+        let mut compressor = compressor()?;
+        let mut old_report = Vec::new();
+        self.source.seek(SeekFrom::Start(self.report.start))?;
+        self.source.read_to_end(&mut old_report)?;
+        let mut blocks = old_report.split_off(old_report.len().min((self.report.end - self.report.start) as usize));
+        // Of a file that was cut short, only the whole blocks stay.
+        let mut whole = 0;
+        let mut end = 0;
+        self.header.blocks.retain(|block| {
+            end += block.packed_bytes as usize;
+            if end <= blocks.len() {
+                whole = end;
+            }
+            end <= blocks.len()
+        });
+        blocks.truncate(whole);
+        let report = match report {
+            Some(report) => compressor.compress(&serde_json::to_vec(report)?)?,
+            None => old_report,
+        };
+        assemble(&mut compressor, &mut self.header, &report, blocks, texts)
     }
 }
 

@@ -4,12 +4,11 @@ use std::collections::{BTreeSet, HashSet};
 use std::fs;
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 use fjcd_engine::Pin;
 use serde::{Deserialize, Serialize};
 
-use super::files::{ignore_not_found, write_durably};
+use super::files::{ignore_not_found, modified, write_durably};
 use super::handle::Store;
 use super::pack::digest;
 
@@ -72,11 +71,11 @@ impl Store {
         ignore_not_found(fs::remove_file(self.pins_path(session_id)))
     }
 
-    /// Removes the pins that have not been used for this long.
-    pub(super) fn expire_pins(&self, age: Duration) -> io::Result<()> {
+    /// Removes the pins that have not been used since this time.
+    pub(super) fn expire_pins(&self, oldest: u64) -> io::Result<()> {
         let _alone = self.pins_lock.lock();
         for path in self.pin_files()? {
-            if fs::metadata(&path)?.modified()?.elapsed().is_ok_and(|unused| unused > age) {
+            if modified(&path).is_some_and(|used| used < oldest) {
                 fs::remove_file(path)?;
             }
         }

@@ -4,6 +4,7 @@
 //! it. What any release has stored must still be read: a new field needs a default, and none may be renamed. The
 //! engine's enums are safe to use here, because a released enum never changes.
 
+use fjcd_client::wire::{REJECTED, UNDONE};
 use fjcd_engine::{Action, Judge, Trigger};
 use serde::{Deserialize, Serialize};
 
@@ -34,6 +35,13 @@ pub(crate) struct CompactionRecord {
     pub reason: Option<String>,
     pub millis: u64,
     pub stats: StatsRecord,
+}
+
+impl CompactionRecord {
+    /// Whether its cuts were rejected or undone. It then counts in no total but Jev's.
+    pub fn is_taken_back(&self) -> bool {
+        matches!(self.reason.as_deref(), Some(REJECTED | UNDONE))
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -1,21 +1,27 @@
 //! Opens the index and brings it in line with the files, which are the truth.
 //!
-//! A compaction waits for its pack to reach the disk but not for the index, so after a crash the index may lag.
+//! Only packs are synced to the disk, so after a power cut the index may lack any of its last changes.
 
-use std::collections::HashSet;
+use std::collections::HashMap;
+use std::fs;
 use std::io::{self, ErrorKind};
 use std::path::Path;
-use std::{fs, time};
 
 use tracing::{info, warn};
 
+use super::catalog::{Catalog, Listing};
 use super::files::{PackFiles, ignore_not_found};
 use super::index::Index;
+use super::links;
 use super::pack::{Header, Origin};
+use super::records::ReportRecord;
 
 /// An index that is known to be `damaged`, or turns out to be, is moved aside and rebuilt.
-pub(super) fn open(path: &Path, files: &PackFiles, damaged: bool) -> io::Result<Index> {
-    let attempt = || Index::open(path).and_then(|mut index| reconcile(&mut index, files).map(|()| index));
+pub(super) fn open(path: &Path, files: &PackFiles, damaged: bool) -> io::Result<(Index, Catalog)> {
+    let attempt = || {
+        let mut index = Index::open(path)?;
+        reconcile(&mut index, files).map(|catalog| (index, catalog))
+    };
     if !damaged {
         match attempt() {
             Err(error) if matches!(error.kind(), ErrorKind::InvalidData | ErrorKind::NotADirectory) => {
@@ -31,6 +37,16 @@ pub(super) fn open(path: &Path, files: &PackFiles, damaged: bool) -> io::Result<
     attempt()
 }
 
+/// The catalog, without an index and without writing anything.
+pub(super) fn catalog_of_files(files: &PackFiles) -> io::Result<Catalog> {
+    let mut catalog = Catalog::default();
+    for (id, bytes) in readable_files(files, &mut catalog)? {
+        let header = read(files, id)?.map_or_else(|| empty_header(files, id), |(header, _)| header);
+        catalog.list(id, Listing { origin: header.origin.clone(), bytes }, &links::record(&header));
+    }
+    Ok(catalog)
+}
+
 /// Erases the index, and any that was set aside.
 pub(super) fn erase(path: &Path) -> io::Result<()> {
     remove(path).and_then(|()| remove(&damaged_index_path(path)))
@@ -44,48 +60,72 @@ fn remove(path: &Path) -> io::Result<()> {
     ignore_not_found(if path.is_dir() { fs::remove_dir_all(path) } else { fs::remove_file(path) })
 }
 
-fn reconcile(index: &mut Index, files: &PackFiles) -> io::Result<()> {
-    let mut missing = index.listings().map(|listed| listed.map(|(id, _)| id)).collect::<io::Result<HashSet<u64>>>()?;
-    let mut unlisted = Vec::new();
-    for id in files.clean_and_list()? {
-        if files.is_newer(id) {
-            // Unlisted, it never expires here, and the fjcd that can read it lists it again. Its id stays taken.
-            index.newer_packs += 1;
-            index.change(|change| {
-                change.counters.last_id = change.counters.last_id.max(id);
-                Ok(())
-            })?;
-        } else if !missing.remove(&id) {
-            unlisted.push(id);
+fn reconcile(index: &mut Index, files: &PackFiles) -> io::Result<Catalog> {
+    let mut catalog = Catalog::default();
+    let mut listed: HashMap<u64, Listing> = index.listings().collect::<io::Result<_>>()?;
+    let mut changed = 0;
+    for (id, bytes) in readable_files(files, &mut catalog)? {
+        let known = listed.remove(&id);
+        // A pack is only ever rewritten to add or take out something, so its size tells whether the index missed that.
+        if known.as_ref().is_none_or(|known| known.bytes != bytes) {
+            changed += usize::from(relist(index, files, id, bytes, known.is_some())?);
         }
     }
-    if missing.is_empty() && unlisted.is_empty() {
-        return Ok(());
+    if changed > 0 || !listed.is_empty() {
+        info!(changed, gone = listed.len(), "brought the index up to date");
+        index.change(|change| listed.keys().try_for_each(|id| change.unlist(*id)))?;
+        index.flush()?;
     }
-    info!(added = unlisted.len(), gone = missing.len(), "bringing the index up to date");
-    index.change(|change| missing.iter().try_for_each(|id| change.unlist(*id)))?;
-    for id in unlisted {
-        let file = fs::metadata(files.path(id))?;
-        let (header, report) = match files.open(id) {
-            Ok(mut pack) => (pack.header.clone(), pack.report_record().ok()),
-            Err(error) if matches!(error.kind(), ErrorKind::InvalidData | ErrorKind::UnexpectedEof) => {
-                warn!("{} cannot be read: {error}", files.path(id).display());
-                // Listed as empty, it counts towards the cap and expires like any other.
-                let at = file.modified()?.duration_since(time::UNIX_EPOCH).map_or(0, |since| since.as_secs());
-                (Header::new(Origin { at, ..Origin::default() }, Vec::new(), Vec::new()), None)
-            }
-            Err(error) => return Err(error),
-        };
-        let is_logged = index.report(id)?.is_some();
-        index.change(|change| {
-            change.list(id, &header, file.len())?;
-            if let Some(report) = report
-                && !is_logged
-            {
-                change.log(report)?;
-            }
-            Ok(())
-        })?;
+    index.fill(&mut catalog)?;
+    Ok(catalog)
+}
+
+/// Lists a pack from its file. One that was known and can no longer be read stays as it was listed.
+fn relist(index: &mut Index, files: &PackFiles, id: u64, bytes: u64, was_known: bool) -> io::Result<bool> {
+    let (header, report) = match read(files, id)? {
+        Some(parts) => parts,
+        None if was_known => return Ok(false),
+        None => (empty_header(files, id), None),
+    };
+    index.change(|change| {
+        change.list(id, &Listing { origin: header.origin.clone(), bytes }, &links::record(&header))?;
+        match report.filter(|_| !header.is_ownerless()) {
+            Some(report) if report.compaction.is_taken_back() && change.is_logged(id)? => change.take_back(&report),
+            Some(report) if !was_known => change.log(&report),
+            _ => Ok(()),
+        }
+    })?;
+    Ok(true)
+}
+
+/// The id and size of each pack, except those of a newer format, which the catalog only counts.
+///
+/// Unlisted, such a pack never expires here, and the fjcd that can read it lists it again. Its id stays taken.
+fn readable_files(files: &PackFiles, catalog: &mut Catalog) -> io::Result<Vec<(u64, u64)>> {
+    let mut all = files.list()?;
+    catalog.last_id = all.last().map_or(0, |(id, _)| *id);
+    catalog.newer_packs = all.extract_if(.., |(id, _)| files.is_newer(*id)).count();
+    Ok(all)
+}
+
+/// `None` if the pack is damaged, or has just been deleted.
+fn read(files: &PackFiles, id: u64) -> io::Result<Option<(Header, Option<ReportRecord>)>> {
+    match files.open(id) {
+        Ok(mut pack) => {
+            let report = pack.report_record().ok();
+            Ok(Some((pack.header, report)))
+        }
+        Err(error)
+            if matches!(error.kind(), ErrorKind::InvalidData | ErrorKind::UnexpectedEof | ErrorKind::NotFound) =>
+        {
+            warn!("{} cannot be read: {error}", files.path(id).display());
+            Ok(None)
+        }
+        Err(error) => Err(error),
     }
-    index.flush()
+}
+
+/// Listed as empty, a damaged pack counts towards the cap and expires like any other.
+fn empty_header(files: &PackFiles, id: u64) -> Header {
+    Header::new(Origin { at: files.modified(id).unwrap_or_default(), ..Origin::default() }, Vec::new(), Vec::new())
 }

@@ -1,166 +1,190 @@
-//! Removes packs: the oldest to stay within the caps, or those that a person wants gone.
+//! Removes packs without harm to those that stay. Each of these is rewritten at most once, beside all other work.
+//!
+//! A pack relies on another for a text that it *borrows*, and for an entry that it *keeps*: one that an earlier
+//! compaction archived, and that its own answer still refers to.
 
-use std::collections::{BTreeMap, HashSet};
-use std::io;
-use std::time::Duration;
+use std::collections::{BTreeSet, HashSet};
+use std::io::{self, ErrorKind};
+use std::ops::Bound::{Excluded, Unbounded};
 
-use fjcd_client::wire::Purged;
-use tracing::{info, warn};
+use tracing::warn;
 
-use super::files::ignore_not_found;
 use super::handle::Store;
-use super::index::{Index, Listing};
-use super::links::Link;
-use super::pack::{self, Digest};
-use super::recovery;
-use crate::clock;
+use super::links::{Link, SHARED_FROM_BYTES};
+use super::media;
+use super::pack::{self, Digest, Entry, Header, Origin};
+use super::reader::Reader;
 
-const DAY: u64 = 24 * 60 * 60;
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Cause {
+    /// Borrowed texts and kept entries move.
+    Expiry,
+    /// Only borrowed texts move, as their other owner cut them too.
+    Purge,
+}
 
 impl Store {
-    /// Removes what is too old, and the oldest while the archive is too large.
-    pub fn expire(&self) -> io::Result<()> {
-        self.expire_pins(Duration::from_secs(self.max_days * DAY))?;
-        if self.with_index(|index| self.expired(index))?.is_empty() {
+    /// Returns the bytes that went. The caller holds `removal_lock`.
+    pub(super) fn remove(&self, ids: &HashSet<u64>, cause: Cause) -> io::Result<u64> {
+        let (last_id, before) = {
+            let _no_pack_half_known = self.writers.write();
+            let catalog = self.catalog()?;
+            (catalog.last_id, catalog.bytes())
+        };
+        let mut removal = Removal { store: self, reader: Reader::new(self), ids, cause };
+        let mut dependents = BTreeSet::new();
+        for id in ids {
+            dependents.extend(removal.dependents(*id)?);
+        }
+        // Oldest first, so that a moved entry stays before those that came after it.
+        let moved = dependents.into_iter().try_for_each(|id| removal.make_independent(id));
+
+        let _alone = self.writers.write();
+        let since: Vec<(u64, u64)> =
+            self.catalog()?.listings().range((Excluded(last_id), Unbounded)).map(|(id, it)| (*id, it.bytes)).collect();
+        match moved.and_then(|()| since.iter().try_for_each(|(id, _)| removal.make_independent(*id))) {
+            Err(error) if matches!(error.kind(), ErrorKind::StorageFull | ErrorKind::QuotaExceeded) => {
+                removal.without_room(error)?;
+            }
+            moved => moved.and_then(|()| self.delete(ids))?,
+        }
+        let added: u64 = since.iter().map(|(_, bytes)| bytes).sum();
+        Ok((before + added).saturating_sub(self.catalog()?.bytes()))
+    }
+}
+
+struct Removal<'a> {
+    store: &'a Store,
+    reader: Reader<'a>,
+    /// The packs that go.
+    ids: &'a HashSet<u64>,
+    cause: Cause,
+}
+
+impl Removal<'_> {
+    /// The packs with this link: those that go, and those that stay.
+    fn find(&self, link: Link) -> io::Result<(Vec<u64>, Vec<u64>)> {
+        Ok(self.store.find(link)?.into_iter().partition(|id| self.ids.contains(id)))
+    }
+
+    /// The packs that stay and may rely on this one.
+    fn dependents(&self, id: u64) -> io::Result<BTreeSet<u64>> {
+        let Ok(pack) = self.store.files.open(id) else { return Ok(BTreeSet::new()) };
+        let borrows =
+            pack.header.held().filter(|(_, bytes)| *bytes >= SHARED_FROM_BYTES).map(|(it, _)| Link::Borrows(it));
+        let entries = pack.header.entries.iter().filter(|_| self.cause == Cause::Expiry);
+        let keeps = entries.map(|entry| Link::Keeps(media::owner(&entry.reference)));
+        let mut dependents = BTreeSet::new();
+        for link in borrows.chain(keeps) {
+            dependents.extend(self.find(link)?.1);
+        }
+        Ok(dependents)
+    }
+
+    /// Copies into the pack `id` all that it needs of those that go. One that cannot be read is left as it is.
+    fn make_independent(&mut self, id: u64) -> io::Result<()> {
+        let header = self.store.files.open(id).inspect_err(|error| warn!(pack = id, "cannot be read: {error}"));
+        let Ok(mut header) = header.map(|pack| pack.header) else { return Ok(()) };
+        let moved = if self.cause == Cause::Expiry { self.entries_to_move(&mut header)? } else { Vec::new() };
+
+        // By the pack that they come from, so that each is opened once.
+        let mut wanted = Vec::new();
+        let mut seen: HashSet<Digest> = header.held().map(|(digest, _)| digest).collect();
+        let own = header.named().map(|digest| (None, digest));
+        for (source, digest) in
+            moved.iter().flat_map(|(source, entry)| entry.texts().map(|it| (Some(*source), it))).chain(own)
+        {
+            if seen.insert(digest) {
+                let (mut going, staying) = self.find(Link::Holds(digest))?;
+                going.extend(source);
+                if !going.is_empty() && self.reader.text_in(&staying, digest).is_none() {
+                    wanted.push((going, digest));
+                }
+            }
+        }
+        wanted.sort_by_key(|(sources, _)| sources[0]);
+        let read = |(sources, digest): (Vec<u64>, Digest)| Some((digest, self.reader.text_in(&sources, digest)?));
+        let texts: Vec<(Digest, String)> = wanted.into_iter().filter_map(read).collect();
+        if moved.is_empty() && texts.is_empty() {
             return Ok(());
         }
-        let removed = self.with_index_exclusive(|index| self.remove(index, &self.expired(index)?))?;
-        info!(bytes = removed, "expired the oldest of the archive");
+
+        let _alone = self.store.rewrite_lock.lock();
+        let mut pack = self.store.files.open(id)?;
+        pack.header.entries.splice(0..0, moved.into_iter().map(|(_, entry)| entry));
+        pack.header.keeps = header.keeps;
+        let bytes = pack.rewritten(None, &borrowed(&texts))?;
+        self.store.files.replace(id, &bytes)?;
+        self.store.list(id, &pack.header, bytes.len(), |_| Ok(()));
+        self.reader.forget(id);
         Ok(())
     }
 
-    fn expired(&self, index: &Index) -> io::Result<Vec<u64>> {
-        let counters = index.counters();
-        let oldest = clock::now().saturating_sub(self.max_days * DAY);
-        // Going a little under the cap spares the next few compactions this work.
-        let goal =
-            if counters.archive_bytes > self.max_bytes { self.max_bytes - self.max_bytes / 200 } else { u64::MAX };
-        let mut left = counters.archive_bytes;
-        let mut expired = Vec::new();
-        for listed in index.listings() {
-            let (id, Listing { origin, bytes }) = listed?;
-            // The newest stays whatever its size: its references have just been handed out.
-            if origin.at >= oldest && (left <= goal || left <= bytes) {
-                break;
-            }
-            left = left.saturating_sub(bytes);
-            expired.push(id);
-        }
-        Ok(expired)
-    }
-
-    /// The ids of the stored sessions that start with `prefix`.
-    pub fn sessions(&self, prefix: &str) -> io::Result<HashSet<String>> {
-        self.with_index(|index| {
-            let logged = index.compactions().map(|logged| Ok(logged?.session_id));
-            let archived = index.listings().map(|listed| Ok(listed?.1.origin.session_id));
-            let all: Vec<Option<String>> = logged.chain(archived).collect::<io::Result<_>>()?;
-            Ok(all
-                .into_iter()
-                .flatten()
-                .chain(self.sessions_with_pins()?)
-                .filter(|id| id.starts_with(prefix))
-                .collect())
-        })
-    }
-
-    pub fn purge_session(&self, session_id: &str) -> io::Result<Purged> {
-        self.remove_pins(session_id)?;
-        self.with_index_exclusive(|index| {
-            let packs = index.find(Link::Session(session_id));
-            let mut compactions: HashSet<u64> = packs.iter().copied().collect();
-            for logged in index.compactions() {
-                let logged = logged?;
-                if logged.session_id.as_deref() == Some(session_id) {
-                    compactions.insert(logged.id);
+    /// The entries that a pack keeps and that its session would lose, oldest first, each with the pack that has it.
+    fn entries_to_move(&mut self, header: &mut Header) -> io::Result<Vec<(u64, Entry)>> {
+        let mut known: HashSet<String> = header.keeps.iter().cloned().collect();
+        let mut moved = Vec::new();
+        let mut next = 0;
+        while let Some(reference) = header.keeps.get(next).cloned() {
+            next += 1;
+            for name in media::names_from(&reference) {
+                let (going, mut staying) = self.find(Link::Reference(&name))?;
+                if going.is_empty() && staying.is_empty() {
+                    break;
                 }
-            }
-            index.change(|change| {
-                for id in &compactions {
-                    change.unlog(*id);
+                let catalog = self.store.catalog()?;
+                staying.retain(|id| {
+                    catalog.listings().get(id).is_some_and(|it| it.origin.session_id == header.origin.session_id)
+                });
+                drop(catalog);
+                if going.is_empty() || self.reader.best_of(&staying, &name).is_ok_and(|found| found.is_some()) {
+                    continue;
                 }
-                Ok(())
-            })?;
-            let bytes = self.remove(index, &packs)?;
-            if index.newer_packs > 0 {
-                let problem = "the session is erased, except from packs that need a newer fjcd";
-                return Err(io::Error::new(io::ErrorKind::Unsupported, problem));
-            }
-            Ok(Purged { compactions: compactions.len(), bytes })
-        })
-    }
-
-    /// Works on a store that does not open, too.
-    pub fn purge_all(&self) -> io::Result<Purged> {
-        let known = self.with_index(|index| Ok((index.counters(), index.last_hello()?)));
-        let (counters, last_hello) = known.unwrap_or_default();
-        self.while_closed(|| {
-            ignore_not_found(std::fs::remove_dir_all(&self.files.folder))?;
-            recovery::erase(&self.index_path)
-        })?;
-        if let Some(hello) = last_hello {
-            self.save_hello(&hello)?;
-        }
-        Ok(Purged { compactions: counters.totals.compactions as usize, bytes: counters.archive_bytes })
-    }
-
-    /// Returns the bytes that went. A text that a remaining pack has borrowed moves into that pack first.
-    fn remove(&self, index: &Index, ids: &[u64]) -> io::Result<u64> {
-        let before = index.counters().archive_bytes;
-        self.move_borrowed_texts(index, ids)?;
-        index.change(|change| ids.iter().try_for_each(|id| change.unlist(*id)))?;
-        // In the other order, a crash could leave an index that does not know where the moved texts went.
-        index.flush()?;
-        for id in ids {
-            self.files.remove(*id)?;
-        }
-        Ok(before.saturating_sub(index.counters().archive_bytes))
-    }
-
-    /// Copies each borrowed text of these packs into the newest other pack that borrows it.
-    fn move_borrowed_texts(&self, index: &Index, ids: &[u64]) -> io::Result<()> {
-        let to_remove: HashSet<u64> = ids.iter().copied().collect();
-        for id in ids {
-            let Ok(mut pack) = self.files.open(*id) else { continue };
-            let mut by_borrower: BTreeMap<u64, Vec<(Digest, String)>> = BTreeMap::new();
-            for (digest, _) in pack.header.clone().held() {
-                let borrower = index.find(Link::Borrows(digest)).into_iter().find(|id| !to_remove.contains(id));
-                if let Some(borrower) = borrower
-                    && let Ok(Some(text)) = pack.text(digest)
-                {
-                    by_borrower.entry(borrower).or_default().push((digest, text));
-                }
-            }
-            for (borrower, texts) in by_borrower {
-                self.add_texts(index, borrower, texts)?;
+                let Ok(Some((source, archived))) = self.reader.best_of(&going, &name) else { continue };
+                // An outline is of no use without what it lists.
+                header.keeps.extend(archived.listed().map(str::to_owned).filter(|it| known.insert(it.clone())));
+                moved.push((source, self.reader.position(source, &name)?, archived.entry));
             }
         }
+        moved.sort_by_key(|(source, position, _)| (*source, *position));
+        Ok(moved.into_iter().map(|(source, _, entry)| (source, entry)).collect())
+    }
+
+    /// On a full disk: deletes what nothing relies on. A purge shrinks the rest to their borrowed texts.
+    fn without_room(&mut self, error: io::Error) -> io::Result<()> {
+        let mut unneeded = HashSet::new();
+        for id in self.ids {
+            if self.dependents(*id)?.is_empty() {
+                unneeded.insert(*id);
+            }
+        }
+        self.reader = Reader::new(self.store);
+        self.store.delete(&unneeded)?;
+        match self.cause {
+            Cause::Expiry => Err(error),
+            Cause::Purge => self.ids.difference(&unneeded).try_for_each(|id| self.shrink(*id)),
+        }
+    }
+
+    /// Leaves a pack no owner, and only the texts that others borrow. The next purge moves them, if it has room.
+    fn shrink(&self, id: u64) -> io::Result<()> {
+        let _alone = self.store.rewrite_lock.lock();
+        let mut pack = self.store.files.open(id)?;
+        let mut texts = Vec::new();
+        for (digest, _) in pack.header.clone().held() {
+            if !self.find(Link::Borrows(digest))?.1.is_empty() {
+                texts.extend(pack.text(digest).ok().flatten().map(|text| (digest, text)));
+            }
+        }
+        let mut header = Header::new(Origin { at: pack.header.origin.at, ..Origin::default() }, Vec::new(), Vec::new());
+        let bytes = pack::encode(&mut header, &(), &borrowed(&texts))?;
+        self.store.files.overwrite(id, &bytes)?;
+        self.store.change_catalog(|catalog| catalog.unlist(&HashSet::from([id])));
+        self.store.list(id, &header, bytes.len(), |_| Ok(()));
         Ok(())
     }
+}
 
-    /// Writes the pack `id` again with these texts added. A pack that cannot be read is left as it is.
-    fn add_texts(&self, index: &Index, id: u64, mut texts: Vec<(Digest, String)>) -> io::Result<()> {
-        let contents = self.files.open(id).and_then(|mut pack| {
-            for (digest, _) in pack.header.clone().held() {
-                if let Some(text) = pack.text(digest)? {
-                    texts.push((digest, text));
-                }
-            }
-            Ok((pack.report_record()?, pack.header))
-        });
-        let (report, mut header) = match contents {
-            Ok(contents) => contents,
-            Err(error) => {
-                warn!(pack = id, "cannot be read: {error}");
-                return Ok(());
-            }
-        };
-        let texts: Vec<(Digest, &str)> = texts.iter().map(|(digest, text)| (*digest, text.as_str())).collect();
-        let bytes = pack::encode(&mut header, &report, &texts)?;
-        self.files.write(id, &bytes)?;
-        index.change(|change| {
-            change.unlist(id)?;
-            change.list(id, &header, bytes.len() as u64)
-        })
-    }
+fn borrowed(texts: &[(Digest, String)]) -> Vec<(Digest, &str)> {
+    texts.iter().map(|(digest, text)| (*digest, text.as_str())).collect()
 }

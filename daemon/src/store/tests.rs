@@ -11,10 +11,8 @@ use tempfile::TempDir;
 
 use super::records::{HelloRecord, ReportRecord, TotalsRecord};
 use super::{Item, PackContents, Reader, Store};
-use crate::clock;
+use crate::clock::{self, DAY};
 use crate::config::Config;
-
-const DAY: u64 = 24 * 60 * 60;
 
 /// As format 1 has it, with one decision that has every optional field and one that has none.
 const REPORT: &str = concat!(
@@ -57,6 +55,7 @@ impl Fixture {
                 is_error: true,
                 input: Some(r#"{"command":"make"}"#.into()),
                 result: (*result).into(),
+                is_remainder: false,
             });
         }
         self.store.record(report, scope, &contents).unwrap()
@@ -115,8 +114,7 @@ fn what_is_recorded_comes_back_after_a_restart() {
     assert_eq!(archived.input["command"], "make");
     assert!(archived.entry.is_error);
     assert_eq!(archived.origin.session_id.as_deref(), Some("s"));
-    assert!(fixture.store.has(reference("s", odd)));
-    assert!(!fixture.store.has(reference("s", "never stored")));
+    assert!(!fixture.recalls("s", "never stored"));
     assert_eq!(fixture.archive_bytes(), fixture.pack_bytes(id));
 }
 

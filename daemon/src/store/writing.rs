@@ -10,12 +10,11 @@ use fjcd_engine::undo::PruneRecord;
 use tracing::warn;
 
 use super::handle::Store;
-use super::index::Index;
 use super::lineage;
-use super::links::{Link, SHARED_FROM_BYTES};
+use super::links::SHARED_FROM_BYTES;
 use super::media::{self, MediaItem};
 use super::pack::{self, Digest, Entry, Header, Origin, digest};
-use super::reader::Reader;
+use super::reader::{Archived, Reader};
 use super::records::ReportRecord;
 use super::undo;
 
@@ -27,6 +26,8 @@ pub(crate) struct Item<'a> {
     /// As JSON.
     pub input: Option<String>,
     pub result: Cow<'a, str>,
+    /// It is what an earlier prune left, so it is stored only if the reference leads nowhere.
+    pub is_remainder: bool,
 }
 
 /// All that one compaction archives.
@@ -37,65 +38,78 @@ pub(crate) struct PackContents<'a> {
     /// Texts by which a fork of the compacted conversation can be recognised.
     pub marks: Vec<String>,
     pub undo: Option<PruneRecord>,
+    /// References that stay in the conversation. What they lead to is kept for as long as this pack.
+    pub in_use: Vec<Reference>,
 }
 
 impl Store {
     /// Durably stores a compaction and what it cut, and returns its id. `scope` is the conversation as it came.
     pub fn record(&self, mut report: ReportRecord, scope: &Scope, contents: &PackContents) -> io::Result<u64> {
-        let mut written_pack = None;
-        let indexed = self.with_index(|index| {
-            if let Some(id) = written_pack {
-                // This is the second try, and rebuilding the index has listed the pack.
-                return Ok(id);
+        let writing = self.writers.read();
+        let id = self.next_id()?;
+        report.compaction.id = id;
+        match self.encode_pack(&report, scope, contents)? {
+            Some((header, bytes)) => {
+                self.files.create(id, &bytes)?;
+                self.list(id, &header, bytes.len(), |change| change.log(&report));
             }
-            let id = index.next_id();
-            report.compaction.id = id;
-            if contents.items.is_empty() && contents.undo.is_none() {
-                index.change(|change| change.log(report.clone()))?;
-                index.flush()?;
-                return Ok(id);
-            }
-            let (header, bytes) = self.encode_pack(index, &report, scope, contents)?;
-            self.files.write(id, &bytes)?;
-            written_pack = Some(id);
-            index.change(|change| {
-                change.list(id, &header, bytes.len() as u64)?;
-                change.log(report.clone())
-            })?;
-            Ok(id)
-        });
-        // With the pack on disk nothing is lost, whatever became of the index.
-        let id = indexed.or_else(|error| written_pack.ok_or(error))?;
-        if let Err(error) = self.expire() {
+            None => self.with_index(|index| index.change(|change| change.log(&report)).and_then(|()| index.flush()))?,
+        }
+        drop(writing);
+        if let Err(error) = self.keep_within_cap() {
             warn!("cannot expire the oldest of the archive: {error}");
         }
         Ok(id)
     }
 
-    /// A large text that another pack already holds is left out, and borrowed from there.
+    /// `None` if there is nothing to store or keep. A large text that another pack holds is borrowed from there.
     fn encode_pack(
         &self,
-        index: &Index,
         report: &ReportRecord,
         scope: &Scope,
         contents: &PackContents,
-    ) -> io::Result<(Header, Vec<u8>)> {
-        let descriptions = contents.media.iter().map(MediaItem::description).collect::<io::Result<Vec<_>>>()?;
-        let prune_record = contents.undo.as_ref().map(serde_json::to_string).transpose()?;
+    ) -> io::Result<Option<(Header, Vec<u8>)>> {
         let mut reader = Reader::new(self);
+        let mut keeps: Vec<String> = contents.in_use.iter().map(ToString::to_string).collect();
+        let mut items = Vec::new();
+        for item in &contents.items {
+            // Another session's remainder may lack lines that this one has.
+            let covers = |found: Archived| !found.is_remainder() || found.origin.session_id == scope.session_id;
+            if item.is_remainder && reader.recall(&item.reference.to_string()).ok().flatten().is_some_and(covers) {
+                keeps.push(item.reference.to_string());
+            } else {
+                items.push(item);
+            }
+        }
+        let mut files = Vec::new();
+        for item in &contents.media {
+            // An older pack may have the file, and must not be hidden by word that it was left out.
+            if !item.fits && matches!(reader.recall(&item.name()), Ok(Some(_))) {
+                keeps.push(item.owner.to_string());
+            } else {
+                files.push(item);
+            }
+        }
+        keeps.sort_unstable();
+        keeps.dedup();
+        if items.is_empty() && keeps.is_empty() && contents.undo.is_none() {
+            return Ok(None);
+        }
+
+        let descriptions = files.iter().map(|item| item.description()).collect::<io::Result<Vec<_>>>()?;
+        let prune_record = contents.undo.as_ref().map(serde_json::to_string).transpose()?;
         let mut seen = HashSet::new();
         let mut texts: Vec<(Digest, &str)> = Vec::new();
         let mut add = |text| {
             let name = digest(text);
-            if seen.insert(name)
-                && (text.len() < SHARED_FROM_BYTES || reader.shared_text(index, name).as_deref() != Some(text))
-            {
+            let mut is_shared = || reader.shared_text(name).is_ok_and(|shared| shared.as_deref() == Some(text));
+            if seen.insert(name) && (text.len() < SHARED_FROM_BYTES || !is_shared()) {
                 texts.push((name, text));
             }
             name
         };
         let mut entries = Vec::new();
-        for item in &contents.items {
+        for item in items {
             entries.push(Entry {
                 reference: item.reference.to_string(),
                 tool: item.tool.to_owned(),
@@ -116,29 +130,23 @@ impl Store {
         }
         // The files' data comes after all other text, so that a search does not have to unpack it.
         let inputs: Vec<Digest> = descriptions.iter().map(|json| add(json)).collect();
-        for (item, input) in contents.media.iter().zip(inputs) {
-            let reference = item.name();
-            // An older pack may have the file, and must not be hidden by word that it was left out.
-            if item.fits || index.find(Link::Reference(&reference)).is_empty() {
-                let result = add(item.data());
-                entries.push(Entry {
-                    reference,
-                    tool: media::TOOL.into(),
-                    is_error: false,
-                    input: Some(input),
-                    result,
-                });
-            }
+        for (item, input) in files.into_iter().zip(inputs) {
+            entries.push(Entry {
+                reference: item.name(),
+                tool: media::TOOL.into(),
+                is_error: false,
+                input: Some(input),
+                result: add(item.data()),
+            });
         }
         let marks = contents.marks.iter().map(|text| lineage::mark(scope.project.as_deref(), text)).collect();
-        let origin = Origin {
-            at: report.compaction.at,
-            session_id: scope.session_id.clone(),
-            project: scope.project.clone(),
-            ancestors: lineage::ancestors(index, scope)?,
-        };
+        // Dated by a clock that has jumped back, it would expire early once that is put right.
+        let at = report.compaction.at.max(self.time.lock().map_or(0, |time| time.seconds));
+        let ancestors = lineage::ancestors(&*self.catalog()?, scope);
+        let origin = Origin { at, session_id: scope.session_id.clone(), project: scope.project.clone(), ancestors };
         let mut header = Header::new(origin, marks, entries);
+        header.keeps = keeps;
         let bytes = pack::encode(&mut header, report, &texts)?;
-        Ok((header, bytes))
+        Ok(Some((header, bytes)))
     }
 }

@@ -1,0 +1,57 @@
+//! What the packs contain, in memory. Recall and purge need nothing else, so they work while the index cannot be opened.
+
+use std::collections::{BTreeMap, HashSet};
+
+use serde::{Deserialize, Serialize};
+
+use super::links::{Link, Links};
+use super::pack::Origin;
+
+/// What is known of a pack without opening it.
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct Listing {
+    pub origin: Origin,
+    pub bytes: u64,
+}
+
+#[derive(Default)]
+pub(super) struct Catalog {
+    listings: BTreeMap<u64, Listing>,
+    links: Links,
+    bytes: u64,
+    /// The highest id that a compaction has had.
+    pub last_id: u64,
+    /// How many packs are not listed because they need a newer fjcd.
+    pub newer_packs: usize,
+}
+
+impl Catalog {
+    /// Adds a pack, given the record of its links. One that is listed already keeps its old links too.
+    pub fn list(&mut self, id: u64, listing: Listing, links: &[u8]) {
+        self.bytes += listing.bytes;
+        self.bytes -= self.listings.insert(id, listing).map_or(0, |old| old.bytes);
+        self.links.add(id, links);
+        self.last_id = self.last_id.max(id);
+    }
+
+    pub fn unlist(&mut self, ids: &HashSet<u64>) {
+        for id in ids {
+            self.bytes -= self.listings.remove(id).map_or(0, |old| old.bytes);
+        }
+        self.links.remove(ids);
+    }
+
+    /// The packs that have this link, newest first.
+    pub fn find(&self, link: Link) -> Vec<u64> {
+        self.links.find(link)
+    }
+
+    pub fn listings(&self) -> &BTreeMap<u64, Listing> {
+        &self.listings
+    }
+
+    /// The size of all listed packs.
+    pub fn bytes(&self) -> u64 {
+        self.bytes
+    }
+}
