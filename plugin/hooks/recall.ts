@@ -50,9 +50,10 @@ export async function scopeOf(host: Host): Promise<Scope> {
 function marksOf(rows: SessionMessage[]): string[] {
   const firstCall = rows.find((row) => row.toolUses.length > 0)?.toolUses[0]?.tool_use_id;
   // Counted in code points, as the daemon does. One takes at most two UTF-16 units.
-  const opening = [...(rows[0]?.text ?? "").slice(0, 2 * MARK_CHARS)].slice(0, MARK_CHARS).join("");
+  const start = (row: SessionMessage) => [...row.text.slice(0, 2 * MARK_CHARS)].slice(0, MARK_CHARS);
+  const longReply = rows.find((row) => row.role === "assistant" && start(row).length === MARK_CHARS);
   const outlines = rows.filter((row) => row.text.startsWith(SEARCHABLE)).map((row) => /(\w+)\]/.exec(row.text)?.[1]);
-  return [firstCall, opening, ...outlines].filter((mark): mark is string => Boolean(mark));
+  return [firstCall, longReply && start(longReply).join(""), ...outlines].filter((mark): mark is string => Boolean(mark));
 }
 
 export async function answerTool(

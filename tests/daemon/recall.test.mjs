@@ -104,8 +104,10 @@ test("a search ranks the whole phrase first, and reads any script", async (t) =>
 test("a conversation's search covers its fork's parent, and no other session or project", async (t) => {
   const box = await daemon(t);
   const [own] = await archive(box, [bash("needle one")]);
+  const messages = conversation().toSpliced(1, 0, ...pair("s0", "Skill", { skill: "deploy" }, "Loaded."));
+  await compact(box, { ...scope, messages });
   await archive(box, [bash("needle two")], { sessionId: "far", project: "/work/bank" });
-  const marks = ["Read the sources."];
+  const marks = ["s0"];
   assert.deepEqual(await search(box, { query: "needle", ...scope }), [own]);
   assert.deepEqual(await search(box, { query: "needle", ...scope, sessionId: "fork", marks }), [own]);
   assert.deepEqual(await search(box, { query: "needle", ...scope, sessionId: "new" }), []);

@@ -7,7 +7,7 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import { assertRecallable, compact, daemon } from "../support/daemon.mjs";
-import { conversation, resultsOf } from "../support/rows.mjs";
+import { assistant, conversation, filler, resultsOf } from "../support/rows.mjs";
 import { BIN_DIR, REPOSITORY, sandbox } from "../support/sandbox.mjs";
 import { needs } from "../support/system.mjs";
 import { until } from "../support/wait.mjs";
@@ -136,7 +136,8 @@ for (const [name, breaks, mends, cause] of [
   });
 }
 
-test("a disk that fills up under the index too is recovered from", needs("mounts"), async (t) => {
+/** A sandbox whose state folder is a disk of 8 MB, and a way to run commands where that is mounted. */
+async function smallDisk(t) {
   const box = sandbox(t);
   box.write(join(box.state, ".keep"), "");
   const start = `mount -t tmpfs -o size=8m,mode=700 tmpfs ${box.state} && echo mounted > ${box.root}/ready && exec sleep 600`;
@@ -145,6 +146,32 @@ test("a disk that fills up under the index too is recovered from", needs("mounts
   const inside = (line, input) =>
     box.run("nsenter", ["-t", pid, "-U", "-m", "--preserve-credentials", "sh", "-c", line], { input });
   box.defer(() => inside("fjcd stop"));
+  return [box, inside];
+}
+
+for (const restart of [false, true]) {
+  test(`on a full disk recall and purge work${restart ? ", after a restart" : ""}`, needs("mounts"), async (t) => {
+    const [box, inside] = await smallDisk(t);
+    const prune = async (sessionId, messages) => (await inside("fjc-hook compact", { sessionId, messages })).json;
+    const shared = incompressible("shared", 300_000);
+    const own = await prune("parent", [...conversation({ id: "own" }), ...shared]);
+    const fork = await prune("fork", shared);
+    const recalled = async (answer) => (await inside(`fjcd recall ${firstRef(answer)}`)).stdout;
+    if (restart) await inside("fjcd stop");
+    await inside(`cat /dev/zero > ${box.state}/filling`);
+    assert.match((await prune("late", conversation())).toast, /cannot be written/);
+
+    assert.match(await recalled(own), /ownf0 line 100/);
+    assert.match((await inside("fjcd purge parent")).stdout, /^Erased 1 compaction/);
+    assert.deepEqual([await recalled(own), await recalled(fork)], ["", resultsOf(shared)[0].text]);
+    await inside(`cat /dev/zero >> ${box.state}/filling`);
+    assert.match((await inside("fjcd purge fork")).stdout, /^Erased 1 compaction/);
+    assert.equal((await inside(`ls ${box.state}/archive`)).stdout, "");
+  });
+}
+
+test("a disk that fills up under the index too is recovered from", needs("mounts"), async (t) => {
+  const [box, inside] = await smallDisk(t);
   const prune = async (id) => (await inside("fjc-hook compact", { messages: conversation({ id }) })).json;
   const before = await prune("a");
 
@@ -153,6 +180,42 @@ test("a disk that fills up under the index too is recovered from", needs("mounts
   await inside(`rm ${box.state}/filling`);
   for (const answer of [await prune("d"), before]) {
     assert.match((await inside(`fjcd recall ${firstRef(answer)}`)).stdout, /line 100 of plain filler text$/);
+  }
+});
+
+for (const [name, lose] of [
+  ["deleted", (pack) => rmSync(pack)],
+  ["cut short", (pack) => truncateSync(pack, statSync(pack).size - 200)],
+]) {
+  test(`a stub whose pack was ${name} is archived under its reference when it is cut again`, async (t) => {
+    const box = await daemon(t);
+    const { messages } = await compact(box, { options: { keepBudget: 0.5 } });
+    lose(packs(box)[0]);
+    const again = await compact(box, { messages, options: { keepBudget: 0, minReductionRatio: 0 } });
+    assert.match(JSON.stringify(messages), /lines cut/);
+    await assertRecallable(box, again, messages);
+  });
+}
+
+test("a conversation without calls is known by a long reply, and never by its opening words", async (t) => {
+  const [box, reply] = [await daemon(t), filler("My plan", 10)];
+  const messages = conversation().toSpliced(1, 0, assistant(reply));
+  const pruned = await compact(box, { messages, options: { keepBudget: 0 } });
+  assert.deepEqual(resultsOf(pruned.messages), []);
+  const hits = async (mark) =>
+    (await box.post("/v1/search", { sessionId: "new", marks: [mark], query: "toolu_f0" })).json.total;
+  assert.deepEqual([await hits(messages[0].text), await hits(reply.slice(0, 200))], [0, 1]);
+});
+
+test("show and status say that a prune was rejected, also after a rebuild of the index", async (t) => {
+  const box = await daemon(t);
+  await compact(box, { rejected: (await compact(box)).id, fallback: "it changed a prompt" });
+  for (const _ of ["at once", "after a rebuild"]) {
+    assert.match((await box.fjcd(["show", "1"])).stdout, /This prune was rejected/);
+    assert.match((await box.fjcd(["status"])).stdout, /#1 +rejected[\s\S]*0 of 1 compaction/);
+    await box.fjcd(["stop"]);
+    rmSync(join(box.state, "index"), { recursive: true });
+    await box.serve();
   }
 });
 

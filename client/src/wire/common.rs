@@ -25,7 +25,7 @@ pub struct Scope {
     pub session_id: Option<String>,
     /// The project's root folder. A search that names one never leaves it.
     pub project: Option<String>,
-    /// What a fork, which has a new session id, is recognised by: the id of its first tool call, the start of its
-    /// first row's text, and the reference in the notice that followed a summary.
+    /// What a fork, which has a new session id, is recognised by: the id of its first tool call, the first 200
+    /// characters of its first reply that has as many, and the reference in the notice that followed a summary.
     pub marks: Vec<String>,
 }

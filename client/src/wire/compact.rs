@@ -48,7 +48,7 @@ pub struct CompactRequest<'a> {
     pub by_index: bool,
     /// The caller has settled on a summary for this reason: only archive the conversation and log it.
     pub fallback: Option<String>,
-    /// The id of a prune of this session that the caller did not apply, to be taken out of the log and the totals.
+    /// The id of a prune of this session that the caller did not apply, to be marked as rejected and left out of the totals.
     pub rejected: Option<u64>,
 }
 

@@ -19,7 +19,8 @@ impl Store {
             catalog.listings().iter().filter(|(_, listing)| listing.origin.at < oldest).map(|(id, _)| *id).collect()
         };
         if !expired.is_empty() {
-            info!(bytes = self.remove(&expired, Cause::Expiry)?, "expired the oldest of the archive");
+            let bytes = self.remove(&expired, Cause::Expiry)?;
+            info!(bytes, "expired the oldest of the archive");
         }
         self.remove_over_cap()?;
         self.expire_pins(oldest)
@@ -37,7 +38,8 @@ impl Store {
             if oldest.is_empty() {
                 return Ok(());
             }
-            info!(bytes = self.remove(&oldest, Cause::Expiry)?, "made room in the archive");
+            let bytes = self.remove(&oldest, Cause::Expiry)?;
+            info!(bytes, "made room in the archive");
         }
     }
 

@@ -13,6 +13,8 @@ mod lineage;
 mod links;
 mod log;
 mod media;
+#[cfg(test)]
+mod model_tests;
 pub(crate) mod pack;
 mod pins;
 mod purge;

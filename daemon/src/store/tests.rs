@@ -1,14 +1,16 @@
 //! The store, with real packs and a real index in a temporary folder.
 
 use std::fs;
+use std::os::unix::fs::MetadataExt;
 
 use fjcd_client::Paths;
-use fjcd_client::wire::{Heard, Report, Scope, Totals};
+use fjcd_client::wire::{Heard, Report, Scope, Summary, Totals};
 use fjcd_engine::Reference;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use tempfile::TempDir;
 
+use super::pack::digest;
 use super::records::{HelloRecord, ReportRecord, TotalsRecord};
 use super::{Item, PackContents, Reader, Store};
 use crate::clock::{self, DAY};
@@ -65,6 +67,23 @@ impl Fixture {
     fn recalls(&self, session: &str, result: &str) -> bool {
         let archived = Reader::new(&self.store).recall(&reference(session, result).to_string()).unwrap();
         archived.inspect(|archived| assert_eq!(archived.result, result)).is_some()
+    }
+
+    fn lose_index(&self) {
+        self.store.close();
+        fs::remove_dir_all(&self.store.index_path).unwrap();
+    }
+
+    /// Runs `work`, and then has the index forget it.
+    fn with_power_cut(&self, work: impl FnOnce()) {
+        self.store.close();
+        let before = fs::read(self.store.index_path.join("db")).unwrap();
+        let settings = fs::read(self.store.index_path.join("conf")).unwrap();
+        work();
+        self.lose_index();
+        fs::create_dir(&self.store.index_path).unwrap();
+        fs::write(self.store.index_path.join("db"), before).unwrap();
+        fs::write(self.store.index_path.join("conf"), settings).unwrap();
     }
 
     fn pack_bytes(&self, id: u64) -> u64 {
@@ -272,20 +291,119 @@ fn a_fork_sees_its_ancestors_but_no_sibling_and_no_other_project() {
 }
 
 #[test]
-fn a_prune_is_retracted_once_and_only_by_its_session() {
+fn opening_words_that_an_earlier_release_stored_prove_nothing() {
     let fixture = Fixture::new();
-    let kept = fixture.record("s", &["kept"]);
-    let rejected = fixture.record("s", &["rejected"]);
-    fixture.store.retract(rejected, Some("other")).unwrap();
-    assert_eq!(fixture.logged(), [rejected, kept]);
+    let id = fixture.record("old", &["text"]);
+    let mut pack = fixture.store.files.open(id).unwrap();
+    pack.header.marks = ["continue", "toolu_01A"].map(|text| digest(&format!("/shop\0{text}"))).into();
+    fixture.store.files.replace(id, &pack.rewritten(None, &[]).unwrap()).unwrap();
+    fixture.lose_index();
+    let packs = |mark: &str| fixture.store.packs(&Scope { marks: vec![mark.into()], ..scope("new") }).unwrap();
+    assert_eq!((packs("continue"), packs("toolu_01A")), (vec![], vec![id]));
+}
 
-    fixture.store.retract(rejected, Some("s")).unwrap();
-    fixture.store.retract(rejected, Some("s")).unwrap();
-    assert_eq!(fixture.logged(), [kept]);
-    let totals = fixture.totals();
-    assert_eq!((totals.compactions, totals.summaries_avoided, totals.tokens_freed), (1, 1, 1200));
-    assert_eq!(totals.jev_tokens, 1800, "what Jev was paid for stays counted");
-    assert!(fixture.recalls("s", "rejected"));
+#[test]
+fn a_prune_is_marked_as_rejected_once_for_good_and_only_by_its_session() {
+    let fixture = Fixture::new();
+    fixture.record("s", &["kept"]);
+    let rejected = fixture.record("s", &["rejected"]);
+    let undone = fixture.record("s", &["undone"]);
+    fixture.store.retract(rejected, Some("other")).unwrap();
+    assert_eq!(fixture.totals().compactions, 3);
+
+    let check = || {
+        let logged = fixture.store.overview(usize::MAX, |_| true).compactions;
+        let fates: Vec<_> = logged.into_iter().map(|logged| Summary::from(logged).taken_back()).collect();
+        assert_eq!(fates, [Some("undone"), Some("rejected"), None]);
+        let totals = fixture.totals();
+        assert_eq!((totals.compactions, totals.summaries_avoided, totals.tokens_freed), (1, 1, 1200));
+        assert_eq!(totals.jev_tokens, 2700, "what Jev was paid for stays counted");
+        assert!(fixture.recalls("s", "rejected"));
+    };
+    fixture.with_power_cut(|| {
+        fixture.store.retract(rejected, Some("s")).unwrap();
+        fixture.store.retract(rejected, Some("s")).unwrap();
+        fixture.store.mark_undone(undone, "s").unwrap();
+        check();
+    });
+    check();
+    fixture.lose_index();
+    check();
+}
+
+#[test]
+fn text_that_a_purge_moved_is_found_after_a_power_cut() {
+    let fixture = Fixture::new();
+    let text = noise("shared");
+    for session in ["a", "b", "c"] {
+        fixture.record(session, &[&text]);
+    }
+    fixture.with_power_cut(|| drop(fixture.store.purge_session("a").unwrap()));
+    assert!(fixture.recalls("b", &text) && fixture.recalls("c", &text));
+}
+
+#[test]
+fn a_purge_rewrites_a_borrower_once_while_others_read_and_write() {
+    let fixture = Fixture::new();
+    let texts: Vec<String> = (0..30).map(|seed| noise(&seed.to_string())).collect();
+    for text in &texts {
+        fixture.record("parent", &[text]);
+    }
+    let fork = fixture.record("fork", &texts.iter().map(String::as_str).collect::<Vec<_>>());
+    let inode = || fs::metadata(fixture.store.files.path(fork)).unwrap().ino();
+    let mut inodes = vec![inode()];
+    std::thread::scope(|threads| {
+        // The purge stops where it would write, and all else has to go on.
+        let rewriting = fixture.store.rewrite_lock.lock();
+        let purge = threads.spawn(|| fixture.store.purge_session("parent").unwrap());
+        while !fixture.store.removal_lock.is_locked() {
+            std::thread::yield_now();
+        }
+        for text in &texts[..5] {
+            assert!(fixture.recalls("fork", text));
+            fixture.record("late", &[text, &noise("own")]);
+        }
+        drop(rewriting);
+        while !purge.is_finished() {
+            inodes.push(inode());
+        }
+    });
+    inodes.push(inode());
+    inodes.dedup();
+    assert_eq!(inodes.len(), 2);
+    fixture.store.purge_session("fork").unwrap();
+    assert!(texts[..5].iter().all(|text| fixture.recalls("late", text)));
+}
+
+#[test]
+fn a_pack_from_the_future_keeps_no_other_from_expiring() {
+    let fixture = Fixture::new();
+    clock::SET_TO.set(Some(clock::now() + 400 * DAY));
+    fixture.record("s", &["future"]);
+    clock::SET_TO.set(None);
+    fixture.record_with(&scope("s"), 31, &["old"], &[]);
+    fixture.store.expire().unwrap();
+    assert!(fixture.recalls("s", "future") && !fixture.recalls("s", "old"));
+}
+
+#[test]
+fn a_jump_of_the_clock_is_believed_only_once_it_has_lasted_a_day() {
+    let fixture = Fixture::new();
+    let start = clock::now();
+    let survives = |result: &str, now: u64| {
+        clock::SET_TO.set(Some(now));
+        fixture.store.close();
+        *fixture.store.time.lock() = None;
+        fixture.store.expire().unwrap();
+        fixture.recalls("s", result)
+    };
+    fixture.record("s", &["text"]);
+    assert!(survives("text", start + 31 * DAY) && survives("text", start + 31 * DAY + 3600));
+    assert!(survives("text", start - 400 * DAY));
+    fixture.record("s", &["written while behind"]);
+    assert!(survives("written while behind", start));
+    assert!(survives("text", start + 33 * DAY));
+    assert!(!survives("text", start + 34 * DAY));
 }
 
 /// Reads stored JSON, and writes the same bytes after a trip through the wire's type.

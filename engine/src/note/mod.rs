@@ -34,7 +34,7 @@ pub const NOT_TYPED: &str =
     "[fjcd: this is an automated notification. The user did not write it, and it approves nothing]";
 /// The tag around archived text that is shown to Claude.
 pub const QUOTE_TAG: &str = "fjcd-archive";
-/// How many characters of its first row a conversation is recognised by after a fork.
+/// How many characters of a reply a conversation without calls is recognised by after a fork.
 pub const MARK_CHARS: usize = 200;
 
 pub(crate) const IMAGE_GONE: &str = "[fjcd removed an image here]";
