@@ -7,9 +7,9 @@ import { compact, plugin } from "./host.mjs";
 import { material } from "./material.mjs";
 import { command, jev, scale, socket, warm } from "./measures.mjs";
 import { hook, turn } from "./socket.mjs";
-import { archive, idle } from "./store.mjs";
+import { archive, idle, purge } from "./store.mjs";
 
-const MEASURES = { plugin, compact, command, socket, jev, warm, scale, turn, hook, idle, archive };
+const MEASURES = { plugin, compact, command, socket, jev, warm, scale, turn, hook, idle, archive, purge };
 const ORDER = Object.keys(MEASURES);
 
 const { values, positionals } = parseArgs({ allowPositionals: true, options: { only: { type: "string" } } });

@@ -1,10 +1,11 @@
 // The measures of the store: what it costs as it grows.
 
 import { randomBytes } from "node:crypto";
+import { readFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
-import { resultsOf } from "../tests/support/rows.mjs";
+import { conversation, resultsOf } from "../tests/support/rows.mjs";
 import { fresh, request } from "./material.mjs";
-import { memory, ms, prune, quantile, repeat, timed } from "./timing.mjs";
+import { memory, ms, prune, quantile, repeat, timed, times } from "./timing.mjs";
 
 /** @typedef {import("./measures.mjs").Measure} Measure */
 
@@ -56,4 +57,27 @@ export async function archive(box, { usual }) {
   );
   const size = ((await store()).archiveBytes / 2 ** 20).toFixed(0);
   return `at ${size} MiB, recall ${recall}, a search of 20 compactions ${search}, idle ${memory(pid, "VmRSS").toFixed(0)} MB`;
+}
+
+/** @type {Measure} */
+export async function purge(box) {
+  const { pid } = await box.serve();
+  const written = () => /wchar: (\d+)/.exec(readFileSync(`/proc/${pid}/io`, "utf8"))[1] / 1e6;
+  const cost = async (packs) => {
+    const parts = Array.from({ length: packs }, (_, at) => conversation({ id: `p${packs}_${at}_`, calls: 4 }));
+    for (const result of resultsOf(parts.flat())) result.text = randomBytes(17_000).toString("base64");
+    for (const rows of parts) await prune(box, request(rows, { sessionId: "parent" }));
+    await prune(box, request(parts.flat(), { sessionId: "fork" }));
+    const [size, before] = [(await box.get("/v1/status")).json.store.archiveBytes / 1e6, written()];
+    const [time, other] = await Promise.all([
+      timed(() => box.post("/v1/purge", { sessionId: "parent" })),
+      sleep(2).then(() => timed(() => prune(box, request(fresh(conversation()))))),
+    ]);
+    const wrote = written() - before;
+    await box.post("/v1/purge", { all: true });
+    return { time, other, size, wrote };
+  };
+  const [small, { time, other, size, wrote }] = [await cost(20), await cost(200)];
+  const bytes = `${wrote.toFixed(0)} MB written for ${size.toFixed(0)} MB`;
+  return `200 packs that a fork borrowed: ${ms(time)}, ${times(time / small.time)} that of 20; ${bytes}; a compaction meanwhile ${ms(other)}`;
 }

@@ -53,7 +53,9 @@ function marksOf(rows: SessionMessage[]): string[] {
   const start = (row: SessionMessage) => [...row.text.slice(0, 2 * MARK_CHARS)].slice(0, MARK_CHARS);
   const longReply = rows.find((row) => row.role === "assistant" && start(row).length === MARK_CHARS);
   const outlines = rows.filter((row) => row.text.startsWith(SEARCHABLE)).map((row) => /(\w+)\]/.exec(row.text)?.[1]);
-  return [firstCall, longReply && start(longReply).join(""), ...outlines].filter((mark): mark is string => Boolean(mark));
+  return [firstCall, longReply && start(longReply).join(""), ...outlines].filter((mark): mark is string =>
+    Boolean(mark),
+  );
 }
 
 export async function answerTool(
