@@ -6,6 +6,8 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use tokio_util::sync::CancellationToken;
 
+use crate::resources;
+
 /// The most requests that may be running or waiting in one queue.
 pub(crate) const MAX_JOBS: usize = 64;
 /// The bodies of a queue's running jobs add up to no more than this, which bounds its memory at about 20 times as much.
@@ -24,12 +26,15 @@ pub(crate) enum JobError {
 pub(crate) struct JobQueue {
     admitted: Arc<AtomicUsize>,
     running: Arc<Semaphore>,
+    /// This many jobs leave no core for the socket's thread.
+    crowd: usize,
 }
 
 /// The right to run one job.
 pub(crate) struct Permit {
     _counted: CountedJob,
     _memory: OwnedSemaphorePermit,
+    is_crowded: bool,
 }
 
 /// Counts a job as running or waiting until it is dropped.
@@ -43,7 +48,8 @@ impl Drop for CountedJob {
 
 impl JobQueue {
     pub fn new() -> Self {
-        Self { admitted: Arc::default(), running: Arc::new(Semaphore::new(RUNNING_MIB)) }
+        let crowd = std::thread::available_parallelism().map_or(2, |cores| cores.get().max(2));
+        Self { admitted: Arc::default(), running: Arc::new(Semaphore::new(RUNNING_MIB)), crowd }
     }
 
     pub fn jobs(&self) -> usize {
@@ -58,7 +64,8 @@ impl JobQueue {
             return Err(JobError::Busy);
         }
         let memory = self.running.clone().acquire_many_owned((bytes >> 20).clamp(LEAST_MIB, RUNNING_MIB) as u32);
-        Ok(Permit { _memory: memory.await.map_err(|_| JobError::Busy)?, _counted: counted })
+        let memory = memory.await.map_err(|_| JobError::Busy)?;
+        Ok(Permit { _memory: memory, _counted: counted, is_crowded: self.jobs() >= self.crowd })
     }
 }
 
@@ -72,8 +79,9 @@ impl Permit {
         let cancel = CancellationToken::new();
         let _on_leaving = cancel.clone().drop_guard();
         let held = move || {
-            let _permit = self;
-            job(&cancel)
+            let permit = self;
+            // Somebody waits for each job, and a low priority gives way to their builds too. So it is only for a crowd.
+            if permit.is_crowded { resources::in_the_background(|| job(&cancel)) } else { job(&cancel) }
         };
         tokio::task::spawn_blocking(held).await.map_err(|_| JobError::Panicked)
     }
@@ -82,6 +90,17 @@ impl Permit {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[cfg(target_os = "linux")]
+    #[tokio::test]
+    async fn only_a_job_in_a_crowd_gives_way() {
+        let niceness = |_: &CancellationToken| rustix::process::getpriority_process(None).unwrap();
+        let usual = niceness(&CancellationToken::new());
+        let queue = JobQueue { crowd: 2, ..JobQueue::new() };
+        let alone = queue.wait(0).await.unwrap();
+        assert_eq!(queue.wait(0).await.unwrap().run(niceness).await, Ok((usual + 10).min(19)));
+        assert_eq!(alone.run(niceness).await, Ok(usual));
+    }
 
     #[tokio::test]
     async fn a_panic_costs_one_job_and_frees_its_room() {

@@ -60,11 +60,8 @@ pub fn serve(paths: &Paths, mode: Mode) -> Result<()> {
     let lock = lock.ok_or(AlreadyRunning)?;
     let log_file = if mode.detached || mode.log_to_file { Some(paths.log()) } else { None };
 
-    let runtime = tokio::runtime::Builder::new_current_thread()
-        .on_thread_start(resources::run_in_the_background)
-        .thread_keep_alive(THREADS_LINGER)
-        .enable_all()
-        .build()?;
+    let runtime =
+        tokio::runtime::Builder::new_current_thread().thread_keep_alive(THREADS_LINGER).enable_all().build()?;
     let in_runtime = runtime.enter();
     let mut told_to_stop = Box::pin(told_to_stop(paths, &lock)?);
     let mut socket = Socket::open(inherited, &path).with_context(|| format!("cannot listen on {}", path.display()))?;

@@ -43,6 +43,10 @@ export function unknownBlocks(
 
 /** Where the blocks of a row with text or calls start; at the end if they are not there. */
 function firstBlockOf(row: SessionMessage, blocks: ApiContentBlock[]): number {
+  const last = blocks.at(-1);
+  const isLastText = row.toolUses.length === 0 && last?.type === "text" && last.text === row.text;
+  // The usual case, which needs no copy of the text.
+  if (isLastText && row.text.trim() !== "") return blocks.length - 1;
   const ids = new Set(row.toolUses.map(({ tool_use_id }) => tool_use_id));
   // The host trims and joins texts, so spaces do not count.
   let text = row.text.replace(/\s+/g, "");
