@@ -1,11 +1,9 @@
 // One function for each row of the table. Each gets a sandbox of its own, and returns what it found.
 
-import { writeFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { jevStub } from "../tests/support/jev.mjs";
-import { conversation } from "../tests/support/rows.mjs";
 import { baseline, fresh, request } from "./material.mjs";
-import { memory, ms, processes, prune, quantile, repeat, timed, times } from "./timing.mjs";
+import { ms, processes, prune, quantile, repeat, timed, times } from "./timing.mjs";
 
 /** @typedef {(box: import("./timing.mjs").Sandbox, material: {large: Buffer, usual: any[][]}) => Promise<string>} Measure */
 
@@ -84,22 +82,4 @@ export async function warm(box, { usual: [rows] }) {
   const warmed = await one();
   await sleep(180_000);
   return `cold ${cold}; warmed ${warmed}; after three idle minutes ${await one()}`;
-}
-
-/** @type {Measure} */
-export async function scale(box, { usual }) {
-  const cost = async (rows) => {
-    const { pid } = await box.serve();
-    await prune(box, request(conversation({ calls: 2 })));
-    writeFileSync(`/proc/${pid}/clear_refs`, "5");
-    const idle = memory(pid, "VmRSS");
-    await compaction(box, rows, 1);
-    const grown = memory(pid, "VmHWM") - idle;
-    const time = await compaction(box, rows, 11);
-    await box.fjcd(["stop"]);
-    return { time, grown };
-  };
-  const [parts, whole] = [await repeat(10, (at) => cost(usual[at])), await cost(usual.flatMap(fresh))];
-  const ratio = (key) => times((10 * whole[key]) / sum(parts.map((part) => part[key])));
-  return `${ratio("time")} the time (${ms(whole.time)}) and ${ratio("grown")} the memory (${whole.grown.toFixed(0)} MB)`;
 }

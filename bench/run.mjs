@@ -5,7 +5,8 @@ import { parseArgs } from "node:util";
 import { REPOSITORY, Sandbox } from "../tests/support/sandbox.mjs";
 import { compact, plugin } from "./host.mjs";
 import { material } from "./material.mjs";
-import { command, jev, scale, socket, warm } from "./measures.mjs";
+import { command, jev, socket, warm } from "./measures.mjs";
+import { scale } from "./scale.mjs";
 import { hook, turn } from "./socket.mjs";
 import { archive, idle, purge } from "./store.mjs";
 

@@ -45,7 +45,10 @@ async function costs(box, body) {
   for (let run = 0; run < RUNS; run++) {
     for (const [name, step] of Object.entries(steps)) {
       const { time, grown } = await costOf(box, step);
-      least[name] = { time: Math.min(time, least[name]?.time ?? time), grown: Math.min(grown, least[name]?.grown ?? grown) };
+      least[name] = {
+        time: Math.min(time, least[name]?.time ?? time),
+        grown: Math.min(grown, least[name]?.grown ?? grown),
+      };
     }
   }
   return least;
@@ -53,7 +56,9 @@ async function costs(box, body) {
 
 /** @type {(box: Sandbox) => Promise<string>} A line for each shape. */
 export async function scale(box) {
-  const lines = ["ten times the size, in times the time/memory; then the larger compaction, and its peak by its request"];
+  const lines = [
+    "ten times the size, in times the time/memory; then the larger compaction, and its peak by its request",
+  ];
   for (const [name, shape] of Object.entries(SHAPES)) {
     const [small, large] = [SMALL_BYTES, 10 * SMALL_BYTES].map((bytes) => request(shape(bytes)));
     const [one, ten] = [await costs(box, small), await costs(box, large)];

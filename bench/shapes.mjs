@@ -58,7 +58,11 @@ export const SHAPES = {
   "blank lines": oneOutput(2, "\n", () => ""),
   "equal lines": oneOutput(42, "\n", () => "warning: the connection is being retried"),
   "distinct ids": oneOutput(34, "\n", () => hex(16)),
-  "deep paths": oneOutput(70, "\n", (at) => `/srv/app/node_modules/p${at % 977}/lib/d${at % 31}/inner/part/file_${at}.js`),
+  "deep paths": oneOutput(
+    70,
+    "\n",
+    (at) => `/srv/app/node_modules/p${at % 977}/lib/d${at % 31}/inner/part/file_${at}.js`,
+  ),
   "one long line": oneOutput(40, ",", (at) => JSON.stringify({ id: 1e6 + at, state: "running" })),
   "one line of numbers": oneOutput(8, ",", (at) => `${1e6 + at}`),
   "encoded data": (bytes) => around(command(0, randomBytes(bytes * 0.75).toString("base64"))),
@@ -89,6 +93,9 @@ export const SHAPES = {
   ]),
   images: (bytes) =>
     withImages(repeated(41_000, (at) => command(at, filler(`shot${at}`, 20)))(bytes), () => [
-      { type: "image", source: { type: "base64", media_type: "image/png", data: randomBytes(30_000).toString("base64") } },
+      {
+        type: "image",
+        source: { type: "base64", media_type: "image/png", data: randomBytes(30_000).toString("base64") },
+      },
     ]),
 };

@@ -25,4 +25,6 @@ pub use config::{Config, ConfigError};
 pub use jev::{Jev, JevError, Verdict};
 pub use released::pack;
 pub use serve::{AlreadyRunning, Mode, serve};
+#[cfg(feature = "fuzzing")]
+pub use store::fuzzing;
 pub use trigger::SessionTrigger;

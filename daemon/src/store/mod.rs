@@ -7,6 +7,8 @@ mod catalog;
 mod convert;
 mod expiry;
 mod files;
+#[cfg(feature = "fuzzing")]
+pub mod fuzzing;
 mod handle;
 mod index;
 mod lineage;
