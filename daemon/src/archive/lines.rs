@@ -4,7 +4,7 @@ use std::iter;
 
 use fjcd_engine::hosts::{CallKind, classify};
 use fjcd_engine::note::lines_cut;
-use fjcd_engine::text::{head, split_gutter, strings};
+use fjcd_engine::text::{head, split_gutter};
 use serde_json::{Map, Value};
 
 use crate::store::Archived;
