@@ -11,6 +11,7 @@ import { BIN_DIR } from "../tests/support/sandbox.mjs";
 /** @typedef {{role: string, text: string, toolUses: any[], toolResults?: any[]}} Row */
 
 export const USUAL_CHARS = 200_000;
+const LARGE_BYTES = 1.9e6;
 
 /** @type {(verb: "rows" | "serde", input: string | Buffer) => any} */
 export const baseline = (verb, input) =>
@@ -25,9 +26,9 @@ const charsOf = (row) =>
   ].join("").length;
 
 /**
- * The transcript nearest to 3 MB, and the first 200,000 characters of up to ten that are that long.
+ * The transcripts over 1.9 MB, and the first 200,000 characters of up to ten that are that long.
  * @param {string[]} files
- * @returns {{large: Buffer, usual: Row[][]}}
+ * @returns {{large: Buffer[], usual: Row[][]}}
  */
 export function material(files) {
   const texts = files.map((file) => (file.endsWith(".gz") ? gunzipSync(readFileSync(file)) : readFileSync(file)));
@@ -42,7 +43,7 @@ export function material(files) {
   const usual = texts.map((text) => start(baseline("rows", text))).filter((rows) => rows.length > 0);
   if (usual.length === 0) throw new Error(`no transcript has a live history of ${USUAL_CHARS} characters`);
   const spread = Array.from({ length: 10 }, (_, at) => usual[Math.floor((at * usual.length) / 10)]);
-  return { large: texts.toSorted((a, b) => Math.abs(a.length - 3e6) - Math.abs(b.length - 3e6))[0], usual: spread };
+  return { large: texts.filter((text) => text.length > LARGE_BYTES), usual: spread };
 }
 
 /**

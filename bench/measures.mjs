@@ -5,7 +5,7 @@ import { jevStub } from "../tests/support/jev.mjs";
 import { baseline, fresh, request } from "./material.mjs";
 import { ms, processes, prune, quantile, repeat, timed, times } from "./timing.mjs";
 
-/** @typedef {(box: import("./timing.mjs").Sandbox, material: {large: Buffer, usual: any[][]}) => Promise<string>} Measure */
+/** @typedef {(box: import("./timing.mjs").Sandbox, material: {large: Buffer[], usual: any[][]}) => Promise<string>} Measure */
 
 const sum = (values) => values.reduce((total, value) => total + value);
 const stub = (box, settings) => jevStub({ after: (cleanup) => box.defer(cleanup) }, settings);
@@ -23,12 +23,17 @@ async function compaction(box, rows, runs, more) {
 
 /** @type {Measure} */
 export async function command(box, { large }) {
-  const file = box.write("large.jsonl", large);
-  const [own, rival] = processes(box, [
-    `fjcd compact --judge local --json ${file}`,
-    `${box.tools}/trimwire preview ${file} --json`,
-  ]);
-  return `${times(rival / own)} faster than trimwire on ${(large.length / 1e6).toFixed(1)} MB: ${ms(own)} against ${ms(rival)}`;
+  if (large.length === 0) return "no transcript is over 1.9 MB";
+  const pairs = large.map((text) => {
+    const file = box.write("large.jsonl", text);
+    const commands = [`fjcd compact --judge local --json ${file}`, `${box.tools}/trimwire preview ${file} --json`];
+    return processes(box, commands, { runs: 11 });
+  });
+  const ratios = pairs.map(([own, rival]) => rival / own);
+  const spread = [Math.min(...ratios), quantile(ratios), Math.max(...ratios)].map(times).join(", ");
+  const owns = pairs.map(([own]) => own);
+  const slow = ratios.filter((ratio) => ratio < 3).length;
+  return `least, median and most: ${spread} faster than trimwire; under 3 on ${slow} of ${large.length}; ${ms(quantile(owns))}, at most ${ms(Math.max(...owns))}`;
 }
 
 /** @type {Measure} */

@@ -65,6 +65,6 @@ async function whilePurging(box, usual, sample) {
 export async function hook(box) {
   await box.serve();
   const curl = `curl -sf --unix-socket ${box.socket} --data-binary @- http://fjcd/v1/turn`;
-  const [own, rival] = processes(box, ["fjc-hook turn", curl], box.write("turn.json", TURN));
+  const [own, rival] = processes(box, ["fjc-hook turn", curl], { input: box.write("turn.json", TURN) });
   return `${times(rival / own)} faster than curl: ${ms(own)} against ${ms(rival)}`;
 }

@@ -35,10 +35,10 @@ export async function prune(box, body) {
   return json;
 }
 
-/** @type {(box: Sandbox, commands: string[], input?: string) => number[]} The median milliseconds of whole processes. */
-export function processes(box, commands, input = "null") {
+/** @type {(box: Sandbox, commands: string[], how?: {input?: string, runs?: number}) => number[]} The median milliseconds of whole processes. */
+export function processes(box, commands, { input = "null", runs = 60 } = {}) {
   const report = `${box.root}/hyperfine.json`;
-  const flags = ["-N", "--warmup", "5", "--runs", "60", "--input", input, "--export-json", report];
+  const flags = ["-N", "--warmup", "3", "--runs", `${runs}`, "--input", input, "--export-json", report];
   execFileSync(`${box.tools}/hyperfine`, [...flags, ...commands], { env: box.env, stdio: "pipe" });
   return JSON.parse(readFileSync(report)).results.map(({ median }) => median * 1e3);
 }

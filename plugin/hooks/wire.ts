@@ -396,7 +396,7 @@ export interface CompactRequest {
    */
   fallback?: string | null;
   /**
-   * The id of a prune of this session that the caller did not apply, to be taken out of the log and the totals.
+   * The id of a prune of this session that the caller did not apply, to be marked as rejected and left out of the totals.
    */
   rejected?: number | null;
   /**
@@ -715,8 +715,8 @@ export interface SearchRequest {
    */
   project?: string | null;
   /**
-   * What a fork, which has a new session id, is recognised by: the id of its first tool call, the start of its
-   * first row's text, and the reference in the notice that followed a summary.
+   * What a fork, which has a new session id, is recognised by: the id of its first tool call, the first 200
+   * characters of its first reply that has as many, and the reference in the notice that followed a summary.
    */
   marks?: string[];
   /**
@@ -773,8 +773,8 @@ export interface ToolRequest {
    */
   project?: string | null;
   /**
-   * What a fork, which has a new session id, is recognised by: the id of its first tool call, the start of its
-   * first row's text, and the reference in the notice that followed a summary.
+   * What a fork, which has a new session id, is recognised by: the id of its first tool call, the first 200
+   * characters of its first reply that has as many, and the reference in the notice that followed a summary.
    */
   marks?: string[];
   /**
@@ -813,8 +813,8 @@ export interface HintRequest {
    */
   project?: string | null;
   /**
-   * What a fork, which has a new session id, is recognised by: the id of its first tool call, the start of its
-   * first row's text, and the reference in the notice that followed a summary.
+   * What a fork, which has a new session id, is recognised by: the id of its first tool call, the first 200
+   * characters of its first reply that has as many, and the reference in the notice that followed a summary.
    */
   marks?: string[];
   /**
@@ -849,8 +849,8 @@ export interface Scope {
    */
   project?: string | null;
   /**
-   * What a fork, which has a new session id, is recognised by: the id of its first tool call, the start of its
-   * first row's text, and the reference in the notice that followed a summary.
+   * What a fork, which has a new session id, is recognised by: the id of its first tool call, the first 200
+   * characters of its first reply that has as many, and the reference in the notice that followed a summary.
    */
   marks?: string[];
 }

@@ -15,6 +15,7 @@ const read = (text, file_path = FILE) => ["Read", { file_path }, numbered(text)]
 const part = (old_string, new_string) => ({ old_string, new_string });
 const edit = (old, now, file_path = FILE) => ["Edit", { file_path, ...part(old, now) }, "Updated successfully."];
 const write = (content) => ["Write", { file_path: FILE, content }, "Written."];
+const cat = (text) => ["Bash", { command: "cat config.py" }, text];
 const failed = ([tool, input]) => [tool, input, "String to replace not found.", true];
 const [three, ten, twenty] = [3, 10, 20].map((count) => `max_retry_count = ${count}`);
 
@@ -61,6 +62,12 @@ const CASES = {
   "a write without the name": [[read(three), write("# Nothing")], [`1 (old): ${three}`]],
   "a failed edit": [[read(three), failed(edit(three, ten)), failed(write(twenty))], [`1: ${three}`]],
   "a later read": [[edit(three, ten), read(twenty)], [`1: ${twenty}`]],
+  "a read after a value grew": [[edit(ten, three), edit(three, `${three}0`), read(`${three}0`)], [`1: ${three}0`]],
+  "a read of a file that shrank": [[read(`a\nb\nc\n${three}`), read("a")], [`4 (old): ${three}`]],
+  "a later read of a part": [[read(three), ["Read", { file_path: FILE, limit: 5 }, numbered(ten)]], [`1: ${ten}`]],
+  "output before an edit of the value alone": [[cat(three), edit("= 3", "= 10")], [`1 (old): ${three}`]],
+  "output before a write": [[cat(three), write("retries = 10")], [`1 (old): ${three}`]],
+  "output before a read of another value": [[cat(three), read(ten)], [`1: ${ten}`]],
   "an edit of another file": [[read(three), edit("= 3", "= 10", "/app/other.py")], [`1: ${three}`]],
   "a search before an edit": [
     [read(three), ["Grep", { pattern: "retry" }, `config.py:1:${three}`], write("# Nothing")],
@@ -124,7 +131,15 @@ test("an edit that is still in the conversation outdates archived lines", async 
 
 test("a hint goes by whole names", async (t) => {
   const box = await daemon(t);
-  const longer = ["order_1234", "reorder_123", "order_123_b", "v10.2.3.4", "web-api-7-old", "src/main.tsx"];
+  const longer = [
+    "order_1234",
+    "reorder_123",
+    "order_123_b",
+    "v10.2.3.4",
+    "web-api-7-old",
+    "src/main.tsx",
+    "old-src/main.ts",
+  ];
   const whole = ['{"log":"sent\\norder_123"}', "订单order_123已发货", "app/src/main.ts:4", "is v10.2.3."];
   const calls = [longer, whole].map((lines) => ["Bash", { command: "./list" }, lines.join("\n")]);
   const prompt = "See order_123, v10.2.3, web-api-7 and src/main.ts";

@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { compact, daemon } from "../support/daemon.mjs";
-import { conversation, filler, pair, resultsOf } from "../support/rows.mjs";
+import { assistant, conversation, filler, pair, resultsOf } from "../support/rows.mjs";
 
 const scope = { sessionId: "s", project: "/work/shop" };
 
@@ -219,6 +219,19 @@ test("a search ranks a whole name above a longer one, and finds a call by a desc
   ]);
   assert.deepEqual(await search(box, { query: "order_123" }), [whole, longer]);
   assert.equal((await search(box, { query: "the rule of billing: retries of failing payments" }))[0], described);
+});
+
+test("numbered ids and the host's own error make no two sessions kin", async (t) => {
+  const box = await daemon(t);
+  const error = `API Error: ${filler("overloaded", 10)}`;
+  const hits = async (mark) =>
+    (await box.post("/v1/search", { sessionId: "other", marks: [mark], query: "filler" })).json.total;
+  for (const id of ["call_", "call-", "call_0_", "functions.Bash:", "call_x7Kq92Lm_"]) {
+    const messages = conversation({ id }).toSpliced(1, 0, assistant(error));
+    await compact(box, { sessionId: id, messages });
+    assert.equal((await hits(`${id}0`)) > 0, id === "call_x7Kq92Lm_", id);
+  }
+  assert.equal(await hits(error.slice(0, 200)), 0);
 });
 
 test("a search says which lines an edit removed, and which change failed", async (t) => {

@@ -11,7 +11,7 @@ const CRATES = ["engine/src", "client/src", "daemon/src", "cli"];
 /** Each source file of a folder, without its comments and unit tests. */
 function sources(folder, ending) {
   const names = readdirSync(join(REPOSITORY, folder), { recursive: true });
-  const own = names.filter((name) => name.endsWith(ending) && !/(^|\/)tests(\/|\.rs$)/.test(name));
+  const own = names.filter((name) => name.endsWith(ending) && !/(^|[/_])tests(\/|\.rs$)/.test(name));
   return own.map((name) => {
     const code = readFileSync(join(REPOSITORY, folder, name), "utf8").split("#[cfg(test)]\nmod tests {")[0];
     return { name, code: code.replace(/^\s*\/\/.*$/gm, "") };

@@ -3,6 +3,7 @@
 use std::collections::{HashMap, HashSet, VecDeque};
 
 use fjcd_client::wire::Media;
+use fjcd_engine::hosts::claude_code::is_api_error;
 use fjcd_engine::note::{Earlier, MARK_CHARS, SEARCHABLE};
 use fjcd_engine::text::{chars, head, one_line};
 use fjcd_engine::{Action, Compaction, Decision, Reference, Role, Row, ToolResult, ToolUse, voice};
@@ -136,14 +137,17 @@ fn of_call<'a>(call: &'a ToolUse, result: Option<&'a ToolResult>, known: Option<
     }
 }
 
-/// An id such as `call_0` is only a count, which every conversation of that client has.
+/// An id such as `call_0` or `functions.Bash:0` is only a count, which every conversation of that client has.
 fn first_call_id<'a>(rows: impl IntoIterator<Item = &'a Row>) -> Option<&'a str> {
     let id = rows.into_iter().flat_map(|row| &row.tool_uses).next()?.tool_use_id.as_str();
-    id.trim_start_matches("call_").parse::<u32>().is_err().then_some(id)
+    let mut parts = id.rsplit(|letter: char| !letter.is_ascii_alphanumeric());
+    let ends_in_count = parts.next().is_some_and(|last| last.parse::<u32>().is_ok());
+    let is_word_or_count = |part: &str| part.parse::<u16>().is_ok() || part.chars().all(char::is_alphabetic);
+    (!ends_in_count || !parts.all(is_word_or_count)).then_some(id)
 }
 
 /// The mark of a history without calls. People repeat their prompts, but a model does not write this much twice.
 fn first_long_reply<'a>(rows: impl IntoIterator<Item = &'a Row>) -> Option<&'a str> {
-    let replies = rows.into_iter().filter(|row| row.role == Role::Assistant);
+    let replies = rows.into_iter().filter(|row| row.role == Role::Assistant && !is_api_error(&row.text));
     replies.map(|row| head(&row.text, MARK_CHARS)).find(|start| chars(start) == MARK_CHARS)
 }

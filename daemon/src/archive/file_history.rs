@@ -14,6 +14,9 @@ pub(super) type When = (Moment, usize);
 pub(super) const LEAST_QUOTED_BYTES: usize = 8;
 /// A line that edits make longer than this is not followed further.
 const MAX_GROWN_BYTES: usize = 4_000;
+/// A host ends the read of a long file early, but never under both of these.
+const SHORT_READ_LINES: usize = 1_000;
+const SHORT_READ_BYTES: usize = 20_000;
 
 /// A line that a call showed to be in a file.
 #[derive(Clone, Copy)]
@@ -28,7 +31,7 @@ pub(super) struct FileLine<'a> {
 }
 
 enum Step<'a> {
-    /// `last_number` is that of its last line, if it asked for the whole file.
+    /// If it asked for the whole file, it shows that no other line has a number up to `last_number`.
     Read {
         result: &'a str,
         last_number: Option<usize>,
@@ -48,8 +51,7 @@ impl<'a> FileHistory<'a> {
             let Some(steps) = call.path.map(|file| files.entry(file).or_default()) else { continue };
             match call.kind {
                 CallKind::ReadFile { is_partial, .. } => {
-                    let last_number = result.lines().rev().find_map(|line| split_gutter(line).0);
-                    let last_number = last_number.filter(|_| !is_partial).map(|number| number as usize);
+                    let last_number = if is_partial { None } else { last_number_covered(result) };
                     steps.push(((moment, 0), Step::Read { result, last_number }));
                 }
                 CallKind::ChangeFile(Change::Whole(text)) => steps.push(((moment, 1), Step::Write(text))),
@@ -70,13 +72,17 @@ impl<'a> FileHistory<'a> {
         self.0.values().flatten().any(|(when, step)| when.0 > moment && !matches!(step, Step::Read { .. }))
     }
 
-    /// Whether a later edit replaced a part of this line of output, in a file that it or its call's input names.
-    pub fn replaces_part(&self, moment: Moment, output: &str, input: &str) -> bool {
+    /// Whether a later step outdated this line of output, in a file that it or its call's input names.
+    pub fn outdates_output(&self, moment: Moment, output: &str, input: &str) -> bool {
         let files = self.0.iter().filter(|(file, _)| names_file(output, file) || names_file(input, file));
-        files.flat_map(|(_, steps)| steps).filter(|(when, _)| when.0 > moment).any(|(_, step)| {
-            let Step::Replace(part) = step else { return false };
-            let mut old_lines = part.old.lines().map(str::trim).filter(|old| old.len() >= LEAST_QUOTED_BYTES);
-            old_lines.find(|old| output.contains(old)).is_some_and(|old| !has_line(part.new, old))
+        files.flat_map(|(_, steps)| steps).filter(|(when, _)| when.0 > moment).any(|(_, step)| match step {
+            Step::Read { result, .. } => has_other_value(result, output),
+            Step::Write(text) => !text.lines().any(|line| quotes(output, line.trim())),
+            Step::Replace(part) => {
+                let mut old_lines = part.old.lines().map(str::trim);
+                let old = old_lines.find(|old| quotes(output, old) || (old.contains('=') && output.ends_with(old)));
+                old.is_some_and(|old| !has_line(part.new, old))
+            }
         })
     }
 
@@ -87,15 +93,15 @@ impl<'a> FileHistory<'a> {
         let steps = self.0.get(line.file).into_iter().flatten();
         for (_, step) in steps.filter(|(when, _)| *when > line.when) {
             let read_has = |result: &str, text: &str| {
-                result.contains(text) && (line.is_fragment || result.lines().any(|l| split_gutter(l).1.trim() == text))
+                if line.is_fragment { result.contains(text) } else { has_numbered_line(result, text) }
             };
             now = match step {
-                Step::Read { result, .. } if read_has(result, original) => Some(original.to_owned()),
-                // The host ends a read of a long file early.
+                // Only a whole line brings it back: a fragment may stand inside what replaced it.
+                Step::Read { result, .. } if has_numbered_line(result, original) => Some(original.to_owned()),
                 Step::Read { result, last_number } if line.number.or(Some(0)) <= *last_number => {
                     now.filter(|now| read_has(result, now))
                 }
-                Step::Read { .. } => now,
+                Step::Read { result, .. } => now.filter(|now| read_has(result, now) || !has_other_value(result, now)),
                 Step::Write(text) if has_line(text, original) => Some(original.to_owned()),
                 Step::Write(text) => now.filter(|now| has_line(text, now)),
                 Step::Replace(part) if has_line(part.new, original) => Some(original.to_owned()),
@@ -104,6 +110,26 @@ impl<'a> FileHistory<'a> {
         }
         now
     }
+}
+
+fn last_number_covered(read: &str) -> Option<usize> {
+    let last = read.lines().rev().find_map(|line| split_gutter(line).0)? as usize;
+    Some(if last < SHORT_READ_LINES && read.len() < SHORT_READ_BYTES { usize::MAX } else { last })
+}
+
+fn quotes(output: &str, line: &str) -> bool {
+    line.len() >= LEAST_QUOTED_BYTES && output.contains(line)
+}
+
+/// Whether a read sets a name that this text sets too, and never to the same value.
+fn has_other_value(read: &str, text: &str) -> bool {
+    let lines = read.lines().map(|line| split_gutter(line).1.trim());
+    let mut same_name = lines.filter(|line| line.find('=').is_some_and(|at| quotes(text, &line[..=at]))).peekable();
+    same_name.peek().is_some() && same_name.all(|line| !text.trim_end().ends_with(line))
+}
+
+fn has_numbered_line(read: &str, line: &str) -> bool {
+    read.contains(line) && read.lines().any(|other| split_gutter(other).1.trim() == line)
 }
 
 /// Whether the text has the file's name.

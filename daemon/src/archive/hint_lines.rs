@@ -98,7 +98,7 @@ impl<'a> HintLines<'a> {
         let change = fates.find(|(was, now)| now.as_deref() != Some(*was)).map(|(_, now)| now);
         // No call need have shown the file's whole line.
         let is_old =
-            change.is_some() || (line.in_file.is_none() && self.history.replaces_part(moment, followed, input));
+            change.is_some() || (line.in_file.is_none() && self.history.outdates_output(moment, followed, input));
         let old = if is_old { " (old)" } else { "" };
         let label = match line.label {
             Label::Numbered(number) => format!("{number}{old}"),

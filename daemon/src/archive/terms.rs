@@ -87,7 +87,7 @@ fn fit(text: &str, found: Range<usize>) -> Fit {
     // In JSON, the letter of an escaped line break or tab is no part of the name after it.
     let before = if ["\\n", "\\r", "\\t"].iter().any(|escape| before.ends_with(escape)) { "" } else { before };
     let has_hyphen = name.contains('-');
-    if !goes_on(name.chars().next(), before.chars().rev(), has_hyphen)
+    if !goes_on(name.chars().next(), before.chars().rev(), has_hyphen || name.contains('.'))
         && !goes_on(name.chars().next_back(), after.chars(), has_hyphen)
     {
         return Fit::Whole;
@@ -103,12 +103,12 @@ fn fit(text: &str, found: Range<usize>) -> Fit {
 
 /// Whether the characters beyond one edge of a match make it part of a longer name, such as `order_1234`, `1.2.3.4` or
 /// `web-api-v2`.
-fn goes_on(edge: Option<char>, mut beyond: impl Iterator<Item = char>, has_hyphen: bool) -> bool {
+fn goes_on(edge: Option<char>, mut beyond: impl Iterator<Item = char>, takes_hyphen: bool) -> bool {
     let in_name = |letter: char| letter == '_' || (letter.is_alphanumeric() && !is_unspaced(letter));
     let Some(edge) = edge.filter(|edge| in_name(*edge)) else { return false };
     match (beyond.next(), beyond.next()) {
         (Some('.'), Some(next)) => edge.is_ascii_digit() && next.is_ascii_digit(),
-        (Some('-'), Some(next)) => has_hyphen && in_name(next),
+        (Some('-'), Some(next)) => takes_hyphen && in_name(next),
         (next, _) => next.is_some_and(in_name),
     }
 }

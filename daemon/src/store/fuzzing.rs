@@ -64,7 +64,7 @@ pub fn pins(bytes: &[u8]) {
         store.pins("fork", None, &["t1"].into()).expect("another session's file is no concern of a fork");
         let mut extras = Extras::default();
         extras.pins = store.pins("s", None, &["t1"].into()).unwrap_or_default();
-        let call = Row::call("t1", "Read", json!({"file_path": "/src/a.rs"}));
+        let call = Row::call("t1", "show", json!({"path": "/src/a.rs"}));
         let rows = [Row::user("Read it."), call, Row::result("t1", "a line\n".repeat(50)), Row::assistant("Done.")];
         let options = Options { preserve_recent_messages: 1, ..Options::default() };
         let compaction = Compaction::with_extras(&rows, &options, Setting::default(), &extras);

@@ -12,7 +12,7 @@ pub use output_rows::{COMMAND_TAGS, NOTIFICATION_TAG};
 pub use reminders::{
     CLOSING_TAG, OPENING_TAG, PROMPT_CONTEXT, RESENT_REMINDERS, ROUTINE_REMINDERS, VERSIONED_REMINDERS,
 };
-pub use results::is_saved_tool_output;
+pub use results::{is_api_error, is_saved_tool_output};
 pub use tools::{TOOL_NAMES, loading_tools};
 pub use user_rows::is_summary;
 pub use versions::{FIRST_TO_KEEP_ROWS, OLDEST_SUPPORTED};

@@ -49,3 +49,8 @@ pub(crate) fn ends_report(line: &str) -> bool {
 pub(crate) fn is_remark_after_output(line: &str) -> bool {
     line.starts_with("Shell cwd was reset")
 }
+
+/// Whether this reply is Claude Code's own report of a failed request, whose words many sessions share.
+pub fn is_api_error(reply: &str) -> bool {
+    reply.starts_with("API Error")
+}
