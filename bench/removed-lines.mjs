@@ -44,7 +44,7 @@ export function removedLines(calls) {
 
 /**
  * The hint's lines that show a removed line and do not say so. Under a call that names no file, such as a search, the
- * line may follow a path and a number, and counts if the hint names its file or no other file has it.
+ * line may follow a path and a number. Without a path, it counts if the hint names its file or no other file has it.
  * @type {(hint: string, removed: Removed[]) => string[]}
  */
 export function shownAsCurrent(hint, removed) {
@@ -65,7 +65,11 @@ export function shownAsCurrent(hint, removed) {
     const isIt = ({ line, now }) =>
       line === bare || (start && line.startsWith(start) && !now.some((part) => part.includes(start)));
     const isNamed = ({ file }) => `${title}${text}`.includes(basename(file));
-    const isOfFile = (gone) => (path ? gone.file.startsWith(path) : isNamed(gone) || !gone.isElsewhere);
+    const printedPath = /^([^\s:…]+\.\w+):\d+:/.exec(text)?.[1];
+    const isOfFile = (gone) => {
+      if (path) return gone.file.startsWith(path);
+      return printedPath ? basename(printedPath) === basename(gone.file) : isNamed(gone) || !gone.isElsewhere;
+    };
     if (removed.some((gone) => isIt(gone) && isOfFile(gone))) wrong.push(shown);
   }
   return wrong;

@@ -1,7 +1,7 @@
 // Twenty shapes that a conversation can have, each at any size. Most of them strain one part of fjcd.
 
 import { randomBytes } from "node:crypto";
-import { assistant, call, filler, pair, result, user } from "../tests/support/rows.mjs";
+import { assistant, call, filler, pair, result, resultsOf, user } from "../tests/support/rows.mjs";
 
 /** @typedef {import("./material.mjs").Row} Row */
 /** @typedef {(bytes: number) => object[]} Shape Rows or messages whose JSON is about that long. */
@@ -22,12 +22,16 @@ const command = (id, output) => pair(`t${id}`, "Bash", { command: `./report ${id
 const read = (id, path) => pair(`t${id}`, "Read", { file_path: path }, code(`f${id}`, 55));
 
 /** @type {(work: Row[]) => Row[]} */
-const around = (work) => [
-  user("Do the work."),
-  ...command("named", `${filler("before", 20)}\n${NAME} = 3\n${filler("after", 20)}`),
-  ...work,
-  ...[1, 2, 3, 4].flatMap((turn) => [assistant(`Answer ${turn}.`), user(`Question ${turn}?`)]),
-];
+function around(work) {
+  // Any one call may be kept whole, so the name stands in every tenth too.
+  for (const result of resultsOf(work).filter((_, at) => at % 10 === 0)) result.text += `\n${NAME} = 2`;
+  return [
+    user("Do the work."),
+    ...command("named", `${filler("before", 20)}\n${NAME} = 3\n${filler("after", 20)}`),
+    ...work,
+    ...[1, 2, 3, 4].flatMap((turn) => [assistant(`Answer ${turn}.`), user(`Question ${turn}?`)]),
+  ];
+}
 /** @type {(bytesEach: number, make: (at: number) => Row[]) => Shape} */
 const repeated = (bytesEach, make) => (bytes) => around(many(bytes / bytesEach, make).flat());
 /** @type {(bytesEach: number, joint: string, make: (at: number) => string) => Shape} */
