@@ -20,7 +20,7 @@ jobs:
       - uses: actions/checkout@v4
       - uses: actions/setup-node@v4
         with:
-          node-version: 20
+          node-version: 22
       - run: rustup toolchain install 1.95 --profile default && rustup default 1.95
       - run: scripts/test
       - run: scripts/lint

@@ -1,13 +1,24 @@
-// The two ways to get the programs, each used after its source is gone.
+// The three ways to get the programs, each used after its source is gone.
 
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { cpSync, existsSync, mkdirSync, mkdtempSync, readdirSync, rmSync } from "node:fs";
+import { createHash } from "node:crypto";
+import {
+  cpSync,
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  statSync,
+  symlinkSync,
+} from "node:fs";
 import { homedir, tmpdir } from "node:os";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { test } from "node:test";
 import { machine } from "../install/machine.mjs";
-import { REPOSITORY } from "../support/sandbox.mjs";
+import { REPOSITORY, SYSTEM_PATH } from "../support/sandbox.mjs";
 
 /** Apart from the usual one, whose programs the other tests are running. */
 const TARGET = join(REPOSITORY, "target/packaging");
@@ -24,7 +35,7 @@ function checkout(t) {
     execFileSync("ln", ["-sfn", join(usual, name), join(cargo, name)]);
   }
   const env = { ...process.env, CARGO_HOME: cargo, CARGO_TARGET_DIR: TARGET, CARGO_PROFILE_DEV_OPT_LEVEL: "0" };
-  const run = (program, ...args) => execFileSync(program, args, { cwd: source, env, stdio: "pipe" });
+  const run = (program, ...args) => execFileSync(program, args, { cwd: source, env, stdio: "pipe", encoding: "utf8" });
 
   const listed = execFileSync("git", ["ls-files", "-z", "--cached", "--others", "--exclude-standard"], {
     cwd: REPOSITORY,
@@ -41,9 +52,22 @@ function checkout(t) {
   return { source, run, installed: join(root, "installed"), clones: join(cargo, "git") };
 }
 
+/** A folder with the system's programs, less Rust's. */
+function withoutRust(box) {
+  const folder = join(box.root, "system");
+  mkdirSync(folder);
+  const programs = SYSTEM_PATH.split(":").flatMap((from) => readdirSync(from).map((name) => [name, join(from, name)]));
+  for (const [name, path] of new Map(programs)) {
+    if (!/^(cargo|rust)/.test(name)) symlinkSync(path, join(folder, name));
+  }
+  return folder;
+}
+
 async function assertWorks(t, installed) {
   assert.deepEqual(readdirSync(join(installed, "bin")).sort(), ["fjc-hook", "fjcd"]);
   const box = await machine(t, { from: join(installed, "bin") });
+  box.env.PATH = box.env.PATH.replace(SYSTEM_PATH, withoutRust(box));
+  assert.notEqual((await box.run("/bin/sh", ["-c", "command -v cargo"])).code, 0);
   assert.equal((await box.fjcd(["install"])).code, 0);
   assert.equal(await box.session(), "pruned");
 }
@@ -61,5 +85,35 @@ test("an install from the output of cargo package", async (t) => {
   run("cargo", "package", "--no-verify", "--offline");
   run("scripts/install-crates", join(TARGET, "package"), "--offline", "--debug", "--root", installed);
   rmSync(source, { recursive: true });
+  await assertWorks(t, installed);
+});
+
+test("the release archive", async (t) => {
+  const { source, run, installed } = checkout(t);
+  const archive = run("env", "PROFILE=dev", "scripts/release-archive", "archives").trim();
+  const digest = createHash("sha256").update(readFileSync(archive)).digest("hex");
+  assert.equal(readFileSync(`${archive}.sha256`, "utf8"), `${digest}  ${basename(archive)}\n`);
+  const share = join(installed, "share");
+  mkdirSync(share, { recursive: true, mode: 0o700 });
+  run("tar", "-xzf", archive, "-C", installed, "--strip-components", "1");
+  rmSync(source, { recursive: true });
+
+  assert.equal(statSync(share).mode & 0o777, 0o700, "a folder that was there keeps its permissions");
+  const completions = [
+    "bash-completion/completions/fjcd",
+    "zsh/site-functions/_fjcd",
+    "fish/vendor_completions.d/fjcd.fish",
+  ];
+  for (const file of [...completions, "man/man1/fjcd.1", "man/man1/fjcd-compact.1"]) {
+    assert.match(readFileSync(join(share, file), "utf8"), /compact/, file);
+  }
+  if (process.platform === "linux") {
+    for (const program of ["fjcd", "fjc-hook"]) {
+      const headers = execFileSync("readelf", ["--program-headers", join(installed, "bin", program)], {
+        encoding: "utf8",
+      });
+      assert.doesNotMatch(headers, /INTERP/, `${program} is linked statically`);
+    }
+  }
   await assertWorks(t, installed);
 });
