@@ -1,10 +1,10 @@
 // Answers `/fjcd`.
 
 import type { CommandRunInput, CommandSpec, PluginOptions, SessionCompactInput } from "claude-code";
+import { sessionOf } from "./basic-host.ts";
 import { gather, type Outcome } from "./compact.ts";
 import { currentRows } from "./current.ts";
 import { ask, reasonOf } from "./daemon.ts";
-import { sessionOf } from "./gather.ts";
 import type { Host } from "./host.ts";
 import { checkedUndo } from "./invariants.ts";
 import { compactWith, type Step } from "./precompact.ts";
@@ -12,6 +12,7 @@ import { preview } from "./preview.ts";
 import { reportTurn } from "./turn.ts";
 import { rowForDaemon } from "./view.ts";
 import type { PinsRequest } from "./wire.ts";
+import { withoutControlCodes } from "./wording.ts";
 
 export const COMMAND: CommandSpec = {
   name: "fjcd",
@@ -38,9 +39,7 @@ let pinsLackCall = false;
 
 /** The text to show for the command. */
 export async function runCommand(host: Host, event: CommandRunInput, options: PluginOptions): Promise<string> {
-  const text = await answer(host, event, options).catch(reasonOf);
-  // It may quote the conversation.
-  return text.replace(/[^\P{Cc}\n]/gu, " ");
+  return withoutControlCodes(await answer(host, event, options).catch(reasonOf));
 }
 
 async function answer(host: Host, event: CommandRunInput, options: PluginOptions): Promise<string> {

@@ -1,15 +1,17 @@
 // One compaction: gather, ask, check, apply. Whatever goes wrong, the built-in summary runs.
 
 import type { PluginOptions, SessionCompactInput, SessionMessage } from "claude-code";
+import { sessionOf } from "./basic-host.ts";
 import { unknownBlocks } from "./blocks.ts";
 import { ask, reasonOf } from "./daemon.ts";
-import { contextOf, dataRulesOf, optionsOf, sessionOf } from "./gather.ts";
+import { contextOf, dataRulesOf, optionsOf } from "./gather.ts";
 import type { Host } from "./host.ts";
 import { imageFields } from "./images.ts";
 import { type Asked, checkedHistory, checkedNewest } from "./invariants.ts";
 import { findNotifications } from "./machine-output.ts";
 import { rowForDaemon, viewOf } from "./view.ts";
 import { type CompactRequest, DEFAULT_PRESERVE_RECENT_MESSAGES, type Options } from "./wire.ts";
+import { asToast } from "./wording.ts";
 
 export type Outcome = {
   /** The new history. Without one the summary has to run. */
@@ -160,9 +162,7 @@ async function archiveOnly(host: Host, request: Request, { archive }: Options): 
 }
 
 export function showToast(host: Host, text: string): void {
-  const line = String(text)
-    .replace(/\p{Cc}+/gu, " ")
-    .slice(0, 400);
+  const line = asToast(text);
   try {
     host.ui.toast(line, { timeoutMs: 8_000 });
     host.ui.log(line, { to: "debug" });

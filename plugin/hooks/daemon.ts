@@ -1,6 +1,6 @@
 // Reaches the daemon: through fjc-hook, which starts and replaces it, or straight over the socket.
 
-import type { Host } from "./host.ts";
+import type { BasicHost } from "./basic-host.ts";
 import { withMediaThatFits } from "./images.ts";
 import { type CompactRequest, MAX_REQUEST_BYTES, type Routes } from "./wire.ts";
 
@@ -9,7 +9,7 @@ const SOCKET_TIMEOUT_MS = 150_000;
 /** The most that `$.http.fetch` sends. */
 const SOCKET_CHARS = 4 << 20;
 /** Within the daemon's limit, with room for characters that take several bytes. */
-const PROGRAM_CHARS = MAX_REQUEST_BYTES / 2;
+export const PROGRAM_CHARS = MAX_REQUEST_BYTES / 2;
 
 /** Asked at every turn, so they spare the start of a process while a daemon answers. */
 const FREQUENT_ROUTES: (keyof Routes)[] = ["turn", "hint"];
@@ -22,7 +22,7 @@ type Exit = { code: number | null; stdout: string; stderr: string };
 
 /** The answer of a route. It throws an error whose message a person can act on. */
 export async function ask<R extends keyof Routes>(
-  host: Host,
+  host: BasicHost,
   route: R,
   request: Routes[R]["request"],
 ): Promise<Routes[R]["answer"]> {
@@ -48,13 +48,13 @@ export async function ask<R extends keyof Routes>(
 
 export const reasonOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
 
-async function stateFolder(host: Host): Promise<string> {
+async function stateFolder(host: BasicHost): Promise<string> {
   knownStateFolder ??= (await host.env.fjcdHome()) || `${await host.env.home()}/.local/state/fjcd`;
   return knownStateFolder;
 }
 
 /** Where `fjcd install` recorded it, else on PATH. */
-async function hookProgram(host: Host, state: string): Promise<string> {
+async function hookProgram(host: BasicHost, state: string): Promise<string> {
   try {
     const { hook } = JSON.parse(await host.fs.read(`${state}/install.json`));
     return (await host.fs.exists(hook)) ? hook : "fjc-hook";
@@ -64,7 +64,7 @@ async function hookProgram(host: Host, state: string): Promise<string> {
 }
 
 /** `$.process.run` would cut the answer at 4 MiB. */
-async function run(host: Host, argv: string[], input: string): Promise<Exit> {
+async function run(host: BasicHost, argv: string[], input: string): Promise<Exit> {
   const output = { stdout: "", stderr: "" };
   const child = host.process.spawn({ argv, input });
   for (;;) {
@@ -74,7 +74,13 @@ async function run(host: Host, argv: string[], input: string): Promise<Exit> {
   }
 }
 
-async function overSocket(host: Host, state: string, route: string, body: string, timeoutMs: number): Promise<Exit> {
+async function overSocket(
+  host: BasicHost,
+  state: string,
+  route: string,
+  body: string,
+  timeoutMs: number,
+): Promise<Exit> {
   const init = { method: "POST", body, socketPath: `${state}/fjcd.sock`, timeoutMs };
   const { ok, text } = await host.http.fetch(`http://fjcd/v1/${route}`, init);
   return { code: ok ? 0 : 1, stdout: text, stderr: ok ? "" : JSON.parse(text).error };

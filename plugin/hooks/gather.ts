@@ -56,8 +56,3 @@ export async function contextOf(host: Host, known?: Limits): Promise<Context> {
     cache: promptCache && { isWarm: promptCache.isWarm, ttl: promptCache.ttl },
   };
 }
-
-export async function sessionOf(host: Host): Promise<{ sessionId: string; project: string }> {
-  const [sessionId, project] = await Promise.all([host.session.id(), host.session.root()]);
-  return { sessionId, project };
-}

@@ -1,6 +1,6 @@
 // The checks on hidden content: what the model sees beyond the rows, and loses with the row that carries it.
 
-import type { SessionMessage } from "claude-code";
+import type { SessionMessage } from "./shapes.ts";
 import {
   CLOSING_TAG,
   OPENING_TAG,

@@ -1,6 +1,6 @@
 // Images and documents: to the daemon, which weighs and archives them, and from its archive back to Claude.
 
-import type { ApiContentBlock, ApiMessage } from "claude-code";
+import type { ApiContentBlock, ApiMessage } from "./shapes.ts";
 import { type CompactRequest, MAX_MEDIA_BYTES, MAX_MEDIA_BYTES_PER_COMPACTION, type Media } from "./wire.ts";
 
 type Source = { type?: string; media_type?: string; data?: string };
@@ -49,9 +49,14 @@ export function withMediaThatFits(request: CompactRequest, maxChars: number): Co
   return { ...request, media };
 }
 
+/** The archived files that a model can be shown. */
+export const shownImages = (media: readonly Media[]): (Media & { data: string })[] =>
+  media.flatMap(({ data, ...file }) => (data && SHOWN_TYPES.includes(file.mediaType) ? [{ ...file, data }] : []));
+
 /** The content blocks that show archived images to Claude. */
 export function imageBlocks(media: readonly Media[]): ApiContentBlock[] {
-  return media
-    .filter(({ data, mediaType }) => data && SHOWN_TYPES.includes(mediaType))
-    .map(({ data, mediaType }) => ({ type: "image", source: { type: "base64", media_type: mediaType, data } }));
+  return shownImages(media).map(({ data, mediaType }) => ({
+    type: "image",
+    source: { type: "base64", media_type: mediaType, data },
+  }));
 }

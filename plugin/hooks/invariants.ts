@@ -1,8 +1,8 @@
 // Checks an answer before it replaces a history, so that a faulty daemon costs a summary and never a conversation.
 
-import type { SessionMessage, ToolResultSummary, ToolUseSummary } from "claude-code";
 import { isRestored, keepsHidden, restoresOnlyHidden, wellFormed } from "./hidden.ts";
 import { followsItsCommand, isShortened } from "./machine-output.ts";
+import type { SessionMessage, ToolResultSummary, ToolUseSummary } from "./shapes.ts";
 import { type Kept, LOADING_TOOLS, NOT_TYPED, type Row, type Seen } from "./wire.ts";
 
 type Rows = readonly SessionMessage[];
@@ -12,26 +12,40 @@ export type Asked = { messages: Row[]; host: { view: Seen[] } };
 type Pair = { calls: ToolUseSummary[]; results: ToolResultSummary[] };
 
 /** The history that the answer stands for. Untouched rows are the very objects that the host gave, as it requires. */
-export function checkedHistory(before: Rows, messages: unknown, request: Asked, newest: number): Rows {
+export function checkedHistory<R extends SessionMessage>(
+  before: readonly R[],
+  messages: unknown,
+  request: Asked,
+  newest: number,
+): R[] {
   return checked(before, messages, (after) => findDamage(before, after, request, newest));
 }
 
 /** Like `checkedHistory`, for an answer that takes a prune back. */
-export function checkedUndo(before: Rows, messages: unknown, request: Asked): Rows {
+export function checkedUndo<R extends SessionMessage>(before: readonly R[], messages: unknown, request: Asked): R[] {
   return checked(before, messages, (after) => findUndoDamage(before, after, request));
 }
 
-function checked(before: Rows, messages: unknown, damageOf: (after: Rows) => string | undefined): Rows {
+function checked<R extends SessionMessage>(
+  before: readonly R[],
+  messages: unknown,
+  damageOf: (after: Rows) => string | undefined,
+): R[] {
   const slots = Array.isArray(messages) ? messages : [];
   const after: unknown[] = slots.map((slot) => (typeof slot === "number" ? before[slot] : slot));
-  if (after.length === 0 || !after.every(isRow)) throw new Error("the daemon's answer is no conversation");
+  if (after.length === 0 || !after.every(isRow<R>)) throw new Error("the daemon's answer is no conversation");
   const damage = damageOf(after);
   if (damage) throw new Error(`the daemon's answer ${damage}`);
   return after;
 }
 
 /** The rows that are to follow a summary of the oldest part. Together with that part, they have to pass as a prune. */
-export function checkedNewest(before: Rows, { after, messages }: Kept, request: Asked, newest: number): Rows {
+export function checkedNewest<R extends SessionMessage>(
+  before: readonly R[],
+  { after, messages }: Kept,
+  request: Asked,
+  newest: number,
+): R[] {
   const older = Array.from(before.slice(0, after), (_, at) => at);
   const kept = checkedHistory(before, [...older, ...messages], request, newest).slice(older.length);
   const keptIds = pairsOf(kept);
@@ -80,7 +94,7 @@ function findHiddenDamage(before: Rows, after: Rows, uncut: Rows, request: Asked
   return undefined;
 }
 
-function isRow(value: unknown): value is SessionMessage {
+function isRow<R extends SessionMessage>(value: unknown): value is R {
   const row = value as SessionMessage | undefined;
   const hasParts = typeof row?.text === "string" && Array.isArray(row.toolUses);
   return hasParts && ["user", "assistant"].includes(row.role) && row.toolResults !== null;

@@ -1,7 +1,7 @@
 // Finds the user rows that hold a program's output, and checks that a prune did nothing to them but shorten them.
 
-import type { ApiContentBlock, ApiMessage, SessionMessage } from "claude-code";
 import { wellFormed } from "./hidden.ts";
+import type { ApiContentBlock, ApiMessage, SessionMessage } from "./shapes.ts";
 import { CLOSING_TAG, COMMAND_TAGS, GUARD, NOT_TYPED, NOTIFICATION_TAG, OPENING_TAG } from "./wire.ts";
 
 type Rows = readonly SessionMessage[];

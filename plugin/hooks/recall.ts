@@ -1,15 +1,12 @@
-// Getting archived text back to Claude: when it asks, and when a prompt names something that is gone.
+// Getting archived text back to the model: when it asks, and when a prompt names something that is gone.
 
-import type { ApiContentBlock, ApiMessage, SessionMessage, ToolSpec } from "claude-code";
+import { type BasicHost, sessionOf } from "./basic-host.ts";
 import { ask, reasonOf } from "./daemon.ts";
-import { sessionOf } from "./gather.ts";
-import type { Host } from "./host.ts";
 import { imageBlocks } from "./images.ts";
-import { MARK_CHARS, RECALL_TOOL, type Scope, SEARCHABLE, type ToolRequest, type ToolUse } from "./wire.ts";
+import type { ApiContentBlock, ApiMessage, SessionMessage } from "./shapes.ts";
+import { MARK_CHARS, RECALL_TOOL, type Scope, SEARCHABLE, type Text, type ToolRequest, type ToolUse } from "./wire.ts";
 
-export const TOOL: ToolSpec = {
-  // The host puts this prefix before the name of a plugin's tool.
-  name: RECALL_TOOL.replace("mcp__fjcd__", ""),
+export const RECALL = {
   description:
     `Fetches old tool calls that fjcd cut from this conversation. Where a note says \`[… cut: ${RECALL_TOOL} REF]\`, ` +
     "pass that `ref` for the exact original, images too, instead of running the tool again. With only `query`, searches all that " +
@@ -25,9 +22,6 @@ export const TOOL: ToolSpec = {
       page: { type: "integer" },
     },
   },
-  isDeferred: false,
-  isReadOnly: true,
-  isConcurrencySafe: true,
 };
 
 /** Under 100 ms, with some left for the host's own steps. */
@@ -36,7 +30,7 @@ const HINT_WITHIN_MS = 85;
 const scopes = new Map<string, Promise<Scope>>();
 
 /** Marks only matter until a session's own first compaction, so they are read once, unless that fails. */
-export async function scopeOf(host: Host): Promise<Scope> {
+export async function scopeOf(host: BasicHost): Promise<Scope> {
   const session = await sessionOf(host);
   const read = async (): Promise<Scope> => ({ ...session, marks: marksOf(await host.session.rows()) });
   const scope = scopes.get(session.sessionId) ?? read();
@@ -58,30 +52,39 @@ function marksOf(rows: SessionMessage[]): string[] {
   );
 }
 
-export async function answerTool(
-  host: Host,
-  call: Record<string, unknown>,
-): Promise<{ result: string | ApiContentBlock[] } | { deny: string }> {
+/** Answers the tool. A failure is thrown: the model gets it as an error, and cannot take it for what the archive holds. */
+export async function recall(host: BasicHost, call: Record<string, unknown>): Promise<Text> {
   // The daemon checks the types, and names what the model got wrong.
   const { ref, query, lines, input, page, scope } = call as ToolRequest;
   try {
     const request = { ...(await scopeOf(host)), ref, query, lines: lines?.toString(), input: input === true, page };
-    const { text, media } = await ask(host, "tool", { ...request, scope });
+    return await ask(host, "tool", { ...request, scope });
+  } catch (error) {
+    throw new Error(`fjcd could not answer: ${reasonOf(error)}`);
+  }
+}
+
+/** Like `recall`, in the form that Claude Code takes. */
+export async function answerTool(
+  host: BasicHost,
+  call: Record<string, unknown>,
+): Promise<{ result: string | ApiContentBlock[] } | { deny: string }> {
+  try {
+    const { text, media } = await recall(host, call);
     const images = imageBlocks(media ?? []);
     return { result: images.length > 0 ? [{ type: "text", text }, ...images] : text };
   } catch (error) {
-    // Claude gets this as an error, and so cannot take it for what the archive holds.
-    return { deny: `fjcd could not answer: ${reasonOf(error)}` };
+    return { deny: reasonOf(error) };
   }
 }
 
 /** Archived lines that a prompt names, if they can be had at once. */
-export async function hintFor(host: Host, prompt: string): Promise<string | undefined> {
+export async function hintFor(host: BasicHost, prompt: string): Promise<string | undefined> {
   const late = host.clock.sleep(HINT_WITHIN_MS).then(() => undefined);
   return Promise.race([lookUp(host, prompt), late]).catch(() => undefined);
 }
 
-async function lookUp(host: Host, prompt: string): Promise<string | undefined> {
+async function lookUp(host: BasicHost, prompt: string): Promise<string | undefined> {
   const request = { ...(await scopeOf(host)), prompt };
   const { text, terms } = await ask(host, "hint", request);
   if (!text) return undefined;

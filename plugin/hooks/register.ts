@@ -1,6 +1,6 @@
 // Wires fjcd into Claude Code. Policy is the daemon's; the plugin holds only what needs `$`.
 
-import type { EngineInterface, PluginOptions, Register } from "claude-code";
+import type { EngineInterface, PluginOptions, Register, ToolSpec } from "claude-code";
 import { COMMAND, runCommand, showPinsFirstCall } from "./commands.ts";
 import { prune, rowsToSummarise } from "./compact.ts";
 import { ask } from "./daemon.ts";
@@ -9,9 +9,18 @@ import { refusalOf } from "./guard.ts";
 import type { Host } from "./host.ts";
 import { startIdleSpell } from "./idle.ts";
 import { pruneAfterHooks, startCompaction } from "./precompact.ts";
-import { answerTool, hintFor, scopeOf, TOOL } from "./recall.ts";
+import { answerTool, hintFor, RECALL, scopeOf } from "./recall.ts";
 import { readAhead, reportTurn } from "./turn.ts";
 import { RECALL_TOOL, VERSION } from "./wire.ts";
+
+const TOOL: ToolSpec = {
+  ...RECALL,
+  // The host puts this prefix before the name of a plugin's tool.
+  name: RECALL_TOOL.replace("mcp__fjcd__", ""),
+  isDeferred: false,
+  isReadOnly: true,
+  isConcurrencySafe: true,
+};
 
 export const register: Register = (on, options) => {
   let isInteractive = false;

@@ -1,8 +1,9 @@
 // Reports the context's size to the daemon, which says when to compact.
 
 import type { PluginOptions } from "claude-code";
+import { sessionOf } from "./basic-host.ts";
 import { ask } from "./daemon.ts";
-import { contextOf, type Limits, limitsOf, optionsOf, sessionOf } from "./gather.ts";
+import { contextOf, type Limits, limitsOf, optionsOf } from "./gather.ts";
 import type { Host } from "./host.ts";
 import type { TurnRequest } from "./wire.ts";
 

@@ -1,6 +1,6 @@
 // Shapes a conversation for the daemon: its rows with one copy of each result, and what the model sees beyond them.
 
-import type { ApiContentBlock, ApiMessage, SessionMessage } from "claude-code";
+import type { ApiContentBlock, ApiMessage, SessionMessage } from "./shapes.ts";
 import { LOADING_TOOLS, type Row, type Seen } from "./wire.ts";
 
 /** A result stands in a row up to four times, and its record can hold whole files. */

@@ -1,0 +1,113 @@
+// Prunes at the end of a turn, ahead of pi's threshold. When that fails, pi's own summary runs in its time.
+
+import type {
+  ContextEditEntryDraft,
+  ExtensionAPI,
+  ExtensionContext,
+  SessionBeforeCompactEvent,
+  TurnEndEvent,
+} from "@earendil-works/pi-coding-agent";
+import { sessionOf } from "../plugin/hooks/basic-host.ts";
+import { ask, reasonOf } from "../plugin/hooks/daemon.ts";
+import { asToast } from "../plugin/hooks/wording.ts";
+import { type Conversation, readConversation } from "./conversation.ts";
+import { dropThinking, replyInProgress } from "./edits.ts";
+import { contextOf, gather, optionsOf, type Request } from "./gather.ts";
+import { conversationOf, hostOf } from "./host.ts";
+import { prune } from "./prune.ts";
+
+const WHY_NO_PRUNE: Record<SessionBeforeCompactEvent["reason"], string> = {
+  manual: "in pi, /compact always summarises, and /fjcd prune prunes",
+  threshold: "the context filled up before a turn had ended",
+  overflow: "the model refused the context as too long",
+};
+
+/** What one session remembers between turns. pi loads the extension anew for each session. */
+export class Compactions {
+  #pi: ExtensionAPI;
+  #requests = 0;
+  /** Why the last attempt to prune failed. */
+  #failure?: string;
+  /** The reply that the last prune had to leave as it was, thinking and all. */
+  #sparedReply?: string;
+  /** The line to follow the summary that is being written. */
+  #notice?: string;
+
+  constructor(pi: ExtensionAPI) {
+    this.#pi = pi;
+  }
+
+  /** Returns whether a prune is due. */
+  async report(ctx: ExtensionContext, passive: boolean): Promise<boolean> {
+    const host = hostOf(ctx);
+    const context = { ...contextOf(this.#pi, ctx), requests: this.#requests };
+    const turn = { ...(await sessionOf(host)), context, passive, options: optionsOf(this.#pi) };
+    const { compact } = await ask(host, "turn", turn);
+    // Past its threshold pi summarises next, so this is the last chance.
+    return compact || (!passive && (context.tokens ?? 0) > (context.threshold ?? Infinity));
+  }
+
+  async afterTurn(event: TurnEndEvent, ctx: ExtensionContext): Promise<ContextEditEntryDraft[]> {
+    this.#requests += 1;
+    if (event.outcome === "aborted") return [];
+    const spared = this.#sparedReply;
+    this.#sparedReply = undefined;
+    const edits = await this.#pruneIfDue(event, ctx);
+    if (spared === undefined || edits.some(({ targetId }) => targetId === spared)) return edits;
+    const reply = readConversation(event.context.contextEntries).editable.find(({ entryId }) => entryId === spared);
+    const edit = reply?.kind === "reply" && dropThinking(reply);
+    return edit ? [...edits, edit] : edits;
+  }
+
+  async #pruneIfDue(event: TurnEndEvent, ctx: ExtensionContext): Promise<ContextEditEntryDraft[]> {
+    try {
+      if (!(await this.report(ctx, event.outcome !== "completed"))) return [];
+      const conversation = readConversation(event.context.contextEntries);
+      const { edits, toast } = await prune(hostOf(ctx), conversation, this.#gather(ctx, conversation));
+      this.#failure = undefined;
+      this.#sparedReply = replyInProgress(conversation.editable)?.entryId;
+      ctx.ui.notify(asToast(toast), "info");
+      return edits;
+    } catch (error) {
+      if (ctx.signal?.aborted) return [];
+      // Later turns try again, and only the first failure in a row is shown.
+      if (this.#failure === undefined)
+        warn(ctx, `fjcd cannot prune, and leaves it to pi's summary: ${reasonOf(error)}`);
+      this.#failure = reasonOf(error);
+      return [];
+    }
+  }
+
+  #gather(ctx: ExtensionContext, conversation: Conversation): Request {
+    const request = gather(this.#pi, ctx, conversation, "plugin");
+    return { ...request, context: { ...request.context, requests: this.#requests } };
+  }
+
+  /** Says why the summary runs, and has the conversation archived. */
+  async beforeSummary(event: SessionBeforeCompactEvent, ctx: ExtensionContext): Promise<void> {
+    const isManual = event.reason === "manual";
+    const reason = (!isManual && this.#failure) || WHY_NO_PRUNE[event.reason];
+    this.#notice = undefined;
+    try {
+      const request = gather(this.#pi, ctx, conversationOf(ctx), isManual ? "manual" : "auto");
+      // Only `archive` goes along: another option may be the fault.
+      const options = { archive: request.options.archive };
+      const answer = await ask(hostOf(ctx, event.signal), "compact", { ...request, options, fallback: reason });
+      this.#notice = answer.notice ?? undefined;
+      warn(ctx, `fjcd fell back to pi's summary: ${answer.reason}`);
+    } catch (error) {
+      if (!event.signal.aborted) warn(ctx, `fjcd fell back to pi's summary, and archived nothing: ${reasonOf(error)}`);
+    }
+  }
+
+  afterSummary(): void {
+    const content = this.#notice;
+    this.#notice = undefined;
+    this.#failure = undefined;
+    if (content) this.#pi.sendMessage({ customType: "fjcd", content, display: false }, { triggerTurn: false });
+  }
+}
+
+function warn(ctx: ExtensionContext, text: string): void {
+  ctx.ui.notify(asToast(text), "warning");
+}

@@ -1,0 +1,77 @@
+// Collects from pi what the daemon needs to know.
+
+import {
+  type ExtensionAPI,
+  type ExtensionContext,
+  estimateTokens,
+  SettingsManager,
+  VERSION,
+} from "@earendil-works/pi-coding-agent";
+import { PROGRAM_CHARS } from "../plugin/hooks/daemon.ts";
+import { imageFields, withMediaThatFits } from "../plugin/hooks/images.ts";
+import type { Asked } from "../plugin/hooks/invariants.ts";
+import { rowForDaemon, viewOf } from "../plugin/hooks/view.ts";
+import type { CompactRequest, Context, Options, Trigger } from "../plugin/hooks/wire.ts";
+import type { Conversation } from "./conversation.ts";
+
+export type Request = CompactRequest & Asked & { options: Options };
+
+/** The name tells the daemon that this is no version of Claude Code. */
+export const HOST_VERSION = `pi ${VERSION}`;
+
+/** `fjcd` in pi's settings. The daemon checks the values, and names one that is wrong. */
+export function optionsOf(pi: ExtensionAPI): Options & { autoRecall?: boolean } {
+  const settings = pi.getSettings();
+  const set = ("fjcd" in settings && settings.fjcd) || {};
+  const ownKey = typeof set === "object" && "apiKey" in set && typeof set.apiKey === "string" ? set.apiKey.trim() : "";
+  const apiKey = ownKey || (process.env.TYPESAFE_API_KEY ?? "").trim();
+  // pi decides what its summary replaces, and does not let the output of a `!` command be edited.
+  return { ...set, apiKey, summarise: "all", cutMachineOutput: false };
+}
+
+/** `tokens` includes pi's estimate of what came after the last reply. */
+export function contextOf(pi: ExtensionAPI, ctx: ExtensionContext): Context {
+  const { tokens, contextWindow: window = 0 } = ctx.getContextUsage() ?? {};
+  const { enabled, reserveTokens } = SettingsManager.inMemory(pi.getSettings()).getCompactionSettings(ctx.model);
+  const system = ctx.sessionManager.buildSessionProjection().messages.filter(({ role }) => role === "system");
+  const threshold = enabled && window > reserveTokens ? window - reserveTokens : undefined;
+  return { tokens, window, threshold, overhead: tokensIn(system) };
+}
+
+export function gather(pi: ExtensionAPI, ctx: ExtensionContext, conversation: Conversation, trigger: Trigger): Request {
+  const { rows, apiForm, attached } = conversation;
+  const request = {
+    sessionId: ctx.sessionManager.getSessionId(),
+    project: ctx.cwd,
+    trigger,
+    byIndex: true,
+    options: optionsOf(pi),
+    context: atLastReply(contextOf(pi, ctx), ctx),
+    media: imageFields(apiForm).media,
+    // What is marked so is never sent to Jev.
+    messages: rows.map((row) => ({ ...rowForDaemon(row), isMeta: attached.has(row) || undefined })),
+  };
+  // The daemon leaves a reply alone if one of its results is missing from the view. No prompt hides anything in pi.
+  const staying = new Set([...conversation.needed, ...withUnarchivedImage(request)]);
+  const view = viewOf(rows, apiForm).filter(
+    (seen) => seen.kind === "reply" || (seen.kind === "result" && !staying.has(seen.id)),
+  );
+  return { ...request, host: { version: HOST_VERSION, view } };
+}
+
+/** The daemon adds what came after the last reply itself. */
+function atLastReply(context: Context, ctx: ExtensionContext): Context {
+  const { messages } = ctx.sessionManager.buildSessionProjection();
+  const since = messages.slice(messages.findLastIndex(({ role }) => role === "assistant") + 1);
+  return { ...context, tokens: context.tokens && Math.max(0, context.tokens - tokensIn(since)) };
+}
+
+/** The calls whose result has an image that is past the archive's limits. */
+function withUnarchivedImage(request: CompactRequest): string[] {
+  if (request.options?.archive === false) return [];
+  const sent = withMediaThatFits(request, PROGRAM_CHARS).media ?? [];
+  return (request.media ?? []).flatMap(({ toolUseId }, at) => (toolUseId && !sent[at]?.data ? [toolUseId] : []));
+}
+
+const tokensIn = (messages: Parameters<typeof estimateTokens>[0][]): number =>
+  messages.reduce((sum, message) => sum + estimateTokens(message), 0);

@@ -1,0 +1,44 @@
+// pi with the extension, a scripted model, and files for it to read.
+
+import { reply, scriptedModel, think, use } from "../support/model.mjs";
+import { Pi, preparePi } from "../support/pi.mjs";
+import { filler } from "../support/rows.mjs";
+import { sandbox } from "../support/sandbox.mjs";
+
+/** Past fjcd's trigger, and under pi's threshold of 83,616. */
+export const DUE = 65_000;
+export const PAST_THRESHOLD = 90_000;
+
+export async function scene(t, { settings, box = sandbox(t), ...options } = {}) {
+  const model = await scriptedModel(t);
+  preparePi(box, model, settings);
+  const read = (name) => {
+    box.write(name, filler(name, 200));
+    return use("read", { path: name });
+  };
+  return {
+    box,
+    model,
+    read,
+    pi: new Pi(box, options),
+    /** Scripts a reply for each name, with thinking and a read, and returns the calls. */
+    reads(...names) {
+      const calls = names.map(read);
+      model.script.push(...calls.map((call) => reply(think(`About ${call.input.path}`), call)));
+      return calls;
+    },
+    /** pi asks for a summary with no tools. */
+    summaries: () => model.all("side"),
+  };
+}
+
+export const names = (prefix, count) => Array.from({ length: count }, (_, at) => `${prefix}${at}.txt`);
+
+/** A reply that reports this size of the context. */
+export const at = (tokens, ...blocks) => ({ ...reply(...blocks), tokens });
+
+/** A call that was shortened, with the reference in its note. */
+export function shortened(sent, calls) {
+  const noted = calls.map((call) => ({ call, ref: /mcp__fjcd__recall (\w{12})/.exec(sent.resultOf(call) ?? "")?.[1] }));
+  return noted.find(({ ref }) => ref);
+}
