@@ -7,6 +7,7 @@ use std::sync::LazyLock;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::hosts::Tools;
 use crate::machine_output::MachineOutput;
 
 /// What a summary replaces when a prune cannot make room.
@@ -57,6 +58,8 @@ pub struct Extras {
     pub(crate) follows_summary: bool,
     /// Calls that match one of these stay whole, outside the budget.
     pub pins: Vec<Pin>,
+    /// Describes the tools that fjcd does not know by their names.
+    pub tools: Tools,
 }
 
 /// Names the calls that no prune may cut. The daemon stores its JSON, so no name in it may change.

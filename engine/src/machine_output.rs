@@ -51,7 +51,7 @@ impl MachineOutput {
 
     pub(crate) fn info(&self) -> CallInfo<'_> {
         let kind = if self.is_notification { CallKind::Delegate } else { CallKind::CommandOutput };
-        CallInfo { kind, path: None, file: None, target: &self.about }
+        CallInfo::without_input(kind, &self.about)
     }
 
     /// The row's text with what is left of the output.

@@ -1,7 +1,7 @@
 //! The paths and methods that earlier releases offered, for what now lives elsewhere.
 
+use crate::hosts::classify;
 pub use crate::hosts::claude_code::ROUTINE_REMINDERS as ROUTINE;
-use crate::hosts::claude_code::tools::path_of;
 pub use crate::hosts::target_of;
 use crate::row::ToolUse;
 
@@ -18,11 +18,11 @@ pub mod voice {
 impl ToolUse {
     /// The file or folder that the call names.
     pub fn path(&self) -> Option<&str> {
-        path_of(&self.input)
+        classify(&self.tool, &self.input).path
     }
 
     /// What the call is about: its command, pattern, address or path.
     pub fn target(&self) -> &str {
-        target_of(&self.input)
+        classify(&self.tool, &self.input).target
     }
 }

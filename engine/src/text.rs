@@ -83,6 +83,24 @@ pub fn strings(value: &Value) -> Vec<(&str, &str)> {
     found
 }
 
+/// A tool's name or a key, less its case and separators.
+pub(crate) fn plain_name(name: &str) -> impl Iterator<Item = char> {
+    name.chars().filter(|letter| !matches!(letter, '_' | '-')).map(|letter| letter.to_ascii_lowercase())
+}
+
+/// Whether two names differ at most in case and separators, as `filePath` and `file_path` do.
+pub(crate) fn is_same_name(one: &str, other: &str) -> bool {
+    plain_name(one).eq(plain_name(other))
+}
+
+/// An object's fields that have one of these keys in any spelling and are not null, in the order of `keys`.
+pub(crate) fn values_under<'a>(object: &'a Value, keys: &[&str]) -> impl Iterator<Item = (&'a str, &'a Value)> {
+    keys.iter().filter_map(move |wanted| {
+        let mut fields = object.as_object()?.iter();
+        fields.find(|(key, value)| is_same_name(key, wanted) && !value.is_null()).map(|(key, value)| (&**key, value))
+    })
+}
+
 /// A copy of a value with each string replaced, in the order of [`strings`].
 pub(crate) fn map_strings(value: &Value, replace: &mut impl FnMut(&str) -> String) -> Value {
     match value {

@@ -3,7 +3,7 @@
 
 import { GUARD, RECALL_TOOL } from "./wire.ts";
 
-/** A host's names for its tools and for the keys of their inputs. */
+/** Names of tools and of their inputs' keys, in any case and with any separators. `GUARD.tools` has all that fjcd knows. */
 export type ToolNames = typeof GUARD.tools;
 /** Gives a file's text, and rejects if there is none. */
 export type ReadFile = (path: string) => Promise<string>;
@@ -19,15 +19,16 @@ export async function checkCall(
   readFile: ReadFile,
   names: ToolNames,
 ): Promise<string | undefined> {
+  const isEdit = isAmong(tool, names.editing);
   const replaced: string[] = [];
   const written: string[] = [];
   for (const [key, text] of stringsIn("", input)) {
-    const found = key === names.oldTextKey && names.editing.includes(tool) ? replaced : written;
+    const found = isEdit && isAmong(key, names.oldTextKeys) ? replaced : written;
     for (const marker of findMarkers(text)) found.push(marker);
   }
   // An edit only succeeds if its old text is in the file, so it may reword the markers that it takes out.
   if (written.length <= replaced.length || onlyLooks(tool, input, names)) return undefined;
-  const path = names.pathKeys.map((key) => input[key]).find((value) => typeof value === "string");
+  const path = firstString(input, names.pathKeys);
   const file = path === undefined ? "" : await readFile(path).catch(() => "");
   const held = new Set([...replaced, ...findMarkers(file)]);
   const marker = written.find((candidate) => !held.has(candidate));
@@ -52,7 +53,18 @@ function* stringsIn(key: string, value: unknown): Generator<[string, string]> {
 }
 
 function onlyLooks(tool: string, input: Input, names: ToolNames): boolean {
-  if (tool !== names.shell) return tool === RECALL_TOOL || names.looking.includes(tool);
-  const command = input[names.commandKey];
-  return typeof command === "string" && SEARCH.test(command);
+  if (!isAmong(tool, names.shells)) return tool === RECALL_TOOL || isAmong(tool, names.looking);
+  return SEARCH.test(firstString(input, names.commandKeys) ?? "");
+}
+
+/** Whether a list has this name, whatever its case and separators. */
+export function isAmong(name: string, names: string[]): boolean {
+  const plain = (text: string): string => text.replace(/[_-]/g, "").toLowerCase();
+  return names.map(plain).includes(plain(name));
+}
+
+function firstString(input: Input, keys: string[]): string | undefined {
+  const under = (wanted: string): unknown =>
+    Object.entries(input).find(([key, value]) => isAmong(key, [wanted]) && value !== null)?.[1];
+  return keys.map(under).find((value) => typeof value === "string");
 }

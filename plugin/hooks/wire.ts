@@ -22,12 +22,61 @@ export const GUARD = {
   refusal:
     "fjcd refused this call, and nothing was written or run. Its input holds `{marker}`, which is a placeholder and not text: fjcd puts such markers where it shortens the old calls of a conversation. The calls that really ran were whole. Make this call again with all of its text written out. To get an earlier call's text, call mcp__fjcd__recall with the `ref` from the marker or from that call's note, and `input: true`; or read the file. If the user asked for this very line, tell them that they have to add it by hand; a file that already holds it can be edited as usual.",
   tools: {
-    looking: ["Read", "Grep", "Glob", "LS", "ToolSearch", "AskUserQuestion"],
-    editing: ["Edit", "MultiEdit"],
-    oldTextKey: "old_string",
-    shell: "Bash",
-    commandKey: "command",
-    pathKeys: ["file_path", "notebook_path", "path"],
+    looking: [
+      "Read",
+      "Grep",
+      "Glob",
+      "LS",
+      "AskUserQuestion",
+      "read_file",
+      "read_text_file",
+      "file_read",
+      "view",
+      "view_file",
+      "open_file",
+      "find",
+      "find_files",
+      "search_files",
+      "grep_search",
+      "search_file_content",
+      "list_dir",
+      "list_directory",
+      "list_files",
+      "question",
+      "ask_user",
+      "ToolSearch",
+    ],
+    editing: [
+      "Edit",
+      "MultiEdit",
+      "NotebookEdit",
+      "edit_file",
+      "file_edit",
+      "replace",
+      "str_replace",
+      "search_replace",
+      "replace_in_file",
+      "str_replace_based_edit_tool",
+      "str_replace_editor",
+      "text_editor",
+    ],
+    oldTextKeys: ["old_string", "old_text", "old_str"],
+    shells: [
+      "Bash",
+      "shell",
+      "powershell",
+      "terminal",
+      "exec",
+      "exec_command",
+      "execute_command",
+      "execute_bash",
+      "shell_command",
+      "run_command",
+      "run_shell_command",
+      "run_terminal_cmd",
+    ],
+    commandKeys: ["command", "cmd"],
+    pathKeys: ["file_path", "notebook_path", "path", "absolute_path", "target_file", "file_name", "file"],
   },
 };
 export const QUOTE_TAG = "fjcd-archive";
@@ -35,7 +84,7 @@ export const MAX_REQUEST_BYTES = 134217728;
 export const MAX_MEDIA_BYTES = 5242880;
 export const MAX_MEDIA_BYTES_PER_COMPACTION = 33554432;
 export const MARK_CHARS = 200;
-export const LOADING_TOOLS = ["Skill", "ToolSearch"];
+export const LOADING_TOOLS = ["Skill", "ToolSearch", "load_skill", "use_skill", "activate_skill"];
 export const OPENING_TAG = "<system-reminder>";
 export const CLOSING_TAG = "</system-reminder>";
 export const PROMPT_CONTEXT = "prompt.submit hook additional context:";

@@ -1,6 +1,6 @@
 //! The OpenAPI description, generated from the wire types.
 
-use fjcd_engine::hosts::claude_code;
+use fjcd_engine::hosts::{self, claude_code};
 use fjcd_engine::{Context, ExtraOptions, Options, note};
 use schemars::generate::SchemaSettings;
 use schemars::{JsonSchema, Schema, SchemaGenerator};
@@ -111,13 +111,13 @@ fn plugin_constants() -> Value {
         "NOT_TYPED": note::NOT_TYPED,
         "NOTIFICATION_TAG": claude_code::NOTIFICATION_TAG,
         "COMMAND_TAGS": claude_code::COMMAND_TAGS,
-        "GUARD": note::guard_rules(&claude_code::TOOL_NAMES),
+        "GUARD": note::guard_rules(&hosts::TOOL_NAMES),
         "QUOTE_TAG": note::QUOTE_TAG,
         "MAX_REQUEST_BYTES": MAX_REQUEST_BYTES,
         "MAX_MEDIA_BYTES": MAX_MEDIA_BYTES,
         "MAX_MEDIA_BYTES_PER_COMPACTION": MAX_MEDIA_BYTES_PER_COMPACTION,
         "MARK_CHARS": note::MARK_CHARS,
-        "LOADING_TOOLS": claude_code::loading_tools().collect::<Vec<_>>(),
+        "LOADING_TOOLS": hosts::loading_tools().collect::<Vec<_>>(),
         "OPENING_TAG": claude_code::OPENING_TAG,
         "CLOSING_TAG": claude_code::CLOSING_TAG,
         "PROMPT_CONTEXT": claude_code::PROMPT_CONTEXT,

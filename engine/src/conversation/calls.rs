@@ -3,8 +3,8 @@
 use foldhash::{HashMap, HashMapExt};
 use typed_index_collections::TiVec;
 
-use crate::hosts::claude_code::{results, tools};
-use crate::hosts::{CallInfo, CallKind, TextKind, classify};
+use crate::hosts::claude_code::results;
+use crate::hosts::{CallInfo, CallKind, Gutter, TextKind, Tools};
 use crate::ids::define_id;
 use crate::machine_output::MachineOutput;
 use crate::note::Earlier;
@@ -91,10 +91,15 @@ impl AnyCall<'_> {
         matches!(self.info.kind, CallKind::ChangeFile(_)) && !self.failed()
     }
 
+    /// How the input's string under `key`, or with `None` the result, numbers a file's lines.
+    pub fn gutter(&self, key: Option<&str>) -> Option<Gutter> {
+        self.info.gutter(&self.result.filter(|_| key.is_none())?.text)
+    }
+
     /// What the input's string under `key` is, or with `None` the result.
     pub fn text_kind(&self, key: Option<&str>) -> TextKind {
         match key {
-            Some(key) => tools::input_kind(&self.info.kind, key),
+            Some(key) => self.info.input_kind(key),
             None => self.info.kind.result_kind(self.failed()),
         }
     }
@@ -108,7 +113,7 @@ struct IdUses<'a> {
 }
 
 /// Classifies every call and finds its result. None is marked as cuttable yet.
-pub(super) fn pair<'a>(rows: &'a [Row], outputs: &'a [MachineOutput]) -> TiVec<CallId, AnyCall<'a>> {
+pub(super) fn pair<'a>(rows: &'a [Row], outputs: &'a [MachineOutput], tools: &Tools) -> TiVec<CallId, AnyCall<'a>> {
     let mut by_id: HashMap<&str, IdUses> = HashMap::with_capacity(rows.len() / 2);
     for (at, row) in rows.iter().enumerate() {
         for call in &row.tool_uses {
@@ -137,7 +142,7 @@ pub(super) fn pair<'a>(rows: &'a [Row], outputs: &'a [MachineOutput]) -> TiVec<C
             let first_result_row = uses.results.first().filter(|_| uses.calls == 1).map(|(row, _)| *row);
             calls.push(AnyCall {
                 tool_use,
-                info: classify(&tool_use.tool, &tool_use.input),
+                info: tools.classify(&tool_use.tool, &tool_use.input),
                 row: at,
                 result: uses.results.last().map(|(_, result)| *result),
                 sole_result_row: first_result_row.filter(|_| uses.results.len() == 1),

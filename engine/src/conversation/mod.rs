@@ -70,7 +70,7 @@ impl<'a> Conversation<'a> {
             extras,
             row_chars: Vec::new(),
             replies: TiVec::new(),
-            all_calls: calls::pair(rows, &extras.machine_output),
+            all_calls: calls::pair(rows, &extras.machine_output, &extras.tools),
             cuttable: TiVec::new(),
             hidden: hidden.unwrap_or_default(),
             has_host: host.is_some(),

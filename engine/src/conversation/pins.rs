@@ -1,15 +1,13 @@
 //! Reads what a person has asked to keep whole, and finds the calls that it covers.
 
-use serde_json::Value;
-
 use super::calls::{self, AnyCall};
 use super::context_size::CHARS_PER_TOKEN;
 use crate::extras::{Pin, PinKind};
-use crate::hosts::{CallKind, classify};
+use crate::hosts::{ToolKind, Tools, kind_in_claude_code};
 use crate::note::Earlier;
 use crate::options::{NeverCut, OptionError};
 use crate::row::Row;
-use crate::text::{chars, json_chars, strings};
+use crate::text::{chars, is_same_name, json_chars, strings};
 
 /// What some pins hold of a conversation.
 #[derive(Clone, Copy, Debug, Default)]
@@ -33,8 +31,9 @@ impl Pin {
         if typed.trim().starts_with('"') {
             return Ok(pin(PinKind::Words));
         }
-        let calls = calls::pair(rows, &[]);
-        let is_known_tool = classify(text, &Value::Null).kind != CallKind::Other;
+        let calls = calls::pair(rows, &[], &Tools::default());
+        // Other agents' names, such as `find`, are plain words too. They only mean a tool where one was called.
+        let is_known_tool = kind_in_claude_code(text).is_some_and(|kind| kind != ToolKind::Other);
         if is_known_tool || calls.iter().any(|call| call.tool_use.tool == text) {
             return Ok(pin(PinKind::Tool));
         }
@@ -59,7 +58,7 @@ impl Pin {
         let pins = Pins::new(pins)?;
         let mut cost = PinCost::default();
         let mut size = 0;
-        for call in calls::pair(rows, &[]).iter().filter(|call| pins.cover(call)) {
+        for call in calls::pair(rows, &[], &Tools::default()).iter().filter(|call| pins.cover(call)) {
             cost.calls += 1;
             cost.shortened += usize::from(Earlier::find(call.tool_use, call.result).is_some());
             size += json_chars(&call.tool_use.input) + call.result.map_or(0, |result| chars(&result.text));
@@ -97,7 +96,7 @@ impl<'a> Pins<'a> {
     pub fn cover(&self, call: &AnyCall) -> bool {
         let tool = &call.tool_use.tool;
         self.0.iter().any(|matcher| match matcher {
-            Matcher::Tool(name) => tool == name,
+            Matcher::Tool(name) => is_same_name(tool, name),
             Matcher::Path(pattern, text) => {
                 pattern.covers(tool, call.info.path) || (call.info.path.is_none() && call.info.target.contains(text))
             }

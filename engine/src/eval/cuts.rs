@@ -4,11 +4,12 @@ use std::collections::BTreeSet;
 
 use foldhash::HashSet;
 
+use super::bare_lines::BareLines;
 use crate::conversation::Conversation;
 use crate::extras::NO_EXTRAS;
-use crate::hosts::{CallKind, Change, classify};
+use crate::hosts::{CallKind, Change, Tools};
 use crate::options::Options;
-use crate::rescue::words::{LEAST_LINE_BYTES, bare, each_word, is_name};
+use crate::rescue::words::{LEAST_LINE_BYTES, each_word, is_name};
 use crate::row::{Role, Row};
 use crate::text::strings;
 
@@ -31,6 +32,12 @@ pub struct Cut<'a> {
 
 /// The cuts of one history, oldest first.
 pub fn cuts(rows: &[Row]) -> Vec<Cut<'_>> {
+    cuts_with_tools(rows, &Tools::default())
+}
+
+/// Like [`cuts`], for a history with described tools.
+pub fn cuts_with_tools<'a>(rows: &'a [Row], tools: &Tools) -> Vec<Cut<'a>> {
+    let bare_lines = BareLines::new(rows);
     let mut calls_after: usize = rows.iter().map(|row| row.tool_uses.len()).sum();
     let mut cuts = Vec::new();
     let mut chars = 0;
@@ -43,7 +50,7 @@ pub fn cuts(rows: &[Row]) -> Vec<Cut<'_>> {
             && (pair[0].role, pair[1].role) == (Role::User, Role::Assistant)
         {
             due = chars + CUT_EVERY_CHARS.max(chars / CUTS_PER_DOUBLING);
-            cuts.push(cut(&rows[..end], &rows[end..]));
+            cuts.push(cut(&rows[..end], &rows[end..], tools, &bare_lines));
         }
     }
     cuts
@@ -66,11 +73,9 @@ pub(super) fn cuttable(rows: &[Row]) -> Vec<(&str, usize)> {
     conversation.cuttable.iter().map(|call| (&*call.tool_use.tool_use_id, call.chars)).collect()
 }
 
-fn code_lines(text: &str) -> impl Iterator<Item = &str> {
-    text.lines().map(bare).filter(|line| line.len() >= LEAST_LINE_BYTES)
-}
-
-fn cut<'a>(past: &'a [Row], future: &'a [Row]) -> Cut<'a> {
+fn cut<'a>(past: &'a [Row], future: &'a [Row], tools: &Tools, bare_lines: &BareLines) -> Cut<'a> {
+    let code_lines =
+        |id: Option<&str>, text: &'a str| bare_lines.of(id, text).filter(|line| line.len() >= LEAST_LINE_BYTES);
     let cuttable: HashSet<&str> = cuttable(past).into_iter().map(|(id, _)| id).collect();
     let (at_risk, safe): (Vec<_>, Vec<_>) =
         past.iter().flat_map(texts).partition(|(id, _)| id.is_some_and(|id| cuttable.contains(id)));
@@ -78,22 +83,22 @@ fn cut<'a>(past: &'a [Row], future: &'a [Row]) -> Cut<'a> {
     let mut names = HashSet::default();
     let mut lines = HashSet::default();
     let mut known = String::new();
-    for (_, text) in at_risk {
+    for (id, text) in at_risk {
         each_word(text, |word| {
             if is_name(word) {
                 names.insert(word);
             }
         });
-        lines.extend(code_lines(text));
+        lines.extend(code_lines(id, text));
     }
-    let show = |text: &str, known: &mut String, lines: &mut HashSet<&str>| {
+    let show = |id: Option<&str>, text: &'a str, known: &mut String, lines: &mut HashSet<&str>| {
         known.extend([text, "\n"]);
-        for line in code_lines(text) {
+        for line in code_lines(id, text) {
             lines.remove(line);
         }
     };
-    for (_, text) in safe {
-        show(text, &mut known, &mut lines);
+    for (id, text) in safe {
+        show(id, text, &mut known, &mut lines);
     }
 
     let mut cut = Cut { rows: past, facts: BTreeSet::new(), edits: Vec::new() };
@@ -107,16 +112,16 @@ fn cut<'a>(past: &'a [Row], future: &'a [Row]) -> Cut<'a> {
                     }
                 });
             }
-            if let CallKind::ChangeFile(Change::Parts(replacements)) = classify(&call.tool, &call.input).kind {
-                let replaced = replacements.iter().flat_map(|replacement| code_lines(replacement.old));
+            if let CallKind::ChangeFile(Change::Parts(replacements)) = tools.classify(&call.tool, &call.input).kind {
+                let replaced = replacements.iter().flat_map(|replacement| code_lines(None, replacement.old));
                 let target: BTreeSet<&str> = replaced.filter(|line| lines.contains(line)).collect();
                 if !target.is_empty() {
                     cut.edits.push(target);
                 }
             }
         }
-        for (_, text) in texts(row) {
-            show(text, &mut known, &mut lines);
+        for (id, text) in texts(row) {
+            show(id, text, &mut known, &mut lines);
         }
         calls += row.tool_uses.len();
         if calls >= HORIZON_CALLS {

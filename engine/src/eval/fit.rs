@@ -112,7 +112,7 @@ impl SampleSink for FromLabels<'_> {
     fn passage(&mut self, id: &str, text: &DraftText, lines: Range<usize>, call: &CallFeatures, own: &PassageFeatures) {
         let needed = self.needed.get(id).map_or(&[][..], Vec::as_slice);
         let mut pieces = 0.0;
-        for line in text.lines[lines.clone()].iter().map(|line| bare(line.text)) {
+        for line in text.lines[lines.clone()].iter().map(|line| bare(line.text, text.gutter)) {
             // A piece of a long line is part of the labelled one.
             let is_it = |needed: &str| needed == line || (line.len() > 150 && needed.contains(line));
             if let Some((_, share)) = needed.iter().find(|(needed, _)| is_it(needed)) {

@@ -5,10 +5,10 @@ use std::ops::AddAssign;
 use foldhash::{HashMap, HashSet};
 use serde::Serialize;
 
+use super::bare_lines::BareLines;
 use super::cuts::{Cut, cuttable, texts};
 use crate::note::Reference;
 use crate::prune::decide::{Action, Decision};
-use crate::rescue::words::bare;
 use crate::row::{Role, Row};
 
 /// So many out of so many.
@@ -63,9 +63,10 @@ impl AddAssign for Tally {
 impl Cut<'_> {
     /// Only whole lines of the original earn credit, so a note costs room and earns nothing.
     pub fn measure(&self, after: &[&Row], decisions: &[Decision]) -> Tally {
+        let bare_lines = BareLines::new(self.rows);
         let original: HashSet<&str> =
-            self.rows.iter().flat_map(texts).flat_map(|(_, text)| text.lines()).map(bare).collect();
-        let left = after.iter().flat_map(|row| texts(row)).flat_map(|(_, text)| text.lines()).map(bare);
+            self.rows.iter().flat_map(texts).flat_map(|(id, text)| bare_lines.of(id, text)).collect();
+        let left = after.iter().flat_map(|row| texts(row)).flat_map(|(id, text)| bare_lines.of(id, text));
         let lines: HashSet<&str> = left.filter(|line| original.contains(line)).collect();
         let context = lines.iter().copied().collect::<Vec<_>>().join("\n");
         let archive = self.archived(decisions);

@@ -2,6 +2,7 @@
 //!
 //! It is a proxy: it says nothing about whether the task then succeeds.
 
+mod bare_lines;
 mod baselines;
 mod cuts;
 mod fit;
@@ -13,7 +14,7 @@ mod stub;
 mod summaries;
 
 pub use baselines::{head_and_tail, newest_whole};
-pub use cuts::{Cut, FIRST_CUT_CHARS, cuts};
+pub use cuts::{Cut, FIRST_CUT_CHARS, cuts, cuts_with_tools};
 pub use fit::{Training, fit, fit_lines, fit_rest};
 pub use measure::{Share, Tally};
 pub use names_in_context::{NameUses, NamesInContext};

@@ -59,7 +59,7 @@ impl LabelledCut {
             let result = self.rows.iter().flat_map(Row::results).find(|result| result.tool_use_id == id)?;
             let texts = if in_input { strings(&call.input) } else { vec![("", result.text.as_str())] };
             let line = texts.into_iter().flat_map(|(_, text)| text.split('\n')).nth(index)?;
-            Some((id.to_owned(), bare(line).to_owned()))
+            Some((id.to_owned(), bare(line, None).to_owned()))
         };
         let Some(lines) = lines.iter().map(line).collect() else { return false };
         self.pieces.push(Piece { is_code, lines });
@@ -68,7 +68,7 @@ impl LabelledCut {
 
     pub fn measure(&self, after: &[&Row]) -> NeedsTally {
         let left = after.iter().flat_map(|row| texts(row)).flat_map(|(_, text)| text.lines());
-        let left: HashSet<&str> = left.map(bare).collect();
+        let left: HashSet<&str> = left.map(|line| bare(line, None)).collect();
         let mut tally = NeedsTally::default();
         for Piece { is_code, lines } in &self.pieces {
             let size: usize = lines.iter().map(|(_, line)| chars(line)).sum();

@@ -1,5 +1,7 @@
 //! What a call does, in terms that are the same for every agent.
 
+use super::gutter::Gutter;
+
 /// A call's kind, and what it is about.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -11,6 +13,20 @@ pub struct CallInfo<'a> {
     pub file: Option<&'a str>,
     /// Its command, pattern, address or path: what a person would know the call by.
     pub target: &'a str,
+    /// For a read: the number of the first line that it asked for.
+    pub first_line: usize,
+    /// False if a description of its tool could tell fjcd more.
+    pub(crate) is_recognised: bool,
+    pub(super) is_claude_codes: bool,
+    pub(super) keys: InputKeys<'a>,
+}
+
+/// How a call's input spells the keys that its tool is understood by.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(super) struct InputKeys<'a> {
+    pub path: Option<&'a str>,
+    pub command: Option<&'a str>,
+    pub old_text: Option<&'a str>,
 }
 
 /// What a call does.
@@ -101,6 +117,34 @@ pub(crate) enum TextKind {
     /// What a subagent reported.
     Report,
     Other,
+}
+
+impl<'a> CallInfo<'a> {
+    /// For what stands in for a call, and has no input.
+    pub(crate) fn without_input(kind: CallKind<'a>, target: &'a str) -> Self {
+        let keys = InputKeys::default();
+        Self { kind, path: None, file: None, target, first_line: 1, is_recognised: true, is_claude_codes: false, keys }
+    }
+
+    /// How its result numbers the file's lines, if it is a read.
+    pub fn gutter(&self, result: &str) -> Option<Gutter> {
+        match self.kind {
+            CallKind::ReadFile { .. } if self.is_claude_codes => Some(Gutter::Tab),
+            CallKind::ReadFile { .. } => Some(Gutter::of_read(result)),
+            _ => None,
+        }
+    }
+
+    /// What the string under this key of its input is.
+    pub(crate) fn input_kind(&self, key: &str) -> TextKind {
+        match self.kind {
+            _ if Some(key) == self.keys.path || key.ends_with("path") => TextKind::Path,
+            _ if Some(key) == self.keys.command || matches!(key, "command" | "pattern") => TextKind::Command,
+            CallKind::ChangeFile(Change::Parts(_)) if Some(key) == self.keys.old_text => TextKind::Replaced,
+            CallKind::ChangeFile(_) => TextKind::Written,
+            _ => TextKind::Brief,
+        }
+    }
 }
 
 impl CallKind<'_> {

@@ -7,8 +7,8 @@ use serde_json::{Value, json};
 use super::mask::{mask, mask_value};
 use super::tokens::estimate_tokens;
 use crate::conversation::Conversation;
+use crate::hosts::classify;
 use crate::hosts::claude_code::user_rows;
-use crate::hosts::target_of;
 use crate::row::Role;
 use crate::text::{chars, head, map_strings, one_line, tail};
 
@@ -63,7 +63,9 @@ impl Entry {
     /// The tool and its target, by which a question names the call.
     pub fn subject(&self) -> String {
         match &self.content {
-            Content::Call { tool, input, .. } => format!("{tool} {}", one_line(target_of(input), TARGET_CHARS)),
+            Content::Call { tool, input, .. } => {
+                format!("{tool} {}", one_line(classify(tool, input).target, TARGET_CHARS))
+            }
             Content::Prose { speaker, .. } => (*speaker).to_owned(),
         }
     }

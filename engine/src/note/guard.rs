@@ -10,22 +10,22 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::reference::RECALL_TOOL;
-use crate::text::strings;
+use crate::text::{is_same_name, strings, values_under};
 
-/// An agent's names for its tools and for the keys of their inputs.
-#[derive(Clone, Copy, Debug, Default, Serialize)]
+/// An agent's names for its tools and for the keys of their inputs. Case and separators do not count.
+#[derive(Clone, Debug, Default, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct ToolNames<'a> {
     /// Tools that neither write nor run their input.
-    pub looking: &'a [&'a str],
-    /// Tools that fail unless the file holds the text under `old_text_key`.
-    pub editing: &'a [&'a str],
-    pub old_text_key: &'a str,
-    /// The tool that runs the command under `command_key`.
-    pub shell: &'a str,
-    pub command_key: &'a str,
+    pub looking: Vec<&'a str>,
+    /// Tools that fail unless the file holds the text under one of `old_text_keys`.
+    pub editing: Vec<&'a str>,
+    pub old_text_keys: Vec<&'a str>,
+    /// Tools that run the command under the first of `command_keys` that an input has.
+    pub shells: Vec<&'a str>,
+    pub command_keys: Vec<&'a str>,
     /// The first of these that an input has names its file.
-    pub path_keys: &'a [&'a str],
+    pub path_keys: Vec<&'a str>,
 }
 
 /// Every marker has one of these, so most text needs no pattern.
@@ -85,10 +85,11 @@ pub fn check_call(
     read_file: impl FnOnce(&str) -> Option<String>,
     names: &ToolNames,
 ) -> Option<String> {
+    let is_edit = is_among(tool, &names.editing);
     let mut replaced = Vec::new();
     let mut written = Vec::new();
     for (key, text) in strings(input) {
-        if key == names.old_text_key && names.editing.contains(&tool) {
+        if is_edit && is_among(key, &names.old_text_keys) {
             replaced.extend(find_markers(text));
         } else {
             written.extend(find_markers(text));
@@ -98,7 +99,7 @@ pub fn check_call(
     if written.len() <= replaced.len() || only_looks(tool, input, names) {
         return None;
     }
-    let path = names.path_keys.iter().find_map(|key| input.get(key)?.as_str());
+    let path = first_string(input, &names.path_keys);
     let mut held = replaced;
     held.extend(find_markers(&path.and_then(read_file).unwrap_or_default()));
     let marker = written.iter().find(|marker| !held.contains(marker))?;
@@ -106,10 +107,18 @@ pub fn check_call(
 }
 
 fn only_looks(tool: &str, input: &Value, names: &ToolNames) -> bool {
-    if tool == names.shell {
-        return input[names.command_key].as_str().is_some_and(|command| SEARCH.is_match(command));
+    if is_among(tool, &names.shells) {
+        return first_string(input, &names.command_keys).is_some_and(|command| SEARCH.is_match(command));
     }
-    tool == RECALL_TOOL || names.looking.contains(&tool)
+    tool == RECALL_TOOL || is_among(tool, &names.looking)
+}
+
+fn is_among(name: &str, names: &[&str]) -> bool {
+    names.iter().any(|other| is_same_name(name, other))
+}
+
+fn first_string<'a>(input: &'a Value, keys: &[&str]) -> Option<&'a str> {
+    values_under(input, keys).find_map(|(_, value)| value.as_str())
 }
 
 /// What [`check_call`] goes by, for the same check in another language.

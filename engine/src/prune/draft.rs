@@ -122,6 +122,7 @@ impl<'a> Draft<'a> {
         for (key, source) in sources {
             let kind = conversation.all_calls[call.id].text_kind(key);
             let mut text = DraftText::new(key, kind, source, call.earlier.is_some());
+            text.gutter = conversation.all_calls[call.id].gutter(key);
             let cost = text.cost_of(text.all_lines());
             let stays_whole = match key {
                 Some(_) => {

@@ -3,9 +3,9 @@
 use std::ops::Range;
 
 use super::{long_lines, short_lines};
-use crate::hosts::TextKind;
+use crate::hosts::{Gutter, TextKind};
 use crate::ids::define_id;
-use crate::note::{ELLIPSIS, Gap, Marker};
+use crate::note::{ELLIPSIS, Gap, Marker, lines_cut};
 use crate::text::{chars, escaped_chars};
 
 define_id! {
@@ -30,6 +30,8 @@ pub(crate) struct DraftText<'a> {
     /// The input's key; `None` for the result.
     pub key: Option<&'a str>,
     pub kind: TextKind,
+    /// How it numbers a file's lines, if it is a read.
+    pub gutter: Option<Gutter>,
     pub lines: Vec<DraftLine<'a>>,
     pub source: &'a str,
     /// The most that a marker in this text costs.
@@ -85,11 +87,25 @@ impl<'a> DraftText<'a> {
         longest_gap.marker.in_input = key.is_some();
         let marker_cost = chars(&longest_gap.write()) + line_break;
         let gaps = usize::from(!lines.is_empty());
-        Self { key, kind, lines, source, marker_cost, tally: Tally { gaps, cost: gaps * marker_cost } }
+        Self { key, kind, gutter: None, lines, source, marker_cost, tally: Tally { gaps, cost: gaps * marker_cost } }
     }
 
     pub fn all_lines(&self) -> Range<usize> {
         0..self.lines.len()
+    }
+
+    /// The number that each line has in its file, where that is known. A read that shows none starts at `first_line`.
+    pub fn line_numbers(&self, first_line: usize) -> impl Iterator<Item = Option<u32>> {
+        let mut next = first_line;
+        self.lines.iter().map(move |line| match self.gutter {
+            Some(Gutter::Bare) => {
+                let number = u32::try_from(next).ok();
+                let cut = if line.is_marker { lines_cut(line.text) } else { None };
+                next = next.saturating_add(cut.unwrap_or(usize::from(line.ends_line) + line_breaks(line.text)));
+                number
+            }
+            gutter => gutter.unwrap_or(Gutter::Tab).split(line.text).0,
+        })
     }
 
     pub fn cost_of(&self, lines: Range<usize>) -> usize {

@@ -12,7 +12,7 @@ use super::words::{LEAST_LINE_BYTES, stem};
 use crate::conversation::CallId;
 use crate::hosts::{CallKind, Change, TextKind};
 use crate::prune::draft_text::DraftText;
-use crate::text::{split_gutter, tail};
+use crate::text::tail;
 
 /// The share of a line's feature that reaches the next line.
 const SPREAD: f32 = 0.85;
@@ -155,11 +155,12 @@ impl<'i, 'c, 'a> LineFeatureFinder<'i, 'c, 'a> {
     pub fn of_lines(&self, text: &IndexedText, draft_text: &DraftText, features: &mut Vec<LineFeatures>) {
         let cited = self.index.history.file(text.call).and_then(|file| self.cited.get(stem(file.path)));
         let count = text.lines.len();
+        let mut numbers = draft_text.line_numbers(self.index.history.calls[text.call].info.first_line);
         features.clear();
         for (at, id) in text.lines.iter().enumerate() {
             let line = &self.lines[*id];
             let bare = self.index.words.lines[*id].text;
-            let citation = cited.and_then(|cited| cited.get(&split_gutter(draft_text.lines[at].text).0?));
+            let citation = cited.and_then(|cited| cited.get(&numbers.next()??));
             let Mentions { said, planned, sought, printed, written, removed, .. } = line.mentions;
             features.push(LineFeatures {
                 said,

@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
+use super::words::without_number;
 use crate::conversation::CuttableId;
 use crate::prune::draft_text::{DraftText, TextId};
-use crate::text::split_gutter;
 
 const LONG_CHARS: usize = 1_200;
 const SHORT_CHARS: usize = 350;
@@ -28,7 +28,7 @@ pub(super) fn split(text: &DraftText) -> Splits {
     let mut seams = Vec::with_capacity(text.lines.len());
     let mut after_blank = false;
     for line in &text.lines {
-        let content = split_gutter(line.text).1;
+        let content = without_number(line.text, text.gutter);
         let bare = content.trim_ascii_start();
         let belongs_above = bare.is_empty() || bare.starts_with(['}', ')', ']', '{', '.']) || bare.starts_with("</");
         let depth = (content.len() - bare.len()).min(40) as i32;

@@ -46,7 +46,7 @@ impl<'c, 'a> TextIndex<'c, 'a> {
         let texts = index_calls(&history, drafts, &mut words);
         let rows = conversation.rows.iter().enumerate().filter(|(_, row)| !row.text.is_empty());
         let prose: Vec<(usize, Vec<LineId>)> =
-            rows.map(|(at, row)| (at, row.text.lines().map(|line| words.add(line)).collect())).collect();
+            rows.map(|(at, row)| (at, row.text.lines().map(|line| words.add(line, None)).collect())).collect();
         words.link_paths();
 
         let last_prompt = conversation.rows.iter().rposition(|row| user_rows::typed(row).is_some());
@@ -135,24 +135,26 @@ fn index_calls<'a>(history: &CallHistory<'_, 'a>, drafts: &Drafts<'a>, words: &m
     let mut texts = Vec::new();
     for (id, call) in history.calls.iter_enumerated() {
         let mut add =
-            |kind: TextKind, in_draft: Option<(CuttableId, TextId)>, lines: &mut dyn Iterator<Item = &'a str>| {
+            |key: Option<&str>, in_draft: Option<(CuttableId, TextId)>, lines: &mut dyn Iterator<Item = &'a str>| {
+                let kind = call.text_kind(key);
+                let gutter = call.gutter(key);
                 let mut text =
                     IndexedText { call: id, kind, in_draft, lines: Vec::with_capacity(lines.size_hint().0), bytes: 0 };
                 for line in lines {
                     text.bytes += line.len() + 1;
-                    text.lines.push(words.add(line));
+                    text.lines.push(words.add(line, gutter));
                 }
                 texts.push(text);
             };
         if let Some(draft) = call.cuttable.filter(|draft| drafts[*draft].call.pinned.is_none()) {
             for (text_id, text) in drafts[draft].texts.iter_enumerated() {
                 let mut lines = text.lines.iter().map(|line| if line.is_marker { "" } else { line.text });
-                add(text.kind, Some((draft, text_id)), &mut lines);
+                add(text.key, Some((draft, text_id)), &mut lines);
             }
         } else {
             let inputs = strings(&call.tool_use.input).into_iter().map(|(key, text)| (Some(key), text));
             for (key, text) in inputs.chain(call.result.map(|result| (None, result.text.as_str()))) {
-                add(call.text_kind(key), None, &mut text.lines());
+                add(key, None, &mut text.lines());
             }
         }
     }

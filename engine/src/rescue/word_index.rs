@@ -7,6 +7,7 @@ use foldhash::{HashMap, HashMapExt};
 use typed_index_collections::TiVec;
 
 use super::words::{bare, each_word, is_name, parts_of_path};
+use crate::hosts::Gutter;
 use crate::ids::define_id;
 
 define_id! {
@@ -64,10 +65,10 @@ impl<'a> WordIndex<'a> {
         }
     }
 
-    pub fn add(&mut self, line: &'a str) -> LineId {
+    pub fn add(&mut self, line: &'a str, gutter: Option<Gutter>) -> LineId {
         self.bytes_added += line.len();
         let most_words = WORDS_TO_START_WITH + self.bytes_added / BYTES_PER_WORD;
-        let text = bare(line);
+        let text = bare(line, gutter);
         *self.line_ids.entry(text).or_insert_with(|| {
             let start = self.word_lists.len() as u32;
             each_word(text, |word| {

@@ -1,6 +1,6 @@
 //! Splits text into the words that rescue counts.
 
-use crate::text::split_gutter;
+use crate::hosts::Gutter;
 
 /// Shorter words say too little about what a line is for.
 const LEAST_BYTES: usize = 4;
@@ -85,6 +85,11 @@ pub(crate) fn stem(path: &str) -> &str {
 }
 
 /// The line as it is recognised in a read, a write and an edit alike.
-pub(crate) fn bare(line: &str) -> &str {
-    split_gutter(line).1.trim_ascii()
+pub(crate) fn bare(line: &str, gutter: Option<Gutter>) -> &str {
+    without_number(line, gutter).trim_ascii()
+}
+
+/// A text that is no read may number its lines too, as `cat -n` does.
+pub(crate) fn without_number(line: &str, gutter: Option<Gutter>) -> &str {
+    gutter.unwrap_or(Gutter::Tab).split(line).1
 }

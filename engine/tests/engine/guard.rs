@@ -1,6 +1,6 @@
 //! The check that keeps markers out of calls. `tests/host/guard.test.mjs` runs the plugin's on the same cases.
 
-use fjcd_engine::hosts::claude_code::TOOL_NAMES;
+use fjcd_engine::hosts::TOOL_NAMES;
 use fjcd_engine::note::{Marker, check_call, find_markers};
 use serde_json::{Value, json};
 

@@ -13,6 +13,5 @@ pub use reminders::{
     CLOSING_TAG, OPENING_TAG, PROMPT_CONTEXT, RESENT_REMINDERS, ROUTINE_REMINDERS, VERSIONED_REMINDERS,
 };
 pub use results::{is_api_error, is_saved_tool_output};
-pub use tools::{TOOL_NAMES, loading_tools};
 pub use user_rows::is_summary;
 pub use versions::{FIRST_TO_KEEP_ROWS, OLDEST_SUPPORTED};

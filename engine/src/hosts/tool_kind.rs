@@ -1,0 +1,45 @@
+//! What a tool is for. A row of a vocabulary gives a name one of these.
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+/// What a tool is for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum ToolKind {
+    /// Shows a file.
+    Read,
+    /// Writes a whole file.
+    Write,
+    /// Replaces parts of a file.
+    Edit,
+    /// Runs a command.
+    Shell,
+    /// Looks for files, or for text in them.
+    Search,
+    /// Hands work to a subagent.
+    Delegate,
+    /// Replaces the to-do list.
+    Todos,
+    /// Asks the user.
+    Ask,
+    /// Loads a skill or a tool.
+    Load,
+    /// None of these.
+    Other,
+
+    // These depend on one tool's own wording, so no description can name them.
+    #[serde(skip)]
+    TextEditor,
+    #[serde(skip)]
+    CommandOutput,
+    #[serde(skip)]
+    CreateTask,
+    #[serde(skip)]
+    UpdateTask,
+    #[serde(skip)]
+    ProposePlan,
+}
+
+/// Each kind with the names of its tools.
+pub(crate) type ToolTable = &'static [(ToolKind, &'static [&'static str])];
