@@ -1,5 +1,6 @@
-//! Has cargo notice a new file in the plugin, which `fjcd` embeds.
+//! Has cargo notice a new file in the plugin or in pi's extension, which `fjcd` embeds.
 
 fn main() {
     println!("cargo::rerun-if-changed=plugin/hooks");
+    println!("cargo::rerun-if-changed=pi");
 }

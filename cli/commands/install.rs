@@ -1,7 +1,7 @@
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
-use fjcd_client::wire::Status;
+use fjcd_client::wire::FullStatus;
 use fjcd_client::{Paths, lock};
 
 use crate::flags;
@@ -9,20 +9,24 @@ use crate::output::{self, hinted, plain, wrap};
 use crate::setup::disclosure::Disclosure;
 use crate::setup::plan::{PartReport, PlanFlags};
 use crate::setup::service::Manager;
-use crate::setup::{Installation, plugin};
+use crate::setup::{Host, Installation};
 
 const EXAMPLES: &str = "\
 Run it again after an upgrade, or to repair. Your options and archive stay.
 
 Examples:
   fjcd install
+  fjcd install --host pi        Into pi
   fjcd install --dry-run        Every file and command, and no change
-  fjcd install --service none   No login service: the plugin starts the daemon";
+  fjcd install --service none   No login service: a session starts the daemon";
 
-/// Start the daemon at login and add the plugin to Claude Code
+/// Start the daemon at login and add fjcd to Claude Code or pi
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
+    /// The agent to add it to [default: those that have it, or else claude-code]
+    #[arg(long)]
+    host: Option<Host>,
     /// The service manager to use [default: the one that answers]
     #[arg(long, value_name = "MANAGER")]
     service: Option<Manager>,
@@ -30,7 +34,7 @@ pub struct Args {
     plan_flags: PlanFlags,
 }
 
-pub fn run(Args { service, plan_flags }: Args) -> Result<ExitCode> {
+pub fn run(Args { host, service, plan_flags }: Args) -> Result<ExitCode> {
     let installation = Installation::find()?;
     let config = flags::config()?;
     let paths = installation.paths();
@@ -43,22 +47,26 @@ pub fn run(Args { service, plan_flags }: Args) -> Result<ExitCode> {
     if is_replaced {
         parts.push(previous.uninstall(&installation));
     }
-    parts.extend([manager.install(&installation)?, plugin::install(&installation)?]);
+    parts.push(manager.install(&installation)?);
+    let hosts = host.map_or_else(|| Host::in_use(&installation), |host| vec![host]);
+    for host in &hosts {
+        parts.push(host.install(&installation)?);
+    }
     if !plan_flags.dry_run {
         paths.create_state().with_context(|| format!("cannot create {}", paths.state.display()))?;
     }
     let reports = plan_flags.execute(&installation, parts)?;
 
     // Asking would make systemd start a daemon, which a dry run must not.
-    let status = lock::holder(paths).and_then(|_| installation.client.get::<Status>("/v1/status").ok());
-    let disclosure = Disclosure::new(&installation, &config, status.as_ref())?;
+    let status = lock::holder(paths).and_then(|_| installation.client.get::<FullStatus>("/v1/status").ok());
+    let disclosure = Disclosure::new(&installation, &hosts, &config, status.as_ref())?;
     if plan_flags.json {
         output::json(&serde_json::json!({"dryRun": plan_flags.dry_run, "parts": reports, "disclosure": disclosure}))?;
     } else {
         output::print(&format!(
             "\n{}\n{}",
             disclosure.describe(),
-            wrap("", &closing(&installation, plan_flags.dry_run))
+            wrap("", &closing(&installation, &hosts, plan_flags.dry_run))
         ))?;
     }
     if reports.iter().any(PartReport::failed) {
@@ -67,13 +75,14 @@ pub fn run(Args { service, plan_flags }: Args) -> Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
-fn closing(installation: &Installation, is_dry_run: bool) -> String {
+fn closing(installation: &Installation, hosts: &[Host], is_dry_run: bool) -> String {
     if is_dry_run {
         return "This was a dry run. Nothing has changed.".into();
     }
-    let next = "Start Claude Code as usual; `fjcd status` then shows fjcd at work.";
+    let names = hosts.iter().map(|host| host.name()).collect::<Vec<_>>().join(" or ");
+    let next = format!("Start {names} as usual; `fjcd status` then shows fjcd at work.");
     match &installation.paths().state {
-        state if *state == Paths::default_state(&installation.home) => next.into(),
-        state => format!("{next} Claude Code needs FJCD_HOME={} too.", plain(&state.to_string_lossy())),
+        state if *state == Paths::default_state(&installation.home) => next,
+        state => format!("{next} It needs FJCD_HOME={} too.", plain(&state.to_string_lossy())),
     }
 }

@@ -1,13 +1,14 @@
 use std::process::ExitCode;
 
 use anyhow::Result;
-use fjcd_client::wire::{Balance, FullStatus, Outcome, Session, Status, Summary, Totals};
+use fjcd_client::wire::{Balance, FullStatus, Heard, Outcome, Session, Status, Summary, Totals};
 use fjcd_client::{Client, Error};
 use fjcd_engine::Judge;
 use unicode_width::UnicodeWidthStr;
 
 use crate::figures::{self, ago, bytes, count, duration, millis, plural};
 use crate::output::{self, BAD, BOLD, DIM, GOOD, WARN, pad, paint, plain, width, wrap};
+use crate::setup::Host;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -43,22 +44,17 @@ pub fn run(args: Args) -> Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
-fn describe(FullStatus { status, balances, .. }: &FullStatus) -> String {
-    let Status { daemon, plugin, sessions, compactions, totals, store } = status;
+fn describe(full: &FullStatus) -> String {
+    let FullStatus { status: Status { daemon, sessions, compactions, totals, store, .. }, balances, .. } = full;
     let how = if daemon.managed { "as a login service" } else { "on demand" };
     let running = format!("fjcd {} is running {how}, up {}.", plain(&daemon.version), duration(daemon.uptime_seconds));
     let mut text = wrap(&paint(GOOD, "● "), &running);
-    text += &match plugin {
-        Some(heard) => {
-            let asks_jev = heard.hello.has_key && heard.hello.judge != Judge::Local;
-            let judge = if asks_jev || heard.hello.judge == Judge::Jev { "Jev" } else { "local" };
-            let host = plain(&heard.hello.host_version);
-            wrap("  ", &format!("Claude Code {host} loaded the plugin {}. Judge: {judge}.", ago(heard.at)))
-        }
-        None => {
-            wrap(&paint(WARN, "! "), "The plugin has not been heard from. Start Claude Code, or run `fjcd doctor`.")
-        }
-    };
+    let loaded: String = Host::ALL.iter().filter_map(|host| Some(last_load(*host, host.heard(full)?))).collect();
+    if loaded.is_empty() {
+        text +=
+            &wrap(&paint(WARN, "! "), "No session has been heard from. Start Claude Code or pi, or run `fjcd doctor`.");
+    }
+    text += &loaded;
     if let Some(problem) = &store.problem {
         text += &wrap(&paint(BAD, "✗ "), &format!("The store has a problem: {}", plain(problem)));
     }
@@ -95,6 +91,13 @@ fn describe(FullStatus { status, balances, .. }: &FullStatus) -> String {
         plural(store.max_days, "day")
     );
     text + &section("Totals", wrap("  ", &sums(totals)) + &wrap("  ", &archive), "")
+}
+
+fn last_load(host: Host, Heard { at, hello }: &Heard) -> String {
+    let asks_jev = hello.has_key && hello.judge != Judge::Local;
+    let judge = if asks_jev || hello.judge == Judge::Jev { "Jev" } else { "local" };
+    let version = plain(hello.pi_version().unwrap_or(&hello.host_version));
+    wrap("  ", &format!("{} {version} loaded the {} {}. Judge: {judge}.", host.name(), host.adapter(), ago(*at)))
 }
 
 fn entry(name: &str, columns: usize, rest: &str) -> String {

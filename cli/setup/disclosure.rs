@@ -1,13 +1,13 @@
 //! What a person agrees to by installing: who judges, what leaves the machine, and what stays on disk.
 
 use anyhow::Result;
-use fjcd_client::wire::Status;
+use fjcd_client::wire::FullStatus;
 use fjcd_daemon::Config;
 use fjcd_engine::Judge;
 use serde::Serialize;
 
+use super::host::Host;
 use super::installation::Installation;
-use super::{claude, plugin};
 use crate::figures::{bytes, plural};
 use crate::output::{BOLD, pad, paint, plain, wrap};
 
@@ -20,16 +20,38 @@ pub struct Disclosure {
 }
 
 impl Disclosure {
-    /// `status` knows of a key that only the plugin can see.
-    pub fn new(installation: &Installation, config: &Config, status: Option<&Status>) -> Result<Self> {
-        let options = claude::plugin_options(plugin::ID).unwrap_or_default();
-        let heard = status.and_then(|status| status.plugin.as_ref());
-        let has_key = options.key().is_some() || heard.is_some_and(|heard| heard.hello.has_key);
+    /// Each host has its own options, so an entry names the hosts where they differ.
+    pub fn new(
+        installation: &Installation,
+        hosts: &[Host],
+        config: &Config,
+        status: Option<&FullStatus>,
+    ) -> Result<Self> {
+        let each = hosts.iter().map(|host| Self::of_host(installation, *host, config, status));
+        let each = each.collect::<Result<Vec<Self>>>()?;
+        let joined = |entry: fn(&Self) -> &str| {
+            let texts: Vec<&str> = each.iter().map(entry).collect();
+            if texts.windows(2).all(|pair| pair[0] == pair[1]) {
+                return texts.first().copied().unwrap_or_default().to_owned();
+            }
+            let named = hosts.iter().zip(texts).map(|(host, text)| format!("In {}: {text}", host.name()));
+            named.collect::<Vec<_>>().join(" ")
+        };
+        Ok(Self {
+            judge: joined(|one| &one.judge),
+            leaves_the_machine: joined(|one| &one.leaves_the_machine),
+            stays_on_disk: joined(|one| &one.stays_on_disk),
+        })
+    }
+
+    fn of_host(installation: &Installation, host: Host, config: &Config, status: Option<&FullStatus>) -> Result<Self> {
+        let options = host.options(installation).unwrap_or_default();
+        let has_key = options.key().is_some() || host.reported_key(status);
         let judge = match (options.judge, has_key) {
-            (Judge::Local, _) => "The local judge, as the plugin's judge option says.",
+            (Judge::Local, _) => "The local judge, as the judge option says.",
             (_, true) => "Jev, since there is a key.",
             (Judge::Jev, false) => "Jev, for which there is no key: until there is, the built-in summary runs.",
-            (Judge::Auto, false) => "The local judge. With TYPESAFE_API_KEY or the plugin's apiKey option, Jev.",
+            (Judge::Auto, false) => "The local judge. With TYPESAFE_API_KEY or the apiKey option, Jev.",
         };
         let leaves_the_machine = if options.judge != Judge::Local && has_key {
             format!(

@@ -2,11 +2,14 @@
 
 pub mod claude;
 pub mod disclosure;
+mod host;
 mod installation;
 mod launchd;
+pub mod pi;
 pub mod plan;
 pub mod plugin;
 pub mod service;
 mod systemd;
 
+pub use host::Host;
 pub use installation::Installation;

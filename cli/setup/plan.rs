@@ -20,6 +20,8 @@ const RETRY_EVERY: Duration = Duration::from_millis(200);
 pub enum Step {
     Write(PathBuf, String),
     Remove(PathBuf),
+    /// A folder in which the person may have put something.
+    RemoveIfEmpty(PathBuf),
     Run(Vec<String>),
     /// A command that fails when there is nothing for it to do.
     Try(Vec<String>),
@@ -96,6 +98,7 @@ impl Step {
         match self {
             Self::Write(file, _) => format!("write {}", installation.show(file)),
             Self::Remove(path) => format!("remove {}", installation.show(path)),
+            Self::RemoveIfEmpty(folder) => format!("remove {}, if it is empty", installation.show(folder)),
             Self::Run(argv) | Self::Try(argv) | Self::Retry(argv) => command_line(argv),
             Self::StopDaemon => "stop the daemon, once it has finished its compactions".into(),
             Self::StartDaemon => "start the daemon, unless it is running".into(),
@@ -106,6 +109,7 @@ impl Step {
         match self {
             Self::Write(file, text) => write(file, text).with_context(|| format!("cannot write {}", file.display()))?,
             Self::Remove(path) => remove(path).with_context(|| format!("cannot remove {}", path.display()))?,
+            Self::RemoveIfEmpty(folder) => drop(fs::remove_dir(folder)),
             Self::Run(argv) => drop(run(argv)?),
             Self::Try(argv) => drop(run(argv)),
             Self::Retry(argv) => retry(argv)?,

@@ -8,11 +8,10 @@ use include_dir::{Dir, include_dir};
 use super::claude;
 use super::installation::{Installation, as_text};
 use super::plan::{Part, Step, words};
-use crate::output::hinted;
 
 pub const ID: &str = "fjcd@fjcd";
 
-static HOOKS: Dir = include_dir!("$CARGO_MANIFEST_DIR/plugin/hooks");
+pub(super) static HOOKS: Dir = include_dir!("$CARGO_MANIFEST_DIR/plugin/hooks");
 /// Named one by one, since Claude Code writes its own types into their folder.
 const MANIFESTS: [(&str, &str); 2] = [
     ("marketplace.json", include_str!("../../plugin/.claude-plugin/marketplace.json")),
@@ -24,13 +23,14 @@ fn data_folder(installation: &Installation) -> PathBuf {
     installation.home.join(".local/share/fjcd")
 }
 
+/// It may have been added by hand, from a clone.
+pub fn is_installed(installation: &Installation) -> bool {
+    let is_listed =
+        || claude::plugins().is_ok_and(|plugins| plugins.iter().any(|plugin| plugin.id.starts_with("fjcd@")));
+    data_folder(installation).join("plugin").is_dir() || is_listed()
+}
+
 pub fn install(installation: &Installation) -> Result<Part> {
-    if !installation.hook.is_file() {
-        return Err(hinted(
-            format!("{} is missing", installation.hook.display()),
-            "`cargo install` puts it beside fjcd",
-        ));
-    }
     let folder = data_folder(installation).join("plugin");
     let mut steps = Vec::new();
     for (name, text) in MANIFESTS {
@@ -40,8 +40,6 @@ pub fn install(installation: &Installation) -> Result<Part> {
         let text = String::from_utf8_lossy(file.contents()).into_owned();
         steps.push(Step::Write(folder.join("hooks").join(file.path()), text));
     }
-    let record = serde_json::json!({"hook": as_text(&installation.hook)?, "daemon": as_text(&installation.daemon)?});
-    steps.push(Step::Write(installation.paths().install_record(), format!("{record:#}\n")));
     let unpacked = format!("unpacked to {}", installation.show(&folder));
     if let Err(problem) = claude::supported_version() {
         let outcome = format!("{unpacked}, but not registered: {problem:#}. Then run `fjcd install` again.");
@@ -57,7 +55,7 @@ pub fn install(installation: &Installation) -> Result<Part> {
 }
 
 pub fn uninstall(installation: &Installation) -> Part {
-    let files = [Step::Remove(data_folder(installation)), Step::Remove(installation.paths().install_record())];
+    let files = [Step::Remove(data_folder(installation))];
     let Ok(plugins) = claude::plugins() else {
         let outcome =
             "deleted, but claude cannot be run; if it has the plugin, `claude plugin marketplace remove fjcd`";

@@ -52,7 +52,7 @@ impl Manager {
             Self::Systemd => started("systemd", systemd::install(installation)?),
             Self::Launchd => started("launchd", launchd::install(installation)?),
             Self::None => {
-                let outcome = "started without a service manager, so not at login: the plugin starts it when needed";
+                let outcome = "started without a service manager, so not at login: a session starts it when needed";
                 Part::new("Daemon", outcome, vec![Step::StopDaemon, Step::StartDaemon])
             }
         })

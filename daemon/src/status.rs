@@ -19,7 +19,9 @@ pub(crate) fn full(daemon: &Daemon, health: Health) -> FullStatus {
         totals: stored.totals.into(),
         store: stored.status,
     };
-    FullStatus::new(status, balances)
+    let mut full = FullStatus::new(status, balances);
+    full.pi = stored.last_pi_hello.map(Into::into);
+    full
 }
 
 /// The text of `/fjcd`. The model is sent it too, so it is only two lines.

@@ -232,6 +232,9 @@ export interface Routes {
  */
 export interface Hello {
   pluginVersion?: string;
+  /**
+   * Claude Code's, such as `2.1.358`, or pi's after its name: `pi 1.10.0`.
+   */
   hostVersion?: string;
   /**
    * Whether it found a key for Jev.

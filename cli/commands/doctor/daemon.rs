@@ -4,7 +4,7 @@ use std::fs;
 use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 
-use fjcd_client::wire::{Health, Status, StoreStatus};
+use fjcd_client::wire::{FullStatus, Health, StoreStatus};
 use fjcd_client::{Error, Probe, VERSION, is_older};
 use fjcd_daemon::Config;
 
@@ -26,7 +26,7 @@ pub(super) fn config(installation: &Installation, checks: &mut Vec<Check>) -> Co
 }
 
 /// Starts a daemon if none is running, as the plugin would: only it can open the store.
-pub(super) fn examine(installation: &Installation, checks: &mut Vec<Check>) -> Option<Status> {
+pub(super) fn examine(installation: &Installation, checks: &mut Vec<Check>) -> Option<FullStatus> {
     // A daemon that starts makes its folder private, which would hide that it was not.
     checks.push(socket(installation));
     let started = match installation.client.probe() {
@@ -34,14 +34,14 @@ pub(super) fn examine(installation: &Installation, checks: &mut Vec<Check>) -> O
         Probe::Unreachable(error) => Err(error),
         Probe::Ready(_) | Probe::Outdated(_) => Ok(()),
     };
-    let status = started.and_then(|()| installation.client.get::<Status>("/v1/status"));
+    let status = started.and_then(|()| installation.client.get::<FullStatus>("/v1/status"));
     checks.push(match &status {
-        Ok(status) => version(&status.daemon),
+        Ok(full) => version(&full.status.daemon),
         Err(error) => Check::fault("daemon", error, "run `fjcd stop`, then `fjcd serve` to see why"),
     });
     let status = status.ok();
-    checks.extend([service(installation, status.as_ref().map(|status| &status.daemon)), hook(installation)]);
-    if let Some(status) = &status {
+    checks.extend([service(installation, status.as_ref().map(|full| &full.status.daemon)), hook(installation)]);
+    if let Some(FullStatus { status, .. }) = &status {
         checks.push(store(installation, &status.store));
     }
     status
@@ -83,9 +83,9 @@ fn version(Health { version, uptime_seconds, executable, .. }: &Health) -> Check
 fn service(installation: &Installation, daemon: Option<&Health>) -> Check {
     match Manager::installed(installation) {
         Manager::None if Manager::detect() == Manager::None => {
-            Check::ok("service", "there is no service manager, so the plugin starts the daemon when needed")
+            Check::ok("service", "there is no service manager, so a session starts the daemon when needed")
         }
-        Manager::None => Check::warning("service", "not installed; the plugin starts the daemon instead", REINSTALL),
+        Manager::None => Check::warning("service", "not installed; a session starts the daemon instead", REINSTALL),
         manager if !manager.is_enabled() => Check::fault("service", "installed, but not enabled", REINSTALL),
         _ if daemon.is_some_and(|daemon| !daemon.managed) => {
             Check::warning("service", "enabled, but the running daemon was started without it", REINSTALL)

@@ -1,7 +1,8 @@
 mod check;
+mod claude_code;
 mod daemon;
-mod host;
 mod judge;
+mod pi;
 
 use std::process::ExitCode;
 
@@ -9,7 +10,7 @@ use anyhow::Result;
 
 use crate::figures::plural;
 use crate::output;
-use crate::setup::Installation;
+use crate::setup::{Host, Installation};
 use check::{Check, Level};
 
 const EXAMPLES: &str = "\
@@ -19,7 +20,7 @@ Examples:
   fjcd doctor
   fjcd doctor --json | jq '.checks[] | select(.level != \"ok\")'";
 
-/// Check each link from Claude Code to the archive, and say how to mend it
+/// Check each link from Claude Code or pi to the archive, and say how to mend it
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
@@ -33,8 +34,14 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let mut checks = Vec::new();
     let config = daemon::config(&installation, &mut checks);
     let status = daemon::examine(&installation, &mut checks);
-    host::examine(status.as_ref(), &mut checks);
-    checks.push(judge::examine(&config, status.as_ref()));
+    let status = status.as_ref();
+    for host in Host::in_use(&installation) {
+        match host {
+            Host::ClaudeCode => claude_code::examine(status.map(|full| &full.status), &mut checks),
+            Host::Pi => pi::examine(&installation, status, &mut checks),
+        }
+        checks.push(judge::examine(&installation, host, &config, status));
+    }
 
     let faults = checks.iter().filter(|check| check.level == Level::Fault).count();
     if args.json {

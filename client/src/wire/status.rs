@@ -31,10 +31,21 @@ pub struct Health {
 #[serde(rename_all = "camelCase", default)]
 pub struct Hello {
     pub plugin_version: String,
+    /// Claude Code's, such as `2.1.358`, or pi's after its name: `pi 1.10.0`.
     pub host_version: String,
     /// Whether it found a key for Jev.
     pub has_key: bool,
     pub judge: Judge,
+}
+
+/// Opens the version that pi's extension gives for its host.
+pub const PI_VERSION_PREFIX: &str = "pi ";
+
+impl Hello {
+    /// The version of pi, if this came from pi's extension.
+    pub fn pi_version(&self) -> Option<&str> {
+        self.host_version.strip_prefix(PI_VERSION_PREFIX)
+    }
 }
 
 /// The last [`Hello`].
@@ -154,11 +165,14 @@ pub struct FullStatus {
     /// For those of `compactions` that pruned a main conversation since the daemon started.
     #[serde(default)]
     pub balances: Vec<Balance>,
+    /// What `plugin` is for Claude Code.
+    #[serde(default)]
+    pub pi: Option<Heard>,
 }
 
 impl FullStatus {
     pub fn new(status: Status, balances: Vec<Balance>) -> Self {
-        Self { status, balances }
+        Self { status, balances, pi: None }
     }
 }
 

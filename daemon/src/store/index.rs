@@ -6,6 +6,7 @@ use std::io::{self, ErrorKind};
 use std::path::Path;
 
 use fjcd_client::wire::DOLLARS_PER_JEV_TOKEN;
+use fjcd_client::wire::PI_VERSION_PREFIX;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use sled::Batch;
@@ -22,6 +23,7 @@ const MAX_LOGGED: u64 = 500;
 const FORMAT: &[u8] = b"V";
 const COUNTERS: &[u8] = b"L";
 const HELLO: &[u8] = b"G";
+const PI_HELLO: &[u8] = b"H";
 const TIME: &[u8] = b"T";
 const COMPACTION: u8 = b'c';
 const REPORT: u8 = b'd';
@@ -125,8 +127,13 @@ impl Index {
         self.get(HELLO)
     }
 
+    pub fn last_pi_hello(&self) -> io::Result<Option<HelloRecord>> {
+        self.get(PI_HELLO)
+    }
+
     pub fn save_hello(&self, hello: &HelloRecord) -> io::Result<()> {
-        self.put(HELLO, hello)?;
+        let key = if hello.host_version.starts_with(PI_VERSION_PREFIX) { PI_HELLO } else { HELLO };
+        self.put(key, hello)?;
         self.flush()
     }
 

@@ -1,4 +1,4 @@
-//! The log of compactions, its totals, and the plugin's last hello.
+//! The log of compactions, its totals, and each host's last hello.
 
 use std::io;
 
@@ -13,6 +13,7 @@ pub(crate) struct Overview {
     pub status: StoreStatus,
     pub totals: TotalsRecord,
     pub last_hello: Option<HelloRecord>,
+    pub last_pi_hello: Option<HelloRecord>,
     pub compactions: Vec<CompactionRecord>,
 }
 
@@ -66,6 +67,7 @@ impl Store {
                 totals: index.totals(),
                 compactions: newest.collect::<io::Result<_>>()?,
                 last_hello: index.last_hello()?,
+                last_pi_hello: index.last_pi_hello()?,
             })
         });
         let problem = read.as_ref().err().map(|error| format!("{}: {error}", self.index_path.display()));

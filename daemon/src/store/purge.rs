@@ -44,14 +44,15 @@ impl Store {
     /// Works on a store that does not open, too.
     pub fn purge_all(&self) -> io::Result<Purged> {
         let _alone = (self.removal_lock.lock(), self.writers.write(), self.rewrite_lock.lock());
-        let known = self.with_index(|index| Ok((index.totals().compactions, index.last_hello()?)));
-        let (compactions, last_hello) = known.unwrap_or_default();
+        let known =
+            self.with_index(|index| Ok((index.totals().compactions, [index.last_hello()?, index.last_pi_hello()?])));
+        let (compactions, hellos) = known.unwrap_or_default();
         let bytes = self.catalog().map_or(0, |catalog| catalog.bytes());
         self.while_closed(|| {
             ignore_not_found(std::fs::remove_dir_all(&self.files.folder))?;
             recovery::erase(&self.index_path)
         })?;
-        if let Some(hello) = last_hello {
+        for hello in hellos.into_iter().flatten() {
             self.save_hello(&hello)?;
         }
         Ok(Purged { compactions: compactions as usize, bytes })
