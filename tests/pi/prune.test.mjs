@@ -1,17 +1,15 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { png } from "../support/images.mjs";
+import { jevStub, KEY } from "../support/jev.mjs";
 import { reply, think, use } from "../support/model.mjs";
 import { needsPi, Pi } from "../support/pi.mjs";
 import { filler } from "../support/rows.mjs";
-import { at, DUE, names, PAST_THRESHOLD, scene, shortened } from "./scene.mjs";
-
-const RECALL = "mcp__fjcd__recall";
+import { afterReads, at, DUE, names, PAST_THRESHOLD, RECALL, scene, shortened } from "./scene.mjs";
 
 test("a prune comes ahead of pi's threshold, and lasts through a resume and a fork", needsPi, async (t) => {
-  const { box, model, pi, reads, summaries } = await scene(t);
-  const calls = reads(...names("f", 12));
-  model.script.push(reply("I read them."), at(DUE, "First answer."));
-  await pi.say("Read the sources.");
+  const { box, model, pi, calls, summaries } = await afterReads(t);
+  model.script.push(at(DUE, "First answer."));
   await pi.say("First question?");
   const whole = model.last();
   await pi.say("Second question?");
@@ -66,4 +64,43 @@ test("a run of parallel calls is pruned twice on its way, the second time past p
     pi.toasts.map((toast) => toast.slice(0, 11)),
     ["fjcd pruned", "fjcd pruned"],
   );
+});
+
+test("an image in a cut result comes back, and a pasted one stays", needsPi, async (t) => {
+  const { box, model, pi, reads } = await scene(t);
+  box.write("shot.png", png());
+  model.script.push(reply(use("read", { path: "shot.png" })));
+  reads(...names("f", 8));
+  model.script.push(at(DUE, "I read them."));
+  const pasted = png().toString("base64");
+  await pi.say("Read the sources.", { images: [{ type: "image", data: pasted, mimeType: "image/png" }] });
+  const imageIn = (result) => result.content.find(({ type }) => type === "image").source.data;
+  const shown = imageIn(model.last().results[0]);
+
+  await pi.say("Go on.");
+  const sent = JSON.stringify(model.last().body);
+  assert.deepEqual([sent.includes(shown), sent.includes(pasted)], [false, true]);
+  const { decisions } = (await box.get("/v1/compactions/latest")).json;
+  model.script.push(reply(use(RECALL, { ref: decisions[0].ref })));
+  await pi.say("Show it again.");
+  assert.equal(imageIn(model.last().results.at(-1)), shown);
+});
+
+test("pi's settings set the options and the threshold, and Jev sees no output", needsPi, async (t) => {
+  const jev = await jevStub(t);
+  const settings = { fjcd: { ...jev.options, apiKey: undefined }, compaction: { reserveTokens: 60_000 } };
+  const { model, pi, reads, summaries } = await scene(t, { settings, env: { TYPESAFE_API_KEY: KEY } });
+  await pi.send("bash", { command: "echo PRIVATE-$((6 * 7))" });
+  reads(...names("f", 12));
+  // Under 60% of the window, and past 90% of pi's threshold.
+  model.script.push(at(37_000, "I read them."));
+  await pi.say("Read the sources.");
+  await pi.say("Go on.");
+
+  assert.match(pi.toasts.join(), /^fjcd pruned .*\(Jev\)$/);
+  assert.deepEqual(summaries(), []);
+  assert.match(model.last().prose, /PRIVATE-42/);
+  const told = jev.requests.map(({ text }) => text).join();
+  assert.match(told, /Read the sources/);
+  assert.doesNotMatch(told, /PRIVATE-42|plain filler/);
 });

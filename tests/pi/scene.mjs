@@ -8,8 +8,10 @@ import { sandbox } from "../support/sandbox.mjs";
 /** Past fjcd's trigger, and under pi's threshold of 83,616. */
 export const DUE = 65_000;
 export const PAST_THRESHOLD = 90_000;
+export const RECALL = "mcp__fjcd__recall";
 
-export async function scene(t, { settings, box = sandbox(t), ...options } = {}) {
+/** pi's own summary keeps stale thinking, which the scripted model refuses. A test that ends in one sets `thinks` off. */
+export async function scene(t, { settings, thinks = true, box = sandbox(t), ...options } = {}) {
   const model = await scriptedModel(t);
   preparePi(box, model, settings);
   const read = (name) => {
@@ -21,15 +23,26 @@ export async function scene(t, { settings, box = sandbox(t), ...options } = {}) 
     model,
     read,
     pi: new Pi(box, options),
-    /** Scripts a reply for each name, with thinking and a read, and returns the calls. */
+    /** Scripts a reply for each name, with a read, and returns the calls. */
     reads(...names) {
       const calls = names.map(read);
-      model.script.push(...calls.map((call) => reply(think(`About ${call.input.path}`), call)));
+      model.script.push(
+        ...calls.map((call) => (thinks ? reply(think(`About ${call.input.path}`), call) : reply(call))),
+      );
       return calls;
     },
     /** pi asks for a summary with no tools. */
     summaries: () => model.all("side"),
   };
+}
+
+/** A scene in which twelve reads are old enough to be cut. */
+export async function afterReads(t, options) {
+  const made = await scene(t, options);
+  const calls = made.reads(...names("f", 12));
+  made.model.script.push(reply("I read them."));
+  await made.pi.say("Read the sources.");
+  return { ...made, calls };
 }
 
 export const names = (prefix, count) => Array.from({ length: count }, (_, at) => `${prefix}${at}.txt`);

@@ -50,7 +50,10 @@ export class Pi {
   async send(type, fields) {
     const id = `command-${++this.#serial}`;
     this.#child.stdin.write(`${JSON.stringify({ id, type, ...fields })}\n`);
-    const response = await this.#event(`the response to ${type}`, (event) => event.id === id);
+    const response = await this.#event(
+      `the response to ${type}`,
+      (event) => event.type === "response" && event.id === id,
+    );
     assert.ok(response.success, response.error);
     return response.data;
   }

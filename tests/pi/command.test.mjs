@@ -1,0 +1,42 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { reply, use } from "../support/model.mjs";
+import { needsPi } from "../support/pi.mjs";
+import { filler } from "../support/rows.mjs";
+import { afterReads, names, scene } from "./scene.mjs";
+
+test("/fjcd shows the fill, pins, previews and prunes, and never calls the model", needsPi, async (t) => {
+  const { model, pi, calls } = await afterReads(t);
+  const whole = model.last();
+  const shown = async (command) => {
+    await pi.say(command);
+    return pi.toasts.at(-1);
+  };
+  assert.match(await shown("/fjcd"), /^Context: \d+% full; compacts at 60%.*\nNo compaction yet/);
+  assert.match(await shown("/fjcd undo"), /^Usage:.*\/tree/s);
+  assert.match(await shown("/fjcd pin f2.txt"), /f2\.txt/);
+  assert.match(await shown("/fjcd preview"), /^A prune now would free.*\(1 pinned\).*Nothing has changed\.$/s);
+  assert.match(await shown("/fjcd prune"), /^fjcd pruned \d+%/);
+  assert.match(await shown("/fjcd"), /Last compaction: pruned/);
+  assert.equal(model.requests.at(-1), whole);
+
+  await pi.say("Go on.");
+  assert.ok(model.last().size < whole.size / 2);
+  assert.equal(model.last().prose, "Read the sources.\nI read them.\nGo on.");
+  assert.equal(model.last().resultOf(calls[2]), filler("f2.txt", 200));
+});
+
+test("a prompt that names something archived brings its lines back", needsPi, async (t) => {
+  const { box, model, pi, reads } = await scene(t, { settings: { fjcd: { keepBudget: 0 } } });
+  box.write("old.txt", `${filler("old", 80)}\nconst ZEBRA_PORT = 7431;\n${filler("older", 80)}`);
+  model.script.push(reply(use("read", { path: "old.txt" })));
+  reads(...names("f", 4));
+  for (const prompt of ["Read the sources.", "/fjcd prune", "Go on."]) await pi.say(prompt);
+  assert.doesNotMatch(model.last().text, /ZEBRA_PORT/);
+  // A hint that is late is left out, as it may be on a busy machine.
+  for (let tries = 0; tries < 20 && !model.last().newest.includes("7431"); tries++) {
+    await pi.say("What was ZEBRA_PORT?");
+    await pi.send("fork", (await pi.send("get_fork_messages")).messages.at(-1));
+  }
+  assert.match(model.last().newest, /<fjcd-archive>.*ZEBRA_PORT = 7431/s);
+});
