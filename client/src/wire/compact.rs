@@ -1,18 +1,20 @@
 //! The request for a compaction, and its answer.
 
-use fjcd_engine::formats::anthropic::Message;
+use fjcd_engine::formats::Message;
 use fjcd_engine::{Context, Decision, Host, Judge, Options, Row, Slot, Trigger};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 use serde_json::value::RawValue;
 
-/// A conversation, in either of its two shapes.
+/// A conversation, as rows or as the messages of a model's API.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(untagged)]
 pub enum Messages {
     /// Rows; in an answer to `byIndex`, a number stands for that row of the request.
     Rows(Vec<Slot>),
-    Anthropic(Vec<Message>),
+    /// Anthropic messages, or OpenAI chat messages.
+    Anthropic(#[schemars(with = "ApiMessages")] Vec<Message>),
 }
 
 #[derive(JsonSchema)]
@@ -20,14 +22,33 @@ pub enum Messages {
 #[expect(dead_code, reason = "it only describes what `messages` holds")]
 enum RequestMessages {
     Rows(Vec<Row>),
+    Api(ApiMessages),
+}
+
+#[derive(JsonSchema)]
+#[serde(untagged)]
+#[expect(dead_code, reason = "it only describes what `messages` holds")]
+enum ApiMessages {
     Anthropic(Vec<Message>),
+    OpenAi(Vec<ChatMessage>),
+}
+
+/// One message of OpenAI's Chat Completions API, or an Anthropic system message that has no content.
+#[derive(JsonSchema)]
+#[expect(dead_code, reason = "it only describes what `messages` holds")]
+struct ChatMessage {
+    role: String,
+    /// A string, an array of parts, or null.
+    content: Option<Value>,
+    tool_calls: Option<Vec<Value>>,
+    tool_call_id: Option<String>,
 }
 
 /// Asks for a compaction. Only `messages` is required.
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct CompactRequest<'a> {
-    /// Rows as a `session.compact` hook receives them, or an Anthropic Messages array.
+    /// Rows as a `session.compact` hook receives them, an Anthropic Messages array, or OpenAI chat messages.
     #[serde(borrow)]
     #[schemars(with = "RequestMessages")]
     pub messages: &'a RawValue,

@@ -100,14 +100,20 @@ impl PendingAnswer {
     }
 
     /// The answer, with the history in the shape that it came in.
-    pub fn finish(mut self, input: Input, by_index: bool) -> FullAnswer {
+    pub fn finish(mut self, mut input: Input, by_index: bool) -> FullAnswer {
+        let summarised = self.remove_summarised(&mut input);
+        if let Some(messages) = &input.anthropic {
+            for decision in &mut self.decisions {
+                decision.tool_use_id = messages.own_id(&decision.tool_use_id).to_owned();
+            }
+        }
         let outcome = self.outcome();
         let toast = self.toast(&input.rows);
         let (mut messages, mut kept) = (None, None);
         if let Some(slots) = self.slots.take() {
             messages = Some(in_shape_of(input, slots, by_index));
-        } else if let Some((first_row, slots)) = self.kept.take() {
-            kept = Some(newest_in_shape_of(input, first_row, slots, by_index));
+        } else if let Some((_, slots)) = self.kept.take() {
+            kept = Some(Kept::new(summarised, in_shape_of(input, slots, by_index)));
         }
         let Self { judge, reason, decisions, stats, map, id, notice, .. } = self;
         let mut answer = FullAnswer::from(CompactAnswer {
@@ -125,6 +131,18 @@ impl PendingAnswer {
         });
         answer.kept = kept;
         answer
+    }
+
+    /// Takes what a summary of the oldest part replaces out of a message array, and returns how many messages that is.
+    fn remove_summarised(&mut self, input: &mut Input) -> usize {
+        let Some((first_row, _)) = self.kept else { return 0 };
+        let Some(messages) = &mut input.anthropic else { return first_row };
+        let count = messages.remove_before(first_row);
+        // Even the newest message can need an old one, as when it cites a document.
+        if messages.as_slice().is_empty() {
+            self.kept = None;
+        }
+        count
     }
 
     fn toast(&self, rows: &[Row]) -> String {
@@ -178,11 +196,6 @@ fn in_shape_of(input: Input, slots: Vec<Slot>, by_index: bool) -> Messages {
         None if by_index => Messages::Rows(slots),
         None => Messages::Rows(with_whole_rows(slots, input.rows)),
     }
-}
-
-fn newest_in_shape_of(mut input: Input, first_row: usize, slots: Vec<Slot>, by_index: bool) -> Kept {
-    let after = input.anthropic.as_mut().map_or(first_row, |messages| messages.remove_before(first_row));
-    Kept::new(after, in_shape_of(input, slots, by_index))
 }
 
 /// Replaces the index of each untouched row with the row itself.

@@ -18,32 +18,32 @@ const PAGE_TOKENS: u64 = 2_000;
 /// Enough base64 to get past the metadata that comes before a JPEG's dimensions.
 const HEADER_CHARS: usize = 128 << 10;
 
-/// What a Messages array holds in base64, oldest first. Rows hold none.
+/// What a message array holds in base64, oldest first. Rows hold none.
 pub(super) fn inside(input: &Input) -> Vec<Media> {
     let mut media = Vec::new();
-    for message in input.anthropic.iter().flat_map(|messages| messages.as_slice()) {
-        for block in blocks(&message.content) {
-            if block["type"] == "tool_result" {
-                let id = block["tool_use_id"].as_str();
-                media.extend(blocks(&block["content"]).iter().filter_map(|part| of_block(part, id)));
-            } else {
-                media.extend(of_block(block, None));
-            }
+    for (block, call_id) in input.anthropic.iter().flat_map(|messages| messages.blocks(&input.rows)) {
+        if call_id.is_some() {
+            let parts = block["content"].as_array().into_iter().flatten();
+            media.extend(parts.filter_map(|part| of_block(part, call_id)));
+        } else {
+            media.extend(of_block(block, None));
         }
     }
     media
 }
 
-fn blocks(content: &Value) -> &[Value] {
-    content.as_array().map_or(&[], Vec::as_slice)
-}
-
 fn of_block(block: &Value, tool_use_id: Option<&str>) -> Option<Media> {
     let source = &block["source"];
-    let data = source["data"].as_str().filter(|_| source["type"] == "base64")?;
+    let (media_type, data) = if source["type"] == "base64" {
+        (source["media_type"].as_str().unwrap_or_default(), source["data"].as_str()?)
+    } else {
+        // OpenAI's parts hold a data URL.
+        let url = block["image_url"]["url"].as_str().or(block["file"]["file_data"].as_str())?;
+        url.strip_prefix("data:")?.split_once(";base64,")?
+    };
     let mut media = Media::default();
     media.tool_use_id = tool_use_id.map(str::to_owned);
-    media.media_type = source["media_type"].as_str().unwrap_or_default().to_owned();
+    media.media_type = media_type.to_owned();
     media.data = Some(data.to_owned());
     Some(media)
 }

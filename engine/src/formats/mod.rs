@@ -1,13 +1,23 @@
-//! Reads a conversation from the four shapes that people have it in.
+//! Reads a conversation from the shapes that people have it in.
 
 pub mod anthropic;
+mod anthropic_messages;
+mod anthropic_rules;
+mod call_ids;
 mod error;
 pub mod json;
+mod message;
+mod message_array;
+mod openai_messages;
+mod other_shapes;
+mod pi_session;
 pub mod requests;
 pub mod transcript;
 mod transcript_lines;
 
 pub use error::{MAX_MESSAGES, ReadError};
+pub use message::Message;
+pub use message_array::Messages;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::value::RawValue;
@@ -19,15 +29,16 @@ use crate::row::Row;
 #[derive(Debug, Default)]
 pub struct Input {
     pub rows: Vec<Row>,
-    /// The Messages array that the rows came from, to give the result the same shape.
-    pub anthropic: Option<anthropic::Messages>,
+    /// The array that the rows came from, to give the result the same shape. Despite its name, it may be OpenAI's.
+    pub anthropic: Option<Messages>,
     pub trigger: Trigger,
     pub instructions: Option<String>,
     /// The numbers of a transcript's lines that could not be read.
     pub skipped_lines: Vec<usize>,
 }
 
-/// Reads a Claude Code transcript, an array of rows, a `session.compact` event or an Anthropic Messages array.
+/// Reads a Claude Code transcript, a pi session, an array that [`messages`] reads, or an object with such an array as
+/// `messages`, like a `session.compact` event.
 pub fn read(text: &str) -> Result<Input, ReadError> {
     #[derive(Deserialize)]
     struct Event<'a> {
@@ -54,31 +65,52 @@ pub fn read(text: &str) -> Result<Input, ReadError> {
         _ => text.contains("\"messages\"") && !text.contains("\"uuid\""),
     };
     if !is_event {
-        let (rows, skipped_lines) = transcript::live(&text)?;
-        return Ok(Input { rows, skipped_lines, ..Input::default() });
+        return session_file(&text);
     }
     let event: Event = json::parse(&text)?;
     let input = messages(event.messages.map_or("null", RawValue::get))?;
     Ok(Input { trigger: event.trigger, instructions: event.instructions, ..input })
 }
 
-/// Reads a JSON array of rows or of Anthropic messages.
+/// Reads a file of JSON Lines.
+fn session_file(text: &str) -> Result<Input, ReadError> {
+    if let Some(session) = pi_session::Session::read(text)? {
+        return Ok(Input { rows: session.live()?, skipped_lines: session.skipped_lines, ..Input::default() });
+    }
+    let (rows, skipped_lines) = transcript::live(text)?;
+    if rows.is_empty() {
+        other_shapes::check_file(text)?;
+        return Err(ReadError::Malformed("no line is a message of a Claude Code transcript or a pi session".into()));
+    }
+    Ok(Input { rows, skipped_lines, ..Input::default() })
+}
+
+/// Reads a JSON array of rows, of Anthropic messages or of OpenAI chat messages.
 pub fn messages(array: &str) -> Result<Input, ReadError> {
     #[derive(Deserialize)]
     struct Shape {
+        text: Option<IgnoredAny>,
         content: Option<IgnoredAny>,
     }
 
-    let first = array.trim_start().strip_prefix('[').unwrap_or_default();
-    let shape = Shape::deserialize(&mut serde_json::Deserializer::from_str(first));
     let named = |error| match error {
         ReadError::Malformed(problem) if problem.starts_with('[') => ReadError::Malformed(format!("messages{problem}")),
         ReadError::Malformed(problem) => ReadError::Malformed(format!("messages: {problem}")),
         other => other,
     };
-    if shape.is_ok_and(|shape| shape.content.is_some()) {
-        let (messages, rows) = anthropic::Messages::read(json::parse_list(array).map_err(named)?)?;
+    let first = array.trim_start().strip_prefix('[').unwrap_or_default();
+    let shape = Shape::deserialize(&mut serde_json::Deserializer::from_str(first));
+    if shape.is_ok_and(|shape| shape.content.is_some() || shape.text.is_none()) {
+        let items = json::parse_list(array).map_err(named)?;
+        other_shapes::check_array(&items)?;
+        let (messages, rows) = Messages::read(items)?;
         return Ok(Input { rows, anthropic: Some(messages), ..Input::default() });
     }
-    Ok(Input { rows: json::parse_list(array).map_err(named)?, ..Input::default() })
+    let rows = json::parse_list(array);
+    match &rows {
+        Ok(rows) => other_shapes::check_rows(rows)?,
+        Err(ReadError::Malformed(_)) => other_shapes::check_failed_rows(&json::parse_list(array).unwrap_or_default())?,
+        Err(_) => {}
+    }
+    Ok(Input { rows: rows.map_err(named)?, ..Input::default() })
 }

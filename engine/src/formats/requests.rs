@@ -1,10 +1,12 @@
-//! Reads a transcript as the requests that the session made, with its own compactions taken out.
+//! Reads a transcript or a pi session as the requests that the session made, with its own compactions taken out.
 
 use foldhash::HashSet;
 use serde::Deserialize;
+use serde_json::Value;
 
 use super::error::ReadError;
-use super::json;
+use super::pi_session::{self, Session};
+use super::{call_ids, json};
 use super::transcript::{MessageLine, entries, in_order};
 use super::transcript_lines::{self as lines, Line};
 use crate::hosts::claude_code::output_rows::IS_NOTIFICATION;
@@ -41,6 +43,9 @@ pub struct Usage {
 /// The main conversation's requests that have a time and usage figures. A subagent's file has none.
 pub fn read(text: &str) -> Result<Vec<Request>, ReadError> {
     let text = json::mend(text);
+    if let Some(session) = Session::read(&text)? {
+        return Ok(of_pi(&session));
+    }
     let (mut lines, mut skipped) = lines::read(&text, 0)?;
     lines.retain(|line| line.is_sidechain != Some(true));
 
@@ -100,7 +105,7 @@ fn is_prompt(entry: &MessageLine) -> bool {
 fn billed(line: &Line) -> Option<(String, Usage)> {
     #[derive(Deserialize)]
     struct Message {
-        usage: serde_json::Value,
+        usage: Value,
     }
 
     if line.role() != Some(Role::Assistant) {
@@ -108,8 +113,6 @@ fn billed(line: &Line) -> Option<(String, Usage)> {
     }
     let timestamp = serde_json::from_str(line.timestamp?.get()).ok()?;
     let figures = serde_json::from_str::<Message>(line.message?.get()).ok()?.usage;
-    // No real figure comes near 32 bits, and sums of these cannot overflow.
-    let tokens = |figure: &serde_json::Value| figure.as_u64().filter(|count| *count <= u32::MAX.into()).unwrap_or(0);
     let cache_written = tokens(&figures["cache_creation_input_tokens"]);
     let usage = Usage {
         context: tokens(&figures["input_tokens"]) + tokens(&figures["cache_read_input_tokens"]) + cache_written,
@@ -118,4 +121,50 @@ fn billed(line: &Line) -> Option<(String, Usage)> {
         cache_written_for_an_hour: tokens(&figures["cache_creation"]["ephemeral_1h_input_tokens"]),
     };
     (usage.context > 0).then_some((timestamp, usage))
+}
+
+/// The requests on a pi session's live branch. Its edits are taken out like its compactions.
+fn of_pi(session: &Session) -> Vec<Request> {
+    let rows_of_entries: Vec<_> = session.entries.iter().map(|entry| pi_session::rows_of(entry, None)).collect();
+    let counts: Vec<usize> = rows_of_entries.iter().map(Vec::len).collect();
+    let mut rows: Vec<Row> = rows_of_entries.into_iter().flatten().collect();
+    call_ids::make_unique(&mut rows);
+
+    let mut rows = rows.into_iter();
+    let mut requests = Vec::new();
+    let mut pending = Vec::new();
+    let mut turn_ended_after = None;
+    let mut follows_compaction = false;
+    for (entry, count) in session.entries.iter().zip(counts) {
+        follows_compaction |= pi_session::is_compaction(entry);
+        if entry["message"]["role"] == "user" {
+            turn_ended_after.get_or_insert(pending.len());
+        }
+        if let Some((timestamp, usage)) = billed_by_pi(entry).filter(|_| count > 0) {
+            let new_rows = std::mem::take(&mut pending);
+            let turn_ended_after = turn_ended_after.take();
+            requests.push(Request { new_rows, turn_ended_after, follows_compaction, timestamp, usage });
+            follows_compaction = false;
+        }
+        pending.extend(rows.by_ref().take(count));
+    }
+    requests
+}
+
+fn billed_by_pi(entry: &Value) -> Option<(String, Usage)> {
+    let figures = &entry["message"]["usage"];
+    let cache_written = tokens(&figures["cacheWrite"]);
+    let usage = Usage {
+        context: tokens(&figures["input"]) + tokens(&figures["cacheRead"]) + cache_written,
+        output: tokens(&figures["output"]),
+        cache_written,
+        cache_written_for_an_hour: tokens(&figures["cacheWrite1h"]),
+    };
+    let timestamp = entry["timestamp"].as_str()?.to_owned();
+    (entry["message"]["role"] == "assistant" && usage.context > 0).then_some((timestamp, usage))
+}
+
+/// No real figure comes near 32 bits, and sums of these cannot overflow.
+fn tokens(figure: &Value) -> u64 {
+    figure.as_u64().filter(|count| *count <= u32::MAX.into()).unwrap_or(0)
 }

@@ -1,16 +1,19 @@
 //! Claude Code's transcripts: JSON Lines that hold every branch and every compaction of a session.
+//!
+//! The public functions read pi's session files too.
 
 use foldhash::{HashMap, HashSet};
 use serde::Deserialize;
 use serde_json::Value;
 use serde_json::value::RawValue;
 
-use super::anthropic::row_of;
+use super::anthropic_messages::row_of;
 use super::error::{MAX_MESSAGES, ReadError};
 use super::json;
+use super::pi_session::Session;
 use super::transcript_lines::{self as lines, Line};
 use crate::hosts::claude_code::user_rows::IS_META;
-use crate::row::{Role, Row, UNKNOWN_BLOCK};
+use crate::row::{Role, Row};
 
 #[derive(Deserialize)]
 struct Message {
@@ -38,6 +41,9 @@ pub(super) fn live(text: &str) -> Result<(Vec<Row>, Vec<usize>), ReadError> {
 /// Every history that the session had, one for each stretch between compactions.
 pub fn histories(text: &str) -> Result<Vec<Vec<Row>>, ReadError> {
     let text = json::mend(text);
+    if let Some(session) = Session::read(&text)? {
+        return session.histories();
+    }
     let (lines, mut skipped) = lines::read(&text, 0)?;
     let mut start = 0;
     let read = |part: &[Line]| {
@@ -50,6 +56,9 @@ pub fn histories(text: &str) -> Result<Vec<Vec<Row>>, ReadError> {
 /// The session's first history, up to the `count`th line of the file that holds text, a call or a result.
 pub fn first_messages(text: &str, count: usize) -> Result<Vec<Row>, ReadError> {
     let text = json::mend(text);
+    if let Some(session) = Session::read(&text)? {
+        return session.first_messages(count);
+    }
     let (lines, mut skipped) = lines::read(&text, 0)?;
     let first_history = &lines[..lines.iter().position(Line::is_boundary).unwrap_or(lines.len())];
     let messages = entries(first_history.iter(), &mut skipped)?;
@@ -107,22 +116,10 @@ fn rows(role: Role, content: Value) -> Option<Vec<Row>> {
     match content {
         Value::String(text) => Some(vec![Row::new(role, text)]),
         Value::Array(blocks) => {
-            blocks.into_iter().filter_map(|block| row_of_any(role, block).transpose()).map(Result::ok).collect()
+            blocks.into_iter().filter_map(|block| row_of(role, block).transpose()).map(Result::ok).collect()
         }
         _ => None,
     }
-}
-
-/// Like [`row_of`], and with a row for a reply's block of any other kind, as the host has one.
-fn row_of_any(role: Role, block: Value) -> Result<Option<Row>, &'static str> {
-    let is_known =
-        matches!(block["type"].as_str(), Some("text" | "tool_use" | "thinking" | "redacted_thinking") | None);
-    if role == Role::User || is_known {
-        return row_of(role, block);
-    }
-    let mut row = Row::assistant("");
-    row.extra.insert(UNKNOWN_BLOCK.into(), block.to_string().into());
-    Ok(Some(row))
 }
 
 /// The lines above a boundary that its compaction carried over.

@@ -7,6 +7,7 @@ use serde_json::Value;
 use serde_json::value::RawValue;
 
 use super::error::ReadError;
+use super::other_shapes;
 use crate::row::Role;
 
 /// Prose or a log of many lines is refused without reading it all.
@@ -88,9 +89,12 @@ pub(super) fn read(text: &str, start: usize) -> Result<(Vec<Line<'_>>, Vec<usize
             break;
         }
     }
+    if start == 0 && !lines.iter().any(|line| line.role().is_some() && line.message.is_some()) {
+        other_shapes::check_file(text)?;
+    }
     if let Some(problem) = first_problem.filter(|_| lines.is_empty()) {
         let problem = crate::text::one_line(&problem.to_string(), 200).replace(" at line 1 column", " at column");
-        let shapes = "a Claude Code transcript, an array of rows or messages, or a session.compact event";
+        let shapes = "a Claude Code transcript, a pi session, an array of rows or messages, or a session.compact event";
         return Err(ReadError::Malformed(format!("this is not {shapes} (line {}: {problem})", skipped[0])));
     }
     // A subagent's own file has nothing but its sidechain.

@@ -1,0 +1,129 @@
+//! Anthropic's messages: each content block to a row, and a prune's cuts back into the blocks.
+
+use serde_json::{Value, json};
+
+use super::message::{Cut, Message, string};
+use crate::row::{Role, Row, ToolResult, UNKNOWN_BLOCK};
+
+/// A row for each of the message's blocks.
+pub(super) fn rows(message: &Message) -> Result<Vec<Option<Row>>, &'static str> {
+    let role = match message.role.as_str() {
+        // It may do nothing but set `output_config`.
+        "system" if message.content.is_null() => return Ok(Vec::new()),
+        "user" | "system" => Role::User,
+        "assistant" => Role::Assistant,
+        _ => return Err("role must be user, assistant or system"),
+    };
+    let blocks = blocks(message.content.clone()).ok_or("content must be a string or an array")?;
+    let row = |block: Value| match (block["type"].as_str(), role) {
+        (Some("tool_use"), Role::User) => Err("a tool_use belongs in an assistant message"),
+        (Some("tool_result"), _) if message.role != "user" => Err("a tool_result belongs in a user message"),
+        (None, _) if block.is_object() => Err("a content block needs a type"),
+        _ => row_of(role, block),
+    };
+    blocks.into_iter().map(row).collect()
+}
+
+/// Makes one cut in each block of each message.
+pub(super) fn pruned<'a>(messages: impl Iterator<Item = (Message, Vec<Cut<'a>>)>) -> Vec<Message> {
+    let mut pruned: Vec<Message> = Vec::new();
+    let mut after_removal = false;
+    for (mut message, cuts) in messages {
+        if let Some(blocks) = message.content.as_array_mut().filter(|blocks| !blocks.is_empty()) {
+            *blocks = std::mem::take(blocks).into_iter().zip(cuts).filter_map(cut_block).collect();
+            if blocks.is_empty() {
+                after_removal = true;
+                continue;
+            }
+        }
+        // Roles alternate again where a message went from between two others.
+        match pruned.last_mut().filter(|previous| after_removal && can_join(previous, &message)) {
+            Some(previous) => {
+                let both = [previous.content.take(), message.content];
+                previous.content = both.into_iter().filter_map(blocks).flatten().collect();
+            }
+            None => pruned.push(message),
+        }
+        after_removal = false;
+    }
+    pruned
+}
+
+fn cut_block((mut block, cut): (Value, Cut)) -> Option<Value> {
+    match cut {
+        Cut::None => {}
+        Cut::Remove => return None,
+        Cut::NewInput(input) => block["input"] = input.clone(),
+        Cut::NewResult(text) => block["content"] = text.into(),
+    }
+    Some(block)
+}
+
+/// A message's fields apply to all of its content. The API reads two messages of one role as one turn anyway.
+fn can_join(first: &Message, second: &Message) -> bool {
+    first.role == second.role && first.role != "system" && first.extra == second.extra
+}
+
+fn blocks(content: Value) -> Option<Vec<Value>> {
+    match content {
+        Value::String(text) => Some(vec![json!({"type": "text", "text": text})]),
+        Value::Array(blocks) => Some(blocks),
+        _ => None,
+    }
+}
+
+/// The row that Claude Code would show for a content block; `None` for one that rows cannot hold.
+pub(super) fn row_of(role: Role, block: Value) -> Result<Option<Row>, &'static str> {
+    let is_known =
+        matches!(block["type"].as_str(), Some("text" | "tool_use" | "thinking" | "redacted_thinking") | None);
+    if role == Role::Assistant && !is_known {
+        let mut row = Row::assistant("");
+        row.extra.insert(UNKNOWN_BLOCK.into(), block.to_string().into());
+        return Ok(Some(row));
+    }
+    let Value::Object(mut block) = block else { return Err("a content block must be an object") };
+    let mut take = |key: &str| block.get_mut(key).map(Value::take).unwrap_or_default();
+    Ok(match (take("type").as_str(), role) {
+        (Some("text"), _) => string(take("text")).filter(|text| !text.is_empty()).map(|text| Row::new(role, text)),
+        (Some("thinking" | "redacted_thinking"), Role::Assistant) => Some(Row::assistant("")),
+        (Some("tool_use"), Role::Assistant) => {
+            let (id, name) = string(take("id")).zip(string(take("name"))).ok_or("a tool_use needs an id and a name")?;
+            Some(Row::call(id, name, take("input")))
+        }
+        (Some("tool_result"), Role::User) => {
+            let id = string(take("tool_use_id")).ok_or("a tool_result needs a tool_use_id")?;
+            Some(result_row(id, take("content"), take("is_error") == true || take("status") == "failed"))
+        }
+        _ => None,
+    })
+}
+
+/// The row of a result whose content is a string, or an array of texts, images and other parts.
+pub(super) fn result_row(id: String, content: Value, failed: bool) -> Row {
+    let (text, has_image) = result_text(content);
+    let mut result = ToolResult::new(id, text, failed);
+    if has_image {
+        result.extra.insert("result".into(), json!({"type": "image"}));
+    }
+    result.into()
+}
+
+fn result_text(content: Value) -> (String, bool) {
+    let parts = match content {
+        Value::Array(parts) => parts,
+        Value::String(text) => return (text, false),
+        Value::Null => return (String::new(), false),
+        other => return (other.to_string(), false),
+    };
+    let is_link = |part: &Value| matches!(part["source"]["type"].as_str(), Some("url" | "file"));
+    let text_of = |part: &Value| match part["type"].as_str() {
+        Some("text") => part["text"].as_str().map(str::to_owned),
+        Some("tool_reference") => None,
+        Some("image") if !is_link(part) => None,
+        Some("document") if part["source"]["type"] == "base64" => None,
+        // Search results, links and the like are text too, and must reach the archive if they are cut.
+        _ => Some(part.to_string()),
+    };
+    let has_image = parts.iter().any(|part| part["type"] == "image" || part["source"]["type"] == "base64");
+    (parts.iter().filter_map(text_of).collect::<Vec<_>>().join("\n"), has_image)
+}

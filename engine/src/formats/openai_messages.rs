@@ -1,0 +1,109 @@
+//! OpenAI's chat messages: to rows, and a prune's cuts back into the messages.
+//!
+//! The parts of a `tool` message are its one result. Those of any other are its content's, then its `tool_calls`.
+
+use serde_json::Value;
+
+use super::anthropic_messages::result_row;
+use super::json;
+use super::message::{Cut, Message, PartRows, items};
+use crate::row::{Role, Row};
+
+/// For each type of call, the key of what the model passed. The type is also the key of the object that holds it.
+const CALL_TYPES: [(&str, &str); 2] = [("function", "arguments"), ("custom", "input")];
+
+/// Whether only OpenAI's shape has such a message.
+pub(super) fn is_distinctive(message: &Message) -> bool {
+    matches!(message.role.as_str(), "tool" | "developer")
+        || !calls(message).is_empty()
+        || (message.role == "assistant" && message.content.is_null())
+}
+
+/// A row for each of the message's parts.
+pub(super) fn rows(message: &Message) -> Result<Vec<Option<Row>>, &'static str> {
+    let role = match message.role.as_str() {
+        "system" | "developer" | "user" => Role::User,
+        "assistant" => Role::Assistant,
+        "tool" => {
+            let id = message.field("tool_call_id").and_then(Value::as_str);
+            let id = id.ok_or("a tool message needs a tool_call_id")?;
+            return Ok(vec![Some(result_row(id.into(), message.content.clone(), false))]);
+        }
+        _ => return Err("role must be system, developer, user, assistant or tool"),
+    };
+    let text_row = |text: &Value| text.as_str().filter(|text| !text.is_empty()).map(|text| Row::new(role, text));
+    let mut rows = match &message.content {
+        Value::String(_) => vec![text_row(&message.content)],
+        Value::Array(parts) => parts.iter().map(|part| text_row(&part["text"])).collect(),
+        Value::Null if role == Role::Assistant => Vec::new(),
+        _ => return Err("content must be a string or an array"),
+    };
+    if role != Role::Assistant && !calls(message).is_empty() {
+        return Err("tool_calls belong in an assistant message");
+    }
+    for call in calls(message) {
+        rows.push(Some(call_row(call).ok_or("a tool call needs an id, and a function with a name")?));
+    }
+    Ok(rows)
+}
+
+fn calls(message: &Message) -> &[Value] {
+    message.field("tool_calls").map_or(&[], items)
+}
+
+fn call_type(call: &Value) -> Option<(&'static str, &'static str)> {
+    CALL_TYPES.into_iter().find(|(kind, _)| call[kind].is_object())
+}
+
+/// Arguments that are no JSON object, such as those of a reply that was cut off, are the input as one string.
+fn call_row(call: &Value) -> Option<Row> {
+    let (kind, key) = call_type(call)?;
+    let passed = &call[kind][key];
+    let parsed = passed.as_str().filter(|_| kind == "function").map(|text| serde_json::from_str(&json::mend(text)));
+    let input = parsed.and_then(Result::ok).filter(Value::is_object).unwrap_or_else(|| passed.clone());
+    Some(Row::call(call["id"].as_str()?, call[kind]["name"].as_str()?, input))
+}
+
+/// The rows of the results that have to stay whole, because they hold more than text.
+pub(super) fn protected_results(messages: &[Message], part_rows: &[PartRows]) -> Vec<usize> {
+    let is_protected =
+        |message: &Message| message.role == "tool" && items(&message.content).iter().any(|part| part["type"] != "text");
+    messages.iter().zip(part_rows).filter(|(message, _)| is_protected(message)).filter_map(|(_, rows)| rows[0]).collect()
+}
+
+/// Makes one cut in each part of the message. `None` if nothing is left of it.
+pub(super) fn pruned((mut message, cuts): (Message, Vec<Cut>)) -> Option<Message> {
+    if message.role == "tool" {
+        match cuts[0] {
+            Cut::Remove => return None,
+            Cut::NewResult(text) => message.content = text.into(),
+            Cut::None | Cut::NewInput(_) => {}
+        }
+        return Some(message);
+    }
+    let calls = message.extra.get_mut("tool_calls").and_then(Value::as_array_mut);
+    let Some(calls) = calls.filter(|calls| !calls.is_empty()) else { return Some(message) };
+    let cuts = &cuts[cuts.len() - calls.len()..];
+    *calls = std::mem::take(calls).into_iter().zip(cuts).filter_map(cut_call).collect();
+    if !calls.is_empty() {
+        return Some(message);
+    }
+    // The API refuses an empty list of calls, and a reply with neither calls nor content.
+    message.extra.shift_remove("tool_calls");
+    let has_text = message.content.as_str().is_some_and(|text| !text.is_empty());
+    let has_more = ["refusal", "audio"].iter().any(|key| message.field(key).is_some());
+    (has_text || has_more || !items(&message.content).is_empty()).then_some(message)
+}
+
+fn cut_call((mut call, cut): (Value, &Cut)) -> Option<Value> {
+    match cut {
+        Cut::Remove => return None,
+        Cut::NewInput(input) => {
+            let (kind, key) = call_type(&call)?;
+            let passed = &mut call[kind][key];
+            *passed = if passed.is_string() && !input.is_string() { input.to_string().into() } else { (*input).clone() };
+        }
+        Cut::None | Cut::NewResult(_) => {}
+    }
+    Some(call)
+}
