@@ -11,9 +11,15 @@ fn prose<'a>(rows: impl IntoIterator<Item = &'a Row>) -> String {
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     drop(formats::transcript::histories(text));
+    drop(formats::requests::read(text));
     let Ok(input) = formats::read(text) else { return };
     let options = Options { preserve_recent_messages: 1, ..Options::default() };
     let pruned = Compaction::new(&input.rows, &options, Setting::default()).unwrap().prune(&Scores::new());
     assert_eq!(prose(pruned.rows(&input.rows)), prose(&input.rows));
-    input.anthropic.map(|messages| messages.pruned(&input.rows, &pruned.slots));
+    if let Some(messages) = input.anthropic {
+        let array = serde_json::to_string(&messages.pruned(&input.rows, &pruned.slots)).unwrap();
+        if let Ok(again) = formats::messages(&array) {
+            assert_eq!(prose(&again.rows), prose(&input.rows));
+        }
+    }
 });

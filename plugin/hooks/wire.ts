@@ -134,11 +134,12 @@ export type Patterns = string[] | string;
  * What a summary replaces when a prune cannot make room.
  */
 export type Summarise = "all" | "oldest";
-export type RequestMessages = Row[] | AnthropicMessage[];
+export type RequestMessages = Row[] | ApiMessages;
 /**
  * Who wrote a row.
  */
 export type Role = "user" | "assistant";
+export type ApiMessages = AnthropicMessage[] | ChatMessage[];
 /**
  * What started a compaction.
  */
@@ -169,9 +170,9 @@ export type Seen =
  */
 export type Outcome = "pruned" | "fallback";
 /**
- * A conversation, in either of its two shapes.
+ * A conversation, as rows or as the messages of a model's API.
  */
-export type Messages = Slot[] | AnthropicMessage[];
+export type Messages = Slot[] | ApiMessages;
 /**
  * One row of the pruned history.
  */
@@ -518,6 +519,20 @@ export interface AnthropicMessage {
     [k: string]: unknown;
   };
   [k: string]: unknown;
+}
+/**
+ * One message of OpenAI's Chat Completions API, or an Anthropic system message that has no content.
+ */
+export interface ChatMessage {
+  role: string;
+  /**
+   * A string, an array of parts, or null.
+   */
+  content?: {
+    [k: string]: unknown;
+  };
+  tool_calls?: unknown[] | null;
+  tool_call_id?: string | null;
 }
 /**
  * The Claude Code that a conversation lives in.

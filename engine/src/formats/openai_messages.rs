@@ -68,7 +68,12 @@ fn call_row(call: &Value) -> Option<Row> {
 pub(super) fn protected_results(messages: &[Message], part_rows: &[PartRows]) -> Vec<usize> {
     let is_protected =
         |message: &Message| message.role == "tool" && items(&message.content).iter().any(|part| part["type"] != "text");
-    messages.iter().zip(part_rows).filter(|(message, _)| is_protected(message)).filter_map(|(_, rows)| rows[0]).collect()
+    messages
+        .iter()
+        .zip(part_rows)
+        .filter(|(message, _)| is_protected(message))
+        .filter_map(|(_, rows)| rows[0])
+        .collect()
 }
 
 /// Makes one cut in each part of the message. `None` if nothing is left of it.
@@ -101,7 +106,8 @@ fn cut_call((mut call, cut): (Value, &Cut)) -> Option<Value> {
         Cut::NewInput(input) => {
             let (kind, key) = call_type(&call)?;
             let passed = &mut call[kind][key];
-            *passed = if passed.is_string() && !input.is_string() { input.to_string().into() } else { (*input).clone() };
+            *passed =
+                if passed.is_string() && !input.is_string() { input.to_string().into() } else { (*input).clone() };
         }
         Cut::None | Cut::NewResult(_) => {}
     }

@@ -79,7 +79,9 @@ fn shape_of(item: &Value) -> Option<Shape> {
         blocks.iter().any(|block| block["type"].is_null() && keys.iter().any(|key| !block[key].is_null()))
     };
     let is_responses_item = role.is_empty()
-        && (kind.ends_with("_call") || kind.ends_with("_call_output") || matches!(kind, "reasoning" | "item_reference"));
+        && (kind.ends_with("_call")
+            || kind.ends_with("_call_output")
+            || matches!(kind, "reasoning" | "item_reference"));
 
     Some(if has("payload") && matches!(kind, "session_meta" | "response_item" | "event_msg" | "turn_context") {
         ("a Codex rollout", CONVERT)

@@ -93,7 +93,8 @@ impl Session {
             let rows = context(&self.entries[..end], &self.entries[..start])?;
             chars += end * CHARS_PER_ENTRY + rows.iter().map(Row::chars).sum::<usize>();
             if chars > MAX_CHARS_OF_ALL_HISTORIES {
-                let problem = format!("its histories hold more than the limit of {MAX_CHARS_OF_ALL_HISTORIES} characters");
+                let problem =
+                    format!("its histories hold more than the limit of {MAX_CHARS_OF_ALL_HISTORIES} characters");
                 return Err(ReadError::Malformed(problem));
             }
             histories.push(rows);

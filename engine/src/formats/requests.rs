@@ -6,9 +6,9 @@ use serde_json::Value;
 
 use super::error::ReadError;
 use super::pi_session::{self, Session};
-use super::{call_ids, json};
 use super::transcript::{MessageLine, entries, in_order};
 use super::transcript_lines::{self as lines, Line};
+use super::{call_ids, json};
 use crate::hosts::claude_code::output_rows::IS_NOTIFICATION;
 use crate::hosts::claude_code::user_rows::is_summary;
 use crate::row::{Role, Row};

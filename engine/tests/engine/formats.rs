@@ -1,4 +1,4 @@
-//! The four shapes of a conversation, and transcripts as Claude Code really writes them.
+//! Rows, events, and transcripts as Claude Code really writes them.
 
 use fjcd_engine::formats::{self, MAX_MESSAGES, ReadError, transcript};
 use fjcd_engine::{Row, Trigger};
@@ -29,11 +29,11 @@ fn result(uuid: &str, of: &str) -> Value {
     )
 }
 
-fn text_of(lines: &[Value]) -> String {
+pub fn text_of(lines: &[Value]) -> String {
     lines.iter().map(|line| format!("{line}\n")).collect()
 }
 
-fn outline(rows: &[Row]) -> String {
+pub fn outline(rows: &[Row]) -> String {
     let name = |row: &Row| match (row.tool_uses.first(), row.results().first()) {
         (Some(call), _) => format!("{}?", call.tool_use_id),
         (_, Some(result)) => format!("{}!", result.tool_use_id),
