@@ -19,6 +19,10 @@ pub(super) fn rows(message: &Message) -> Result<Vec<Option<Row>>, &'static str> 
         (Some("tool_use"), Role::User) => Err("a tool_use belongs in an assistant message"),
         (Some("tool_result"), _) if message.role != "user" => Err("a tool_result belongs in a user message"),
         (None, _) if block.is_object() => Err("a content block needs a type"),
+        // A document's text takes room too, and has to reach the archive before a summary.
+        (Some("document" | "search_result"), Role::User) if block["source"]["type"] != "base64" => {
+            Ok(Some(opaque_row(role, &block)))
+        }
         _ => row_of(role, block),
     };
     blocks.into_iter().map(row).collect()
@@ -77,9 +81,7 @@ pub(super) fn row_of(role: Role, block: Value) -> Result<Option<Row>, &'static s
     let is_known =
         matches!(block["type"].as_str(), Some("text" | "tool_use" | "thinking" | "redacted_thinking") | None);
     if role == Role::Assistant && !is_known {
-        let mut row = Row::assistant("");
-        row.extra.insert(UNKNOWN_BLOCK.into(), block.to_string().into());
-        return Ok(Some(row));
+        return Ok(Some(opaque_row(role, &block)));
     }
     let Value::Object(mut block) = block else { return Err("a content block must be an object") };
     let mut take = |key: &str| block.get_mut(key).map(Value::take).unwrap_or_default();
@@ -96,6 +98,13 @@ pub(super) fn row_of(role: Role, block: Value) -> Result<Option<Row>, &'static s
         }
         _ => None,
     })
+}
+
+/// A row that always stays, and weighs as much as the block's JSON.
+fn opaque_row(role: Role, block: &Value) -> Row {
+    let mut row = Row::new(role, "");
+    row.extra.insert(UNKNOWN_BLOCK.into(), block.to_string().into());
+    row
 }
 
 /// The row of a result whose content is a string, or an array of texts, images and other parts.

@@ -43,8 +43,13 @@ impl Messages {
                 Api::Anthropic => anthropic_messages::rows(message),
                 Api::OpenAi => openai_messages::rows(message),
             };
+            let mut parts = parts.map_err(|problem| refuse(index, problem))?;
+            // A prompt that is only an image still parts two replies.
+            if message.role == "user" && !parts.is_empty() && parts.iter().all(Option::is_none) {
+                parts[0] = Some(Row::user(""));
+            }
             let mut indices = Vec::new();
-            for mut row in parts.map_err(|problem| refuse(index, problem))? {
+            for mut row in parts {
                 // Rows know only two roles, and what the application says is no prompt of the person's.
                 if let (Some(row), "system" | "developer") = (&mut row, message.role.as_str()) {
                     row.extra.insert(IS_META.into(), true.into());

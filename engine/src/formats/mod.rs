@@ -89,6 +89,7 @@ fn session_file(text: &str) -> Result<Input, ReadError> {
 pub fn messages(array: &str) -> Result<Input, ReadError> {
     #[derive(Deserialize)]
     struct Shape {
+        role: Option<String>,
         text: Option<IgnoredAny>,
         content: Option<IgnoredAny>,
     }
@@ -100,9 +101,12 @@ pub fn messages(array: &str) -> Result<Input, ReadError> {
     };
     let first = array.trim_start().strip_prefix('[').unwrap_or_default();
     let shape = Shape::deserialize(&mut serde_json::Deserializer::from_str(first));
-    if shape.is_ok_and(|shape| shape.content.is_some() || shape.text.is_none()) {
+    // Only a prompt has to have content.
+    let is_message =
+        |shape: Shape| shape.content.is_some() || (shape.text.is_none() && shape.role.as_deref() != Some("user"));
+    if shape.is_ok_and(is_message) {
         let items = json::parse_list(array).map_err(named)?;
-        other_shapes::check_array(&items)?;
+        other_shapes::check_messages(&items)?;
         let (messages, rows) = Messages::read(items)?;
         return Ok(Input { rows, anthropic: Some(messages), ..Input::default() });
     }

@@ -18,8 +18,20 @@ const CONVERT: &str = "convert the conversation to Anthropic messages or OpenAI 
 /// What a shape is called, and what to do instead.
 type Shape = (&'static str, &'static str);
 
-/// Refuses an array with an item of another shape.
-pub(super) fn check_array(array: &[Value]) -> Result<(), ReadError> {
+/// Refuses messages among which a row stands, or an item of another shape.
+pub(super) fn check_messages(array: &[Value]) -> Result<(), ReadError> {
+    check_array(array)?;
+    let is_row = |item: &Value| {
+        let has_calls = ["toolUses", "toolResults"].iter().any(|key| !items(&item[key]).is_empty());
+        has_calls || (item["text"].is_string() && item.get("content").is_none())
+    };
+    match array.iter().position(is_row) {
+        Some(index) => Err(mixed(&format!("messages[{index}] has a row's fields in an array of messages"))),
+        None => Ok(()),
+    }
+}
+
+fn check_array(array: &[Value]) -> Result<(), ReadError> {
     match array.iter().enumerate().find_map(|(index, item)| Some((index, shape_of(item)?))) {
         Some((index, shape)) => Err(refusal(&format!("messages[{index}]"), shape)),
         None => Ok(()),

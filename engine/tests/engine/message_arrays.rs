@@ -1,6 +1,7 @@
 //! Particular message arrays, and the shapes that are refused.
 
 use fjcd_engine::formats::{self, requests, transcript};
+use fjcd_engine::{Compaction, Options, Setting};
 use serde_json::{Value, json};
 
 use crate::support::*;
@@ -48,6 +49,16 @@ fn the_address_of_a_linked_image_is_text_that_can_be_archived() {
     let image = json!({"type": "image", "source": {"type": "url", "url": "https://example.com/a.png"}});
     let array = json!([assistant(json!([call("a")])), user(json!([result("a", json!([image]))]))]);
     assert!(result_in(&formats::read(&array.to_string()).unwrap().rows, "a").unwrap().contains("example.com/a.png"));
+}
+
+#[test]
+fn a_document_in_a_prompt_is_weighed_and_can_be_archived() {
+    let document = json!({"type": "document", "source": {"type": "text", "data": filler("spec", 100)}});
+    let rows = formats::read(&json!([user(json!([document]))]).to_string()).unwrap().rows;
+    let options = Options::default();
+    let compaction = Compaction::new(&rows, &options, Setting::default()).unwrap();
+    assert!(compaction.chars() > filler("spec", 100).len());
+    assert_eq!(compaction.hidden().collect::<Vec<_>>(), [document.to_string()]);
 }
 
 #[test]
@@ -127,7 +138,7 @@ fn a_mixed_or_faulty_array_names_the_message() {
         (json!([assistant(json!([call("a")])), answer]), "mixes two shapes: messages[0] is an Anthropic message"),
         (json!([row, answer]), "mixes two shapes: messages[0] is a row and messages[1] a message"),
         (json!([row, {"role": "assistant", "text": "", "tool_calls": [{}]}]), "mixes two shapes: messages[1] has"),
-        (json!([user(json!("Hi")), row]), "messages[1]: content must be"),
+        (json!([user(json!("Hi")), row]), "mixes two shapes: messages[1] has a row's fields"),
         (json!([{"role": "tool", "content": "x"}]), "messages[0]: a tool message needs a tool_call_id"),
         (json!([{"role": "assistant", "tool_calls": [{"id": "a"}]}]), "messages[0]: a tool call needs"),
         (json!([{"role": "assistant", "content": "", "tool_calls": {}}]), "messages[0]: tool_calls must be an array"),
