@@ -11,6 +11,7 @@ use crate::output::{ACCENT, DIM, GOOD, WARN, clip, pad, paint, plain, width, wra
 const TOOL_COLUMNS: usize = 14;
 /// With less room than this for its target, a call takes two lines.
 const LEAST_TARGET_COLUMNS: usize = 24;
+const NAME_COLUMNS: usize = 64;
 const MAP_COLUMNS: usize = 72;
 
 pub fn judge_name(judge: Judge) -> &'static str {
@@ -87,6 +88,16 @@ pub fn overview(map: &[u8], decisions: &[Decision], stats: &Stats) -> String {
     let sizes =
         format!("{before} → {after} characters, {} → {} messages.", stats.messages_before, stats.messages_after);
     draw(map) + &wrap("", &format!("{calls} {sizes}"))
+}
+
+/// Names the tools that were not recognised, if there are any.
+pub fn unrecognised(tools: &[String]) -> String {
+    if tools.is_empty() {
+        return String::new();
+    }
+    let names: Vec<String> = tools.iter().map(|tool| clip(&plain(tool), NAME_COLUMNS)).collect();
+    let advice = "Their calls are cut like any text. If one reads, edits or runs something, describe it with --tools.";
+    wrap("", &format!("{} {}. {advice}", paint(WARN, "Tools not recognised:"), names.join(", ")))
 }
 
 /// One line, oldest first: the higher a bar, the more of that stretch was kept.

@@ -1,5 +1,7 @@
 //! The options of a compaction, as flags.
 
+use std::path::PathBuf;
+
 use anyhow::Result;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use fjcd_client::Paths;
@@ -7,6 +9,7 @@ use fjcd_daemon::Config;
 use fjcd_engine::{Extras, Judge, OnJevFailure, Options};
 
 use crate::output::hinted;
+use crate::tools;
 
 fn defaults() -> Options {
     Options::default()
@@ -34,6 +37,9 @@ pub struct Flags {
     /// A tool name or path glob whose calls stay whole; may be repeated
     #[arg(long, value_name = "PATTERN")]
     never_cut: Vec<String>,
+    /// A JSON file that describes tools which fjcd does not know, as a request's `tools` does
+    #[arg(long, value_name = "FILE")]
+    pub tools: Option<PathBuf>,
     /// Whether notes offer the cut text back
     #[arg(long, value_name = "BOOL", default_value_t = true, action = clap::ArgAction::Set)]
     #[arg(num_args = 0..=1, default_missing_value = "true")]
@@ -66,10 +72,13 @@ pub struct Flags {
 
 impl Flags {
     /// The options that are no part of [`Options`].
-    pub fn extras(&self) -> Extras {
+    pub fn extras(&self) -> Result<Extras> {
         let mut extras = Extras::default();
         extras.options.shorten_inputs = self.shorten_inputs;
-        extras
+        if let Some(file) = &self.tools {
+            extras.tools = tools::read(file)?;
+        }
+        Ok(extras)
     }
 
     /// The checked options, with the key if the judge may need it.

@@ -8,6 +8,7 @@ mod input;
 mod labels;
 mod output;
 mod setup;
+mod tools;
 mod transcripts;
 
 use std::process::ExitCode;

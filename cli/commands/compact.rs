@@ -3,16 +3,16 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use fjcd_client::wire::{CompactAnswer, DOLLARS_PER_JEV_TOKEN, Outcome};
+use fjcd_client::wire::{DOLLARS_PER_JEV_TOKEN, FullAnswer, Outcome};
 use fjcd_daemon::Jev;
 use fjcd_engine::formats::{self, Input};
 use fjcd_engine::jev::Interview;
-use fjcd_engine::{Compaction, Judge, Options, Setting};
+use fjcd_engine::{Compaction, Extras, Judge, Options, Setting};
 
 use crate::figures::{count, plural};
 use crate::flags::{self, Flags};
 use crate::output::{self, BOLD, GOOD, WARN, hinted, paint, plain, wrap};
-use crate::{decisions, input};
+use crate::{decisions, input, tools};
 
 const EXAMPLES: &str = "\
 Needs no daemon, stores nothing and never changes FILE.
@@ -27,8 +27,8 @@ Examples:
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
-    /// A transcript (.jsonl, or gzipped), an array of rows or of Anthropic messages, or a session.compact event;
-    /// - is standard input [default: this project's newest transcript]
+    /// A Claude Code transcript or a pi session (.jsonl, or gzipped); an array of rows, Anthropic messages or OpenAI
+    /// chat messages; or an object with such `messages`; - is standard input [default: this project's newest transcript]
     file: Option<PathBuf>,
     /// Print the answer that the daemon would give
     #[arg(long)]
@@ -47,21 +47,29 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
-    let extras = args.flags.extras();
+    let mut extras = args.flags.extras()?;
+    let has_tools_flag = args.flags.tools.is_some();
     let mut options = args.flags.resolve(args.judge)?;
     let config = flags::config()?;
     options.archive &= config.archive;
     let file = args.file.map_or_else(input::newest_transcript, Ok)?;
     let name = input::name(&file);
-    let mut conversation = formats::read(&input::read(&file)?.text())
+    let contents = input::read(&file)?;
+    let text = contents.text();
+    let mut conversation = formats::read(&text)
         .map_err(|error| hinted(format!("cannot use {name}: {error}"), "`fjcd compact --help` lists what it reads"))?;
+    if !has_tools_flag {
+        extras.tools = tools::beside_messages(&text, &name)?;
+    }
+    drop(text);
+    drop(contents);
     if let Some(first) = conversation.skipped_lines.first() {
         let lines = plural(conversation.skipped_lines.len(), "line");
         output::warn(&format!("skipped {lines} of {name} that cannot be read, from line {first} on"));
     }
     conversation.instructions = args.instructions.or(conversation.instructions);
     if args.show_request {
-        show_requests(&conversation, &options)?;
+        show_requests(&conversation, &options, &extras)?;
         return Ok(ExitCode::SUCCESS);
     }
     let answer = fjcd_daemon::preview_with_extras(conversation, &options, &extras, &Jev::new(&config))?;
@@ -71,7 +79,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
-fn describe(name: &str, answer: &CompactAnswer) -> String {
+fn describe(name: &str, FullAnswer { answer, unrecognised_tools, .. }: &FullAnswer) -> String {
     let judge = decisions::judge_name(answer.judge);
     let reason = plain(answer.reason.as_deref().unwrap_or_default());
     let conclusion = match answer.outcome {
@@ -86,12 +94,13 @@ fn describe(name: &str, answer: &CompactAnswer) -> String {
     };
     let decisions = decisions::table(&answer.decisions, false);
     let overview = decisions::overview(&answer.map, &answer.decisions, &answer.stats);
-    format!("{}\n\n{decisions}{overview}{}", paint(BOLD, plain(name)), wrap("", &conclusion))
+    let unrecognised = decisions::unrecognised(unrecognised_tools);
+    format!("{}\n\n{decisions}{overview}{unrecognised}{}", paint(BOLD, plain(name)), wrap("", &conclusion))
 }
 
-fn show_requests(conversation: &Input, options: &Options) -> Result<()> {
+fn show_requests(conversation: &Input, options: &Options, extras: &Extras) -> Result<()> {
     let setting = Setting { instructions: conversation.instructions.as_deref(), ..Setting::default() };
-    let compaction = Compaction::new(&conversation.rows, options, setting)?;
+    let compaction = Compaction::with_extras(&conversation.rows, options, setting, extras)?;
     let requests = if compaction.obstacle().is_some() { Vec::new() } else { Interview::new(&compaction).requests()? };
     for request in &requests {
         output::exact(&format!("{}\n", request.body))?;

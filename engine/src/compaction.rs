@@ -3,7 +3,7 @@
 use std::sync::OnceLock;
 
 use crate::conversation::context_size::{CHARS_PER_TOKEN, share_that_fits};
-use crate::conversation::{Call, Context, Conversation, Host, Trigger};
+use crate::conversation::{Call, Context, Conversation, Host, Trigger, unrecognised};
 use crate::extras::{Extras, NO_EXTRAS};
 use crate::hosts::claude_code::FIRST_TO_KEEP_ROWS;
 use crate::jev::Interview;
@@ -113,6 +113,11 @@ impl<'a> Compaction<'a> {
     pub fn unanswered(&self, scores: &Scores) -> usize {
         let asked = self.calls().iter().filter(|call| call.pinned.is_none());
         asked.filter(|call| !scores.contains_key(&call.tool_use.tool_use_id)).count()
+    }
+
+    /// The tools of which no call was understood, those with the most text first. [`Extras::tools`] can describe them.
+    pub fn unrecognised_tools(&self) -> Vec<&'a str> {
+        unrecognised::tools(&self.conversation.all_calls.raw)
     }
 
     /// What the model sees and the rows' own text lacks: hidden content that matters, then blocks of unknown kinds.

@@ -166,6 +166,20 @@ export type Seen =
       kind: "media";
     };
 /**
+ * Descriptions of tools by their exact names. A list, as in a request to a model, is ignored.
+ */
+export type Tools =
+  | {
+      [k: string]: ToolDescription;
+    }
+  | unknown[]
+  | null;
+/**
+ * What a tool is for.
+ */
+export type ToolKind =
+  never | "read" | "write" | "edit" | "shell" | "search" | "delegate" | "todos" | "ask" | "load" | "other";
+/**
  * Whether the history is replaced.
  */
 export type Outcome = "pruned" | "fallback";
@@ -472,6 +486,7 @@ export interface CompactRequest {
    * No summary follows a fallback, so one is neither archived nor logged.
    */
   pruneOnly?: boolean;
+  tools?: Tools;
 }
 /**
  * One content block or one tool result. Unknown fields, such as `handle`, stay on a row that is not rebuilt.
@@ -573,6 +588,32 @@ export interface Media {
   start?: string | null;
 }
 /**
+ * What a tool is for, and which keys of its input hold what. For a key that is left out, the usual ones are tried.
+ */
+export interface ToolDescription {
+  kind: ToolKind;
+  /**
+   * The key of the file or folder.
+   */
+  path?: string | null;
+  /**
+   * For `shell`: the key of the command.
+   */
+  command?: string | null;
+  /**
+   * For `edit`: the key of the text to replace, in the input or in the objects of one of its lists.
+   */
+  oldText?: string | null;
+  /**
+   * For `edit`: the key of what replaces it.
+   */
+  newText?: string | null;
+  /**
+   * For `write`: the key of the file's text. For `todos`: that of each item's text.
+   */
+  content?: string | null;
+}
+/**
  * The answer to a compaction, for a fallback too.
  */
 export interface CompactAnswer {
@@ -615,6 +656,10 @@ export interface CompactAnswer {
    * On a fallback with `summarise: "oldest"`: what may follow a summary of the oldest rows alone.
    */
   kept?: Kept | null;
+  /**
+   * The tools of which no call was understood, those with the most text first. A request's `tools` can describe them.
+   */
+  unrecognisedTools?: string[];
 }
 /**
  * What happened to one cuttable call, and why.

@@ -92,10 +92,11 @@ test("each module of the engine uses only those that lib.rs lists above it", () 
   }
 });
 
-test("only hosts/ names Claude Code's tools, tags and versions", () => {
+test("only hosts/ names an agent's tools, keys, tags and versions", () => {
   const tools = /"(Read|Write|(Multi|Notebook)?Edit|Bash\w*|Grep|Glob|LS|Agent|Task\w*|Skill|ToolSearch|TodoWrite)"/;
   const others = /"(AskUserQuestion|ExitPlanMode|(old|new)_string|file_path)"|system-reminder|\b2\.1\.\d+/;
-  const words = new RegExp(`${tools.source}|${others.source}`);
+  const kin = /"((read|write|edit)_file|todowrite|filePath|(old|new)(String|Text|_str|_text))"/;
+  const words = new RegExp(`${tools.source}|${others.source}|${kin.source}`);
   const files = [...CRATES.flatMap((folder) => sources(folder, ".rs")), ...sources("plugin/hooks", ".ts")];
   const isGenerated = ({ name }) => name === "wire.ts";
   const naming = files.filter((file) => words.test(file.code) && !isGenerated(file));

@@ -12,7 +12,7 @@ use anyhow::{Context, Result, bail};
 use fjcd_client::wire::DOLLARS_PER_JEV_TOKEN;
 use fjcd_daemon::{Jev, JevError};
 use fjcd_engine::jev::Interview;
-use fjcd_engine::{Compaction, Judge, Options, Setting, eval};
+use fjcd_engine::{Compaction, Extras, Judge, Options, Setting, eval};
 
 use crate::figures::{count, plural};
 use crate::flags::{self, Flags};
@@ -58,7 +58,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
-    let extras = args.flags.extras();
+    let extras = args.flags.extras()?;
     let options = args.flags.resolve(if args.judge == "jev" { Judge::Jev } else { Judge::Local })?;
     let files = transcripts::find(&args.paths)?;
     if args.sessions.sessions {
@@ -74,7 +74,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
         return Ok(ExitCode::SUCCESS);
     }
     let options = Options { min_reduction_ratio: 0.0, ..options };
-    let jev = if options.wants_jev() { Some(consent(&files, &options, args.yes)?) } else { None };
+    let jev = if options.wants_jev() { Some(consent(&files, &options, &extras, args.yes)?) } else { None };
     let replay = Replay { options: &options, extras: &extras, jev: jev.as_ref(), with_curves: args.plot.is_some() };
     let findings: Findings =
         transcripts::each(&files, "Replaying", |_, histories| replay.run(&histories))?.into_iter().sum();
@@ -99,14 +99,14 @@ fn write_plot(file: &Path, svg: &str) -> Result<()> {
 }
 
 /// States what Jev would cost, and goes on only with a yes: the flag, or an answer on a terminal.
-fn consent(files: &[PathBuf], options: &Options, is_given: bool) -> Result<Jev> {
+fn consent(files: &[PathBuf], options: &Options, extras: &Extras, is_given: bool) -> Result<Jev> {
     if options.key().is_none() {
         return Err(hinted(JevError::NoKey, "leave out --judge to stay on this machine"));
     }
     let sizes = transcripts::each(files, "Pricing", |_, histories| {
         let mut sizes = Vec::new();
         for cut in histories.iter().flat_map(|rows| eval::cuts(rows)) {
-            let compaction = Compaction::new(cut.rows, options, Setting::default())?;
+            let compaction = Compaction::with_extras(cut.rows, options, Setting::default(), extras)?;
             sizes.extend(Interview::new(&compaction).requests()?.iter().map(|request| request.estimated_tokens));
         }
         Ok(sizes)

@@ -62,10 +62,10 @@ impl Replay<'_> {
     pub fn run(&self, histories: &[Vec<Row>]) -> Result<Findings> {
         let summaries = Summaries::compare(histories, self.options, self.extras)?;
         let mut findings = Findings { summaries, ..Findings::default() };
-        for cut in histories.iter().flat_map(|rows| eval::cuts(rows)) {
+        for cut in histories.iter().flat_map(|rows| eval::cuts_with_tools(rows, &self.extras.tools)) {
             findings.transcripts = 1;
             findings.cuts += 1;
-            let compaction = Compaction::new(cut.rows, self.options, Setting::default())?;
+            let compaction = Compaction::with_extras(cut.rows, self.options, Setting::default(), self.extras)?;
             let verdict = self.jev.map(|jev| jev.judge(&compaction, self.options)).transpose()?;
             findings.jev_tokens += verdict.as_ref().map_or(0, |verdict| verdict.input_tokens);
             let scores = verdict.map(|verdict| verdict.scores);

@@ -1,6 +1,7 @@
 //! Fields that were added to released types, which cannot grow. In JSON both share one object.
 
 use fjcd_engine::ExtraOptions;
+use fjcd_engine::hosts::Tools;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -24,6 +25,8 @@ pub struct CompactExtras {
     pub preview: bool,
     /// No summary follows a fallback, so one is neither archived nor logged.
     pub prune_only: bool,
+    /// Describes the tools that fjcd does not know by their names.
+    pub tools: Tools,
 }
 
 /// A [`CompactAnswer`] with its further fields.
@@ -36,11 +39,14 @@ pub struct FullAnswer {
     /// On a fallback with `summarise: "oldest"`: what may follow a summary of the oldest rows alone.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub kept: Option<Kept>,
+    /// The tools of which no call was understood, those with the most text first. A request's `tools` can describe them.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub unrecognised_tools: Vec<String>,
 }
 
 impl From<CompactAnswer> for FullAnswer {
     fn from(answer: CompactAnswer) -> Self {
-        Self { answer, kept: None }
+        Self { answer, kept: None, unrecognised_tools: Vec::new() }
     }
 }
 

@@ -2,8 +2,7 @@
 
 use std::collections::HashMap;
 
-use fjcd_engine::hosts::{CallInfo, CallKind, Change, Replacement};
-use fjcd_engine::text::split_gutter;
+use fjcd_engine::hosts::{CallInfo, CallKind, Change, Gutter, Replacement};
 
 use super::order::Moment;
 
@@ -33,11 +32,25 @@ pub(super) struct FileLine<'a> {
 enum Step<'a> {
     /// If it asked for the whole file, it shows that no other line has a number up to `last_number`.
     Read {
-        result: &'a str,
+        result: ReadResult<'a>,
         last_number: Option<usize>,
     },
     Write(&'a str),
     Replace(Replacement<'a>),
+}
+
+#[derive(Clone, Copy)]
+struct ReadResult<'a> {
+    text: &'a str,
+    gutter: Gutter,
+}
+
+impl<'a> ReadResult<'a> {
+    /// The file's lines, trimmed.
+    fn lines(self) -> impl Iterator<Item = &'a str> {
+        let lines = self.text.lines().filter(move |line| !self.gutter.is_frame(line));
+        lines.map(move |line| self.gutter.split(line).1.trim())
+    }
 }
 
 /// Each file's steps, in order.
@@ -51,6 +64,7 @@ impl<'a> FileHistory<'a> {
             let Some(steps) = call.path.map(|file| files.entry(file).or_default()) else { continue };
             match call.kind {
                 CallKind::ReadFile { is_partial, .. } => {
+                    let result = ReadResult { text: result, gutter: call.gutter(result).unwrap_or(Gutter::Bare) };
                     let last_number = if is_partial { None } else { last_number_covered(result) };
                     steps.push(((moment, 0), Step::Read { result, last_number }));
                 }
@@ -76,7 +90,7 @@ impl<'a> FileHistory<'a> {
     pub fn outdates_output(&self, moment: Moment, output: &str, input: &str) -> bool {
         let files = self.0.iter().filter(|(file, _)| names_file(output, file) || names_file(input, file));
         files.flat_map(|(_, steps)| steps).filter(|(when, _)| when.0 > moment).any(|(_, step)| match step {
-            Step::Read { result, .. } => has_other_value(result, output),
+            Step::Read { result, .. } => has_other_value(*result, output),
             Step::Write(text) => !text.lines().any(|line| quotes(output, line.trim())),
             Step::Replace(part) => {
                 let mut old_lines = part.old.lines().map(str::trim);
@@ -92,16 +106,16 @@ impl<'a> FileHistory<'a> {
         let mut now = Some(original.to_owned());
         let steps = self.0.get(line.file).into_iter().flatten();
         for (_, step) in steps.filter(|(when, _)| *when > line.when) {
-            let read_has = |result: &str, text: &str| {
-                if line.is_fragment { result.contains(text) } else { has_numbered_line(result, text) }
+            let read_has = |result: &ReadResult, text: &str| {
+                if line.is_fragment { result.text.contains(text) } else { has_file_line(*result, text) }
             };
             now = match step {
                 // Only a whole line brings it back: a fragment may stand inside what replaced it.
-                Step::Read { result, .. } if has_numbered_line(result, original) => Some(original.to_owned()),
+                Step::Read { result, .. } if has_file_line(*result, original) => Some(original.to_owned()),
                 Step::Read { result, last_number } if line.number.or(Some(0)) <= *last_number => {
                     now.filter(|now| read_has(result, now))
                 }
-                Step::Read { result, .. } => now.filter(|now| read_has(result, now) || !has_other_value(result, now)),
+                Step::Read { result, .. } => now.filter(|now| read_has(result, now) || !has_other_value(*result, now)),
                 Step::Write(text) if has_line(text, original) => Some(original.to_owned()),
                 Step::Write(text) => now.filter(|now| has_line(text, now)),
                 Step::Replace(part) if has_line(part.new, original) => Some(original.to_owned()),
@@ -112,9 +126,12 @@ impl<'a> FileHistory<'a> {
     }
 }
 
-fn last_number_covered(read: &str) -> Option<usize> {
-    let last = read.lines().rev().find_map(|line| split_gutter(line).0)? as usize;
-    Some(if last < SHORT_READ_LINES && read.len() < SHORT_READ_BYTES { usize::MAX } else { last })
+fn last_number_covered(read: ReadResult) -> Option<usize> {
+    let last = match read.gutter {
+        Gutter::Bare => Some(read.lines().count()).filter(|count| *count > 0)?,
+        gutter => read.text.lines().rev().find_map(|line| gutter.split(line).0)? as usize,
+    };
+    Some(if last < SHORT_READ_LINES && read.text.len() < SHORT_READ_BYTES { usize::MAX } else { last })
 }
 
 fn quotes(output: &str, line: &str) -> bool {
@@ -122,14 +139,14 @@ fn quotes(output: &str, line: &str) -> bool {
 }
 
 /// Whether a read sets a name that this text sets too, and never to the same value.
-fn has_other_value(read: &str, text: &str) -> bool {
-    let lines = read.lines().map(|line| split_gutter(line).1.trim());
-    let mut same_name = lines.filter(|line| line.find('=').is_some_and(|at| quotes(text, &line[..=at]))).peekable();
+fn has_other_value(read: ReadResult, text: &str) -> bool {
+    let mut same_name =
+        read.lines().filter(|line| line.find('=').is_some_and(|at| quotes(text, &line[..=at]))).peekable();
     same_name.peek().is_some() && same_name.all(|line| !text.trim_end().ends_with(line))
 }
 
-fn has_numbered_line(read: &str, line: &str) -> bool {
-    read.contains(line) && read.lines().any(|other| split_gutter(other).1.trim() == line)
+fn has_file_line(read: ReadResult, line: &str) -> bool {
+    read.text.contains(line) && read.lines().any(|other| other == line)
 }
 
 /// Whether the text has the file's name.

@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 use fjcd_client::wire::{Hint, HintRequest};
 use fjcd_engine::ToolUse;
 use fjcd_engine::hosts::claude_code::is_saved_tool_output;
-use fjcd_engine::hosts::{CallInfo, CallKind, classify, target_of};
+use fjcd_engine::hosts::{CallInfo, CallKind, classify};
 use fjcd_engine::note::{RECALL_TOOL, SEAL, seal};
 use fjcd_engine::text::{chars, json_chars, one_line, strings};
 use regex::Regex;
@@ -99,7 +99,7 @@ fn find(store: &Store, packs: &[u64], terms: &[Term]) -> Option<(Vec<Found>, Ord
         if may_be_shown(&archived) {
             read += 1;
             let found = terms_in(&archived, terms);
-            if found != 0 || is_about_a_file(&classify(&archived.entry.tool, &archived.input).kind) {
+            if found != 0 || is_about_a_file(&archived.call().kind) {
                 kept.push((place, archived, found));
             }
         }
@@ -125,7 +125,7 @@ fn find(store: &Store, packs: &[u64], terms: &[Term]) -> Option<(Vec<Found>, Ord
 fn terms_in(archived: &Archived, terms: &[Term]) -> TermSet {
     let mut texts: Vec<&str> = strings(&archived.input).into_iter().map(|(_, text)| text).collect();
     // The result of a change may quote the lines around it, which no hint shows.
-    if !matches!(classify(&archived.entry.tool, &archived.input).kind, CallKind::ChangeFile(_)) {
+    if !matches!(archived.call().kind, CallKind::ChangeFile(_)) {
         texts.push(&archived.result);
     }
     let is_found = |term: &Term| texts.iter().any(|text| term.find_whole(text).is_some());
@@ -138,7 +138,7 @@ fn may_be_shown(archived: &Archived) -> bool {
     if matches!(tool, "prompt" | "reply") {
         return true;
     }
-    let call = classify(tool, &archived.input);
+    let call = archived.call();
     // The host saves the long output of any tool to a file, so what is read from there may be a web page.
     if is_saved_tool_output(call.target) {
         return false;
@@ -155,7 +155,7 @@ fn may_be_shown(archived: &Archived) -> bool {
 /// The changes that only the conversation has. Of one that was shortened, the archive has the original.
 fn live_changes<'a>(calls: &'a [ToolUse], found: &[Found], order: &Order) -> Vec<(Moment, CallInfo<'a>)> {
     let archived =
-        found.iter().map(|Found { archived, .. }| (archived.entry.reference.get(..SEAL), target_of(&archived.input)));
+        found.iter().map(|Found { archived, .. }| (archived.entry.reference.get(..SEAL), archived.call().target));
     let archived: HashSet<(Option<&str>, &str)> = archived.collect();
     let change = |(position, call): (usize, &'a ToolUse)| {
         let info = classify(&call.tool, &call.input);
@@ -171,7 +171,7 @@ fn file_history<'a>(found: &'a [Found], live: &[(Moment, CallInfo<'a>)]) -> File
         found.iter().filter(|found| !found.archived.entry.is_error).map(|Found { archived, moment, .. }| {
             // A line that a remainder lacks may only have been cut.
             let result = if archived.is_remainder() { "" } else { archived.result.as_str() };
-            (*moment, classify(&archived.entry.tool, &archived.input), result)
+            (*moment, archived.call(), result)
         });
     FileHistory::new(archived.chain(live.iter().map(|(moment, call)| (*moment, call.clone(), ""))))
 }
@@ -189,7 +189,7 @@ fn write(ranked: &[&Found], lines: &HintLines) -> Option<String> {
             continue;
         }
         let entry = &archived.entry;
-        let mut excerpt = title(&entry.reference, &entry.tool, &one_line(target_of(&archived.input), 100));
+        let mut excerpt = title(&entry.reference, &entry.tool, &one_line(archived.call().target, 100));
         for line in lines {
             excerpt += &format!("\n  {}: {}", line.label, line.text);
             if line.is_old {

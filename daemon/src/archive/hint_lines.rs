@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::HashSet;
 
-use fjcd_engine::hosts::{CallInfo, CallKind, Change, Replacement, classify};
+use fjcd_engine::hosts::{CallInfo, CallKind, Change, Replacement};
 use fjcd_engine::text::{head, tail};
 
 use super::file_history::{FileHistory, FileLine, LEAST_QUOTED_BYTES, names_file};
@@ -72,7 +72,7 @@ impl<'a> HintLines<'a> {
         let mut chosen: Vec<Candidate> = candidates(archived, moment).filter(has_name).take(LINES_PER_CALL).collect();
         if chosen.is_empty() {
             // Only its path or its input has the name. Its start says more than the path again.
-            let has_file = is_about_a_file(&classify(&archived.entry.tool, &archived.input).kind);
+            let has_file = is_about_a_file(&archived.call().kind);
             if !has_file {
                 let lines = lines::of_input(&input);
                 let lines =
@@ -149,7 +149,7 @@ fn first_name(terms: &[&Term], text: &str) -> Option<usize> {
 
 /// The lines of files that an archived call shows.
 pub(super) fn file_lines(archived: &Archived, moment: Moment) -> impl Iterator<Item = FileLine<'_>> {
-    let kind = classify(&archived.entry.tool, &archived.input).kind;
+    let kind = archived.call().kind;
     let lines = is_about_a_file(&kind).then(|| candidates(archived, moment));
     lines.into_iter().flatten().filter_map(|line| line.in_file)
 }
@@ -168,10 +168,10 @@ pub(super) fn is_about_a_file(kind: &CallKind) -> bool {
 
 /// Of a change, what it wrote and removed, since its result only says that it worked. Of any other call, its result.
 fn candidates(archived: &Archived, moment: Moment) -> Candidates<'_> {
-    let call = classify(&archived.entry.tool, &archived.input);
+    let call = archived.call();
     let file = call.path.filter(|_| is_about_a_file(&call.kind) && !archived.entry.is_error);
     changed_lines(&call, moment).unwrap_or_else(|| {
-        Box::new(lines::of_result(archived).filter(|line| !line.is_marker).map(move |line| {
+        Box::new(lines::of_result(archived).filter(|line| !line.is_marker && !line.is_frame).map(move |line| {
             let (text, number) = (line.text, Some(line.number));
             let in_file = file.map(|file| FileLine { file, when: (moment, 0), text, number, is_fragment: false });
             Candidate { label: Label::Numbered(line.number), text, in_file }

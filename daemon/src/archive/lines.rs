@@ -2,9 +2,9 @@
 
 use std::iter;
 
-use fjcd_engine::hosts::{CallKind, classify};
+use fjcd_engine::hosts::Gutter;
 use fjcd_engine::note::lines_cut;
-use fjcd_engine::text::{head, split_gutter};
+use fjcd_engine::text::head;
 use serde_json::{Map, Value};
 
 use crate::store::Archived;
@@ -19,31 +19,44 @@ pub(super) struct Line<'a> {
     /// As it is stored.
     pub stored: &'a str,
     pub is_marker: bool,
+    /// A read put it around the file's text. It has the number of the file's line next to it.
+    pub is_frame: bool,
 }
 
 /// The result's lines. Those of a read have the file's numbers, which are those that Claude saw. In what was left of a
 /// call whose original is gone, each has the number that it had in the original.
 pub(super) fn of_result(archived: &Archived) -> impl Iterator<Item = Line<'_>> {
-    let is_read = matches!(classify(&archived.entry.tool, &archived.input).kind, CallKind::ReadFile { .. });
-    numbered(&archived.result, is_read, archived.is_remainder())
+    let call = archived.call();
+    let gutter = call.gutter(&archived.result);
+    let first_number = if gutter == Some(Gutter::Tab) { 1 } else { call.first_line };
+    numbered(&archived.result, gutter, first_number, archived.is_remainder())
 }
 
 /// The lines of an [`input_text`].
 pub(super) fn of_input(text: &str) -> impl Iterator<Item = Line<'_>> {
-    numbered(text, false, false)
+    numbered(text, None, 1, false)
 }
 
-fn numbered(text: &str, has_gutter: bool, has_markers: bool) -> impl Iterator<Item = Line<'_>> {
-    let split = move |line| if has_gutter { split_gutter(line) } else { (None, line) };
+fn numbered(
+    text: &str,
+    gutter: Option<Gutter>,
+    first_number: usize,
+    has_markers: bool,
+) -> impl Iterator<Item = Line<'_>> {
+    let split = move |line| gutter.unwrap_or(Gutter::Bare).split(line);
     let mut stored_lines = text.split_inclusive('\n').peekable();
-    let mut previous: usize = 0;
+    let mut previous = first_number - 1;
     let mut is_inside_line = false;
     iter::from_fn(move || {
         let stored = stored_lines.next()?;
         let (own_number, text) = split(stored.trim_end_matches(['\r', '\n']));
+        if own_number.is_none() && gutter.is_some_and(|gutter| gutter.is_frame(text)) {
+            let number = previous.max(first_number);
+            return Some(Line { number, last_number: number, text, stored, is_marker: false, is_frame: true });
+        }
         let next_number = stored_lines.peek().and_then(|next| split(next).0);
         let cut = if has_markers && own_number.is_none() { lines_cut(text) } else { None };
-        let counted = if is_inside_line || cut == Some(0) { previous.max(1) } else { previous + 1 };
+        let counted = if is_inside_line || cut == Some(0) { previous.max(first_number) } else { previous + 1 };
         let mut number = own_number.map_or(counted, |number| number as usize);
         // A read from the middle of a file may open with a marker.
         if let (Some(count @ 1..), Some(next), 0) = (cut, next_number, previous) {
@@ -51,7 +64,7 @@ fn numbered(text: &str, has_gutter: bool, has_markers: bool) -> impl Iterator<It
         }
         previous = number + cut.unwrap_or(0).saturating_sub(1);
         is_inside_line = cut == Some(0) && stored_lines.peek().is_some_and(|next| next.starts_with('…'));
-        Some(Line { number, last_number: previous, text, stored, is_marker: cut.is_some() })
+        Some(Line { number, last_number: previous, text, stored, is_marker: cut.is_some(), is_frame: false })
     })
 }
 

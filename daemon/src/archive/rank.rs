@@ -3,7 +3,6 @@
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
-use fjcd_engine::hosts::target_of;
 use fjcd_engine::text::head;
 
 use super::lines::input_text;
@@ -76,7 +75,7 @@ impl<'a> Ranking<'a> {
         if best_fits.iter().all(Option::is_none) {
             return;
         }
-        let target = format!("{} {}", archived.entry.tool, head(target_of(&archived.input), TARGET_CHARS));
+        let target = format!("{} {}", archived.entry.tool, head(archived.call().target, TARGET_CHARS));
         let in_target = self.terms.iter().enumerate().filter(|(_, term)| term.pattern.is_match(&target));
         let close_together: BTreeSet<TermSet> = stretches.windows(2).map(|pair| pair[0] | pair[1]).collect();
         self.matches.push(Match {

@@ -6,7 +6,7 @@ use std::io;
 use std::ops::ControlFlow;
 
 use fjcd_client::wire::{Hit, MatchedLine, Scope, SearchAnswer};
-use fjcd_engine::hosts::{CallKind, Change, classify, target_of};
+use fjcd_engine::hosts::{CallKind, Change};
 use fjcd_engine::text::one_line;
 use tokio_util::sync::CancellationToken;
 
@@ -38,7 +38,7 @@ pub(crate) fn search(
     let shown = places.iter().skip(from).take(count).take_while(|_| !cancel.is_cancelled());
     let hits = shown.filter_map(|place| place.load(&mut reader)).map(|archived| Hit {
         lines: shown_lines(&archived, &terms, &weights),
-        target: one_line(target_of(&archived.input), 100),
+        target: one_line(archived.call().target, 100),
         reference: archived.entry.reference,
         tool: archived.entry.tool,
         session_id: archived.origin.session_id,
@@ -64,7 +64,9 @@ fn shown_lines(archived: &Archived, terms: &[Term], weights: &[f32]) -> Vec<Matc
         present.filter(|(term, _)| term.pattern.is_match(&input) || term.pattern.is_match(&archived.result)).collect();
     let all = lines::of_result(archived).map(|line| (line, false)).chain(lines::of_input(&input).map(|l| (l, true)));
     let mut best: Vec<ScoredLine> = Vec::new();
-    for scored in all.filter(|(line, _)| !line.is_marker).filter_map(|(line, in_input)| score(line, in_input, &present))
+    for scored in all
+        .filter(|(line, _)| !line.is_marker && !line.is_frame)
+        .filter_map(|(line, in_input)| score(line, in_input, &present))
     {
         best.push(scored);
         best.sort_by_key(|scored| Reverse(scored.score));
@@ -72,7 +74,7 @@ fn shown_lines(archived: &Archived, terms: &[Term], weights: &[f32]) -> Vec<Matc
     }
     best.sort_by_key(|scored| (!scored.in_input, scored.line.number));
 
-    let kind = classify(&archived.entry.tool, &archived.input).kind;
+    let kind = archived.call().kind;
     let removed = removed_lines(&kind);
     let mut spare = LINES_PER_HIT - best.len();
     let mut shown = Vec::new();

@@ -3,7 +3,6 @@
 use std::io;
 
 use fjcd_client::wire::{Hit, Media, Scope, SearchAnswer, Text, ToolExtras, ToolRequest, WithMedia};
-use fjcd_engine::hosts::target_of;
 use fjcd_engine::text::{head, one_line};
 use regex::RegexBuilder;
 use tokio_util::sync::CancellationToken;
@@ -119,8 +118,8 @@ fn fetch(archived: &Archived, media: &[Media], request: &ToolRequest, page: usiz
     };
 
     let part = if request.input { "input" } else { "result" };
-    let mut heading = title(&archived.entry.reference, &archived.entry.tool, target_of(&archived.input));
-    let count: usize = lines().map(|line| line.last_number - line.number + 1).sum();
+    let mut heading = title(&archived.entry.reference, &archived.entry.tool, archived.call().target);
+    let count: usize = lines().filter(|line| !line.is_frame).map(|line| line.last_number - line.number + 1).sum();
     heading += &format!("\nIts {part} has {count} lines.");
     if let Some(start) = lines().next().map(|line| line.number).filter(|start| *start > 1) {
         heading += &format!(" The first is line {start}.");

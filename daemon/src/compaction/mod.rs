@@ -56,6 +56,7 @@ pub(crate) fn run(
         extras.machine_output = MachineOutput::find(&input.rows);
     }
     extras.drop_repeated_hidden = request_extras.drop_repeated_hidden;
+    extras.tools = request_extras.tools;
     extras.pins = pinning::load(&daemon.store, &request, &input.rows);
     if request_extras.preview {
         options.judge = Judge::Local;
@@ -71,6 +72,7 @@ pub(crate) fn run(
     let compaction = Compaction::with_extras(&input.rows, &options, setting, &extras)?;
     let mut pending = PendingAnswer::new(&input.rows, &options);
     pending.reason = why_local;
+    let unrecognised_tools = unrecognised_tools(&compaction);
 
     // The host may never use this answer, so it must leave no trace.
     if setting.trigger == Trigger::Precompute {
@@ -108,6 +110,7 @@ pub(crate) fn run(
 
     drop(compaction);
     let mut answer = pending.finish(input, request.by_index);
+    answer.unrecognised_tools = unrecognised_tools;
     if request.host.is_some() {
         answer.answer.routine = ROUTINE_REMINDERS.iter().map(ToString::to_string).collect();
     }
@@ -116,7 +119,7 @@ pub(crate) fn run(
 
 /// What a compaction of this conversation would answer. Nothing is stored.
 pub fn preview(input: Input, options: &Options, jev: &Jev) -> Result<CompactAnswer, OptionError> {
-    preview_with_extras(input, options, &Extras::default(), jev)
+    Ok(preview_with_extras(input, options, &Extras::default(), jev)?.answer)
 }
 
 /// Like [`preview`], with all that a compaction can be told.
@@ -125,7 +128,7 @@ pub fn preview_with_extras(
     options: &Options,
     extras: &Extras,
     jev: &Jev,
-) -> Result<CompactAnswer, OptionError> {
+) -> Result<FullAnswer, OptionError> {
     let setting = Setting { trigger: input.trigger, instructions: input.instructions.as_deref(), ..Setting::default() };
     let mut extras = extras.clone();
     if extras.media_tokens.is_empty() {
@@ -136,8 +139,15 @@ pub fn preview_with_extras(
     let compaction = Compaction::with_extras(&input.rows, options, setting, &extras)?;
     let mut pending = PendingAnswer::new(&input.rows, options);
     judge_and_prune(&mut pending, &compaction, options, Summarise::All, jev, &CancellationToken::new());
+    let unrecognised_tools = unrecognised_tools(&compaction);
     drop(compaction);
-    Ok(pending.finish(input, false).answer)
+    let mut answer = pending.finish(input, false);
+    answer.unrecognised_tools = unrecognised_tools;
+    Ok(answer)
+}
+
+fn unrecognised_tools(compaction: &Compaction) -> Vec<String> {
+    compaction.unrecognised_tools().into_iter().map(str::to_owned).collect()
 }
 
 fn trace(request: &CompactRequest, pending: &PendingAnswer, started: Instant) {

@@ -4,6 +4,7 @@ use std::collections::{HashMap, VecDeque};
 use std::fs::File;
 use std::io::{self, ErrorKind};
 
+use fjcd_engine::hosts::{CallInfo, classify};
 use fjcd_engine::note::{SEAL, has_note};
 use fjcd_engine::text::strings;
 use serde_json::Value;
@@ -26,6 +27,11 @@ pub(crate) struct Archived {
 }
 
 impl Archived {
+    /// What the call did. No request's `tools` is stored, so a tool that only those describe is unknown here.
+    pub fn call(&self) -> CallInfo<'_> {
+        classify(&self.entry.tool, &self.input)
+    }
+
     /// Whether this is only what an earlier prune had left of a call, archived after the original was lost.
     /// It then holds its own note, which an original cannot: the reference is a hash of it.
     pub fn is_remainder(&self) -> bool {

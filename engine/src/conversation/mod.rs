@@ -10,6 +10,7 @@ mod repeats;
 mod replies;
 mod running;
 pub(crate) mod shell;
+pub(crate) mod unrecognised;
 mod view;
 
 use std::ops::Range;

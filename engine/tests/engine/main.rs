@@ -17,3 +17,4 @@ mod rescue;
 mod running;
 mod support;
 mod true_history;
+mod vocabularies;
