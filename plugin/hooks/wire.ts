@@ -177,8 +177,7 @@ export type Tools =
 /**
  * What a tool is for.
  */
-export type ToolKind =
-  never | "read" | "write" | "edit" | "shell" | "search" | "delegate" | "todos" | "ask" | "load" | "other";
+export type ToolKind = "read" | "write" | "edit" | "shell" | "search" | "delegate" | "todos" | "ask" | "load" | "other";
 /**
  * Whether the history is replaced.
  */

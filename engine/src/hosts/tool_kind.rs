@@ -29,14 +29,19 @@ pub(crate) enum ToolKind {
     Other,
 
     // These depend on one tool's own wording, so no description can name them.
+    /// Reads, writes or edits, as its `command` says.
     #[serde(skip)]
     TextEditor,
+    /// Fetches what a task in the background has printed.
     #[serde(skip)]
     CommandOutput,
+    /// Adds a task to the plan.
     #[serde(skip)]
     CreateTask,
+    /// Changes or closes a task.
     #[serde(skip)]
     UpdateTask,
+    /// Puts a plan to the user.
     #[serde(skip)]
     ProposePlan,
 }
