@@ -80,6 +80,13 @@ async function pruneNow(pi: ExtensionAPI, ctx: ExtensionCommandContext, instruct
   } catch (error) {
     return ctx.ui.notify(asToast(`fjcd did not prune: ${reasonOf(error)}`), "warning");
   }
-  const { cancelled } = await ctx.switchSession(file, { withSession: async ({ ui }) => ui.notify(toast, "info") });
-  if (cancelled) ctx.ui.notify("fjcd did not prune: another extension kept pi from resuming the session", "warning");
+  let { ui } = ctx;
+  const { cancelled } = await ctx.switchSession(file, {
+    withSession: async (resumed) => {
+      ui = resumed.ui;
+    },
+  });
+  // Not in `withSession`, where pi's own line about the resume would replace it.
+  if (cancelled) ui.notify("fjcd did not prune: another extension kept pi from resuming the session", "warning");
+  else ui.notify(toast, "info");
 }

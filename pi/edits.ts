@@ -2,6 +2,7 @@
 
 import type { JsonObject } from "@earendil-works/pi-ai";
 import type { ContextEditEntryDraft } from "@earendil-works/pi-coding-agent";
+import { wellFormed } from "../plugin/hooks/hidden.ts";
 import type { SessionMessage, ToolResultSummary, ToolUseSummary } from "../plugin/hooks/shapes.ts";
 import { type Conversation, type Reply, type ReplyBlock, type Result, textOf } from "./conversation.ts";
 
@@ -67,7 +68,7 @@ function editResult({ entryId: targetId, message, id }: Result, results: ById<To
   if (!result) return { type: "context_edit", targetId, replacement: null };
   const { text } = result;
   if (typeof text !== "string") throw new Error("the daemon's answer has a result without a text");
-  if (twin || text.toWellFormed() === textOf(message.content).toWellFormed()) return undefined;
+  if (twin || wellFormed(text) === wellFormed(textOf(message.content))) return undefined;
   return { type: "context_edit", targetId, replacement: { content: [{ type: "text", text }] } };
 }
 

@@ -23,8 +23,8 @@ const PROMPT_CONTEXT_PATTERN = PROMPT_CONTEXT.replace(/[\\^$.*+?()[\]{}|]/g, "\\
 const QUOTATION = new RegExp(`(${PROMPT_CONTEXT_PATTERN}.*?)<${QUOTE_TAG}>.*</${QUOTE_TAG}>`, "s");
 const REMINDER_OPENING = new RegExp(`^\\s*(${OPENING_TAG})?\\s*(${PROMPT_CONTEXT_PATTERN})?`);
 
-/** The daemon reads half a surrogate pair as U+FFFD. */
-export const wellFormed = (text: string): string => text.toWellFormed();
+/** The daemon reads half a surrogate pair as U+FFFD. `claude plugin validate` does not know `toWellFormed`. */
+export const wellFormed = (text: string): string => text.replace(/\p{Surrogate}/gu, "\uFFFD");
 
 export const isRestored = (row: SessionMessage): boolean => row.role === "user" && row.text.startsWith(RESTORED);
 const restoredTexts = (rows: Rows): string[] => rows.filter(isRestored).map(({ text }) => wellFormed(text));

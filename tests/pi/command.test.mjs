@@ -1,8 +1,9 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { reply, use } from "../support/model.mjs";
-import { needsPi } from "../support/pi.mjs";
+import { EXTENSION, needsPi, PI } from "../support/pi.mjs";
 import { filler } from "../support/rows.mjs";
+import { Terminal } from "../support/terminal.mjs";
 import { afterReads, names, scene } from "./scene.mjs";
 
 test("/fjcd shows the fill, pins, previews and prunes, and never calls the model", needsPi, async (t) => {
@@ -24,6 +25,20 @@ test("/fjcd shows the fill, pins, previews and prunes, and never calls the model
   assert.ok(model.last().size < whole.size / 2);
   assert.equal(model.last().prose, "Read the sources.\nI read them.\nGo on.");
   assert.equal(model.last().resultOf(calls[2]), filler("f2.txt", 200));
+});
+
+test("in a terminal, the toast of /fjcd prune stays on the screen", needsPi, async (t) => {
+  const { box, model, pi } = await afterReads(t);
+  const whole = model.last();
+  await pi.close();
+  const terminal = new Terminal(box, [process.execPath, PI, "--extension", EXTENSION, "--continue"]);
+  await terminal.shows("I read them.");
+  await terminal.say("/fjcd prune");
+  await terminal.shows("fjcd pruned");
+  model.script.push(reply("Going on."));
+  await terminal.say("Go on.");
+  assert.match(await terminal.shows("Going on."), /fjcd pruned \d+%/);
+  assert.ok(model.last().size < whole.size / 2);
 });
 
 test("a prompt that names something archived brings its lines back", needsPi, async (t) => {

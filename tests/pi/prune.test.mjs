@@ -5,6 +5,7 @@ import { jevStub, KEY } from "../support/jev.mjs";
 import { reply, think, use } from "../support/model.mjs";
 import { needsPi, Pi } from "../support/pi.mjs";
 import { filler } from "../support/rows.mjs";
+import { sandbox } from "../support/sandbox.mjs";
 import { afterReads, at, DUE, names, PAST_THRESHOLD, RECALL, scene, shortened } from "./scene.mjs";
 
 test("a prune comes ahead of pi's threshold, and lasts through a resume and a fork", needsPi, async (t) => {
@@ -64,6 +65,25 @@ test("a run of parallel calls is pruned twice on its way, the second time past p
     pi.toasts.map((toast) => toast.slice(0, 11)),
     ["fjcd pruned", "fjcd pruned"],
   );
+});
+
+test("a long input is shortened beside its sibling, and a result before a system message stays", needsPi, async (t) => {
+  const box = sandbox(t);
+  const source = 'export default (pi) => pi.on("tool_result", () => pi.setActiveTools(["read", "write"]));';
+  const args = ["--extension", box.write("../fewer-tools.ts", source)];
+  const { model, pi, read, reads } = await scene(t, { box, args });
+  const [first] = reads("first.txt");
+  const writes = names("w", 8).map((path) => use("write", { path, content: filler(path, 200) }));
+  model.script.push(
+    ...writes.map((write, turn) => reply(think("Both"), write, read(`r${turn}.txt`))),
+    at(DUE, "Done."),
+  );
+  for (const prompt of ["Write the sources.", "Go on."]) await pi.say(prompt);
+
+  const sent = model.last();
+  assert.equal(sent.resultOf(first), filler("first.txt", 200));
+  const cut = sent.calls.find(({ input }) => /lines cut by fjcd/.test(input.content));
+  assert.equal(cut.input.path, writes.find(({ id }) => id === cut.id).input.path);
 });
 
 test("an image in a cut result comes back, and a pasted one stays", needsPi, async (t) => {
