@@ -338,7 +338,7 @@ fn text_that_a_purge_moved_is_found_after_a_power_cut() {
     for session in ["a", "b", "c"] {
         fixture.record(session, &[&text]);
     }
-    fixture.with_power_cut(|| drop(fixture.store.purge_session("a").unwrap()));
+    fixture.with_power_cut(|| _ = fixture.store.purge_session("a").unwrap());
     assert!(fixture.recalls("b", &text) && fixture.recalls("c", &text));
 }
 
