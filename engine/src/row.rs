@@ -7,6 +7,10 @@ use serde_json::{Map, Value};
 use crate::text::{chars, json_chars};
 
 pub(crate) const UNKNOWN_BLOCK: &str = "block";
+/// Marks a result that its message array needs whole.
+pub(crate) const KEEP_WHOLE: &str = "fjcdKeepWhole";
+/// Marks a result that may be shortened, but without which its message array would be invalid.
+pub(crate) const KEEP_CALL: &str = "fjcdKeepCall";
 
 /// Who wrote a row.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]

@@ -31,7 +31,7 @@ use crate::hosts::CallKind;
 use crate::hosts::claude_code::{results, versions};
 use crate::note::Earlier;
 use crate::options::{NeverCut, OptionError, Options};
-use crate::row::{Row, ToolResult};
+use crate::row::{KEEP_WHOLE, Row, ToolResult};
 use crate::text::{chars, json_chars};
 
 /// Rows with hidden content are left alone unless they hold more than one part in this many of the tool text.
@@ -160,6 +160,8 @@ impl<'a> Conversation<'a> {
             let shares_a_host_row = self.has_host && !self.rows[result_row].text.is_empty();
             let pinned = if never_cut.covers(&tool_use.tool, info.path) {
                 Some("matches neverCut")
+            } else if result.extra.contains_key(KEEP_WHOLE) {
+                Some("it is more than text, or is cited")
             } else if is_unseen || shares_a_host_row {
                 Some("may carry hidden content")
             } else {

@@ -7,7 +7,7 @@ use super::error::{MAX_MESSAGES, ReadError};
 use super::message::{Cut, Message, PartRows, items};
 use super::{anthropic_messages, anthropic_rules, call_ids, openai_messages, other_shapes};
 use crate::hosts::claude_code::user_rows::IS_META;
-use crate::row::{Row, Slot, ToolResult};
+use crate::row::{KEEP_CALL, KEEP_WHOLE, Row, Slot};
 
 /// Whose shape an array has. One with nothing but text is the same in both.
 #[derive(Clone, Copy, Debug)]
@@ -68,22 +68,15 @@ impl Messages {
         Ok((array, rows))
     }
 
-    /// Keeps a prune from the calls that the array needs. It never touches a call that has two results, so each of
-    /// these gets an empty second one.
+    /// Marks the results that the array needs.
     fn protect(&self, rows: &mut [Row]) {
         let Self { messages, part_rows, .. } = self;
-        let protected = match self.api {
-            Api::Anthropic => [
-                anthropic_rules::protected_results(messages, part_rows),
-                anthropic_rules::results_beside_system(messages, part_rows, rows),
-            ]
-            .concat(),
-            Api::OpenAi => openai_messages::protected_results(messages, part_rows),
-        };
-        for row in protected {
-            if let Some(results) = rows[row].tool_results.as_mut().filter(|results| results.len() == 1) {
-                results.push(ToolResult::new(&results[0].tool_use_id, "", results[0].failed()));
+        match self.api {
+            Api::Anthropic => {
+                mark(anthropic_rules::protected_results(messages, part_rows), rows, KEEP_WHOLE);
+                mark(anthropic_rules::results_beside_system(messages, part_rows, rows), rows, KEEP_CALL);
             }
+            Api::OpenAi => mark(openai_messages::protected_results(messages, part_rows), rows, KEEP_WHOLE),
         }
     }
 
@@ -127,6 +120,14 @@ impl Messages {
         match self.api {
             Api::Anthropic => anthropic_messages::pruned(messages),
             Api::OpenAi => messages.filter_map(openai_messages::pruned).collect(),
+        }
+    }
+}
+
+fn mark(result_rows: Vec<usize>, rows: &mut [Row], key: &str) {
+    for row in result_rows {
+        for result in rows[row].tool_results.iter_mut().flatten() {
+            result.extra.insert(key.into(), true.into());
         }
     }
 }

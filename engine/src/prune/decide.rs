@@ -10,6 +10,7 @@ use crate::conversation::{Call, Conversation};
 use crate::hosts::TextKind;
 use crate::hosts::claude_code::background;
 use crate::options::Options;
+use crate::row::KEEP_CALL;
 use crate::text::{chars, json_chars, one_line};
 
 const TARGET_CHARS: usize = 100;
@@ -60,6 +61,10 @@ pub(crate) fn decide(draft: &mut Draft, options: &Options) {
         }
         _ if draft.in_progress => draft.keep_head(0, "the reply in progress"),
         _ if draft.call.is_machine_output() => draft.keep_head(0, "its row stays"),
+        _ if draft.call.result.extra.contains_key(KEEP_CALL) => {
+            draft.keep_stub();
+            draft.why = "a system message needs its turn";
+        }
         (None, Some(_)) => draft.why = "Jev: no longer needed",
         (None, None) => draft.why = "outside the budget",
     }

@@ -62,6 +62,23 @@ fn a_document_in_a_prompt_is_weighed_and_can_be_archived() {
 }
 
 #[test]
+fn a_system_message_after_every_result_does_not_stand_in_the_way_of_a_prune() {
+    let step = |at: usize| {
+        let id = format!("t{at}");
+        [
+            assistant(json!([{"type": "text", "text": "Next."}, call(&id)])),
+            user(json!([result(&id, json!(filler(&id, 100)))])),
+            json!({"role": "system", "content": "Be brief.", "clear_at": "next_user_message"}),
+        ]
+    };
+    let array: Vec<Value> = [user(json!("Go."))].into_iter().chain((0..30).flat_map(step)).collect();
+    let input = formats::read(&json!(array).to_string()).unwrap();
+    let pruned = prune(&input.rows).pruned;
+    assert_eq!(pruned.shortfall, None);
+    assert_eq!(input.anthropic.unwrap().pruned(&input.rows, &pruned.slots).len(), array.len());
+}
+
+#[test]
 fn a_summary_of_the_oldest_part_takes_along_what_cannot_do_without_it() {
     let server_call = json!({"type": "server_tool_use", "id": "s", "name": "web_search", "input": {}});
     let server_result = json!({"type": "web_search_tool_result", "tool_use_id": "s", "content": []});
