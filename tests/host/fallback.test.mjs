@@ -135,7 +135,7 @@ for (const [at, [damage, edit]] of DAMAGES.entries()) {
       const { compactions, totals } = (await scene.box.fjcd(["status", "--json"])).json;
       assert.deepEqual(
         [compactions.map(({ outcome }) => outcome), totals.compactions, totals.summariesAvoided, totals.tokensFreed],
-        [["fallback"], 1, 0, 0],
+        [["fallback", "fallback"], 1, 0, 0],
       );
     },
     [NEWEST],

@@ -114,7 +114,10 @@ hostTest("if the summary of the oldest part fails, everything is summarised", as
   assert.equal(count(await scene.compact(), SUMMARY), 1);
   assert.match(scene.model.last("summary").text, /PROMPT-11\./);
   const [logged, ...others] = await scene.compactions();
-  assert.deepEqual(others, []);
+  assert.deepEqual(
+    others.map(({ reason }) => reason),
+    ["the client rejected these cuts"],
+  );
   assert.doesNotMatch(logged.reason, /only the oldest/);
 });
 
