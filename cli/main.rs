@@ -27,7 +27,8 @@ Examples:
   fjcd compact             Preview a prune of this project's newest transcript
   fjcd search ECONNRESET   Find something that was cut";
 
-/// Prunes old tool calls from Claude Code conversations and keeps every prompt and reply word for word.
+/// Prunes old tool calls from the conversations of Claude Code, pi and other agents, and keeps every prompt and
+/// reply word for word.
 #[derive(Parser)]
 #[command(name = "fjcd", version, max_term_width = 110, after_help = EXAMPLES)]
 struct Cli {

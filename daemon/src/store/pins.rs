@@ -103,7 +103,7 @@ impl Store {
     }
 
     /// A session's id is the caller's text, so it is not used as a name.
-    fn pins_path(&self, session_id: &str) -> PathBuf {
+    pub(super) fn pins_path(&self, session_id: &str) -> PathBuf {
         self.pins_folder().join(format!("{:032x}.json", digest(session_id)))
     }
 }
