@@ -50,7 +50,9 @@ pub fn millis(millis: u64) -> String {
 pub fn session(project: Option<&str>, id: Option<&str>) -> String {
     let folder =
         project.and_then(|project| Path::new(project).file_name()?.to_str()).map(|name| clip(&plain(name), 20));
-    let id = id.map(|id| plain(fjcd_engine::text::head(id, 8)));
+    // A version 7 UUID, as pi uses, starts with the time: its first eight characters stay the same for a minute.
+    let length = if id.is_some_and(|id| id.get(13..15) == Some("-7")) { 13 } else { 8 };
+    let id = id.map(|id| plain(fjcd_engine::text::head(id, length)));
     let name = folder.into_iter().chain(id).collect::<Vec<_>>().join(" ");
     if name.is_empty() { "no session".into() } else { name }
 }
