@@ -1,6 +1,6 @@
 // Answers `/fjcd`. Nothing that it shows is sent to the model.
 
-import { type ExtensionAPI, type ExtensionCommandContext, SessionManager } from "@earendil-works/pi-coding-agent";
+import type { ExtensionAPI, ExtensionCommandContext } from "@earendil-works/pi-coding-agent";
 import { sessionOf } from "../plugin/hooks/basic-host.ts";
 import { ask, reasonOf } from "../plugin/hooks/daemon.ts";
 import { rowForDaemon } from "../plugin/hooks/view.ts";
@@ -9,7 +9,7 @@ import { asToast, describePreview, withoutControlCodes } from "../plugin/hooks/w
 import type { Compactions } from "./compactions.ts";
 import { gather } from "./gather.ts";
 import { conversationOf, hostOf } from "./host.ts";
-import { prune } from "./prune.ts";
+import { pruneNow } from "./prune-now.ts";
 
 const USAGE = `Usage:
   /fjcd                          The context's fill and the last compaction
@@ -59,34 +59,4 @@ async function pins(ctx: ExtensionCommandContext, change: Pick<PinsRequest, "pin
   const host = hostOf(ctx);
   const messages = conversationOf(ctx).rows.map((row) => rowForDaemon(row));
   return (await ask(host, "pins", { ...(await sessionOf(host)), messages, ...change })).text;
-}
-
-/** A running session takes edits only at the end of a turn, so they are added to its file, which pi then resumes. */
-async function pruneNow(pi: ExtensionAPI, ctx: ExtensionCommandContext, instructions: string): Promise<void> {
-  await ctx.waitForIdle();
-  const file = ctx.sessionManager.getSessionFile();
-  const leaf = ctx.sessionManager.getLeafId();
-  const conversation = conversationOf(ctx);
-  let toast: string;
-  try {
-    if (!file) throw new Error("this session has no file, so it is only pruned at the end of a turn");
-    if (!leaf || conversation.rows.length === 0) throw new Error("there is nothing to prune yet");
-    const pruned = await prune(hostOf(ctx), conversation, { ...gather(pi, ctx, conversation, "manual"), instructions });
-    if (!ctx.isIdle() || ctx.sessionManager.getLeafId() !== leaf) throw new Error("the conversation went on meanwhile");
-    const saved = SessionManager.open(file);
-    saved.branch(leaf);
-    for (const { targetId, replacement } of pruned.edits) saved.appendContextEdit(targetId, replacement);
-    toast = asToast(pruned.toast);
-  } catch (error) {
-    return ctx.ui.notify(asToast(`fjcd did not prune: ${reasonOf(error)}`), "warning");
-  }
-  let { ui } = ctx;
-  const { cancelled } = await ctx.switchSession(file, {
-    withSession: async (resumed) => {
-      ui = resumed.ui;
-    },
-  });
-  // Not in `withSession`, where pi's own line about the resume would replace it.
-  if (cancelled) ui.notify("fjcd did not prune: another extension kept pi from resuming the session", "warning");
-  else ui.notify(toast, "info");
 }

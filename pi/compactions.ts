@@ -11,10 +11,10 @@ import { sessionOf } from "../plugin/hooks/basic-host.ts";
 import { ask, reasonOf } from "../plugin/hooks/daemon.ts";
 import { asToast } from "../plugin/hooks/wording.ts";
 import { type Conversation, readConversation } from "./conversation.ts";
-import { dropThinking, replyInProgress } from "./edits.ts";
 import { contextOf, gather, optionsOf, type Request } from "./gather.ts";
 import { conversationOf, hostOf } from "./host.ts";
 import { prune } from "./prune.ts";
+import { dropStaleThinking } from "./stale-thinking.ts";
 
 const WHY_NO_PRUNE: Record<SessionBeforeCompactEvent["reason"], string> = {
   manual: "in pi, /compact always summarises, and /fjcd prune prunes",
@@ -28,8 +28,6 @@ export class Compactions {
   #requests = 0;
   /** Why the last attempt to prune failed. */
   #failure?: string;
-  /** The reply that the last prune had to leave as it was, thinking and all. */
-  #sparedReply?: string;
   /** The line to follow the summary that is being written. */
   #notice?: string;
 
@@ -49,23 +47,22 @@ export class Compactions {
 
   async afterTurn(event: TurnEndEvent, ctx: ExtensionContext): Promise<ContextEditEntryDraft[]> {
     this.#requests += 1;
-    if (event.outcome === "aborted") return [];
-    const spared = this.#sparedReply;
-    this.#sparedReply = undefined;
-    const edits = await this.#pruneIfDue(event, ctx);
-    if (spared === undefined || edits.some(({ targetId }) => targetId === spared)) return edits;
-    const reply = readConversation(event.context.contextEntries).editable.find(({ entryId }) => entryId === spared);
-    const edit = reply?.kind === "reply" && dropThinking(reply);
-    return edit ? [...edits, edit] : edits;
+    const conversation = readConversation(event.context.contextEntries);
+    const edits = event.outcome === "aborted" ? [] : await this.#pruneIfDue(event, ctx, conversation);
+    const edited = new Set(edits.map(({ targetId }) => targetId));
+    const stale = dropStaleThinking(ctx.sessionManager.getBranch(), conversation);
+    return [...edits, ...stale.filter(({ targetId }) => !edited.has(targetId))];
   }
 
-  async #pruneIfDue(event: TurnEndEvent, ctx: ExtensionContext): Promise<ContextEditEntryDraft[]> {
+  async #pruneIfDue(
+    event: TurnEndEvent,
+    ctx: ExtensionContext,
+    conversation: Conversation,
+  ): Promise<ContextEditEntryDraft[]> {
     try {
       if (!(await this.report(ctx, event.outcome !== "completed"))) return [];
-      const conversation = readConversation(event.context.contextEntries);
       const { edits, toast } = await prune(hostOf(ctx), conversation, this.#gather(ctx, conversation));
       this.#failure = undefined;
-      this.#sparedReply = replyInProgress(conversation.editable)?.entryId;
       ctx.ui.notify(asToast(toast), "info");
       return edits;
     } catch (error) {

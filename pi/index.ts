@@ -14,15 +14,17 @@ import { runCommand } from "./command.ts";
 import { Compactions } from "./compactions.ts";
 import { HOST_VERSION, optionsOf } from "./gather.ts";
 import { hostOf } from "./host.ts";
+import { restoreChoices } from "./prune-now.ts";
 
 export default function register(pi: ExtensionAPI): void {
   const compactions = new Compactions(pi);
 
-  pi.on("session_start", (_, ctx) => {
+  pi.on("session_start", (event, ctx) => {
     const { apiKey, judge } = optionsOf(pi);
     const hello = { pluginVersion: VERSION, hostVersion: HOST_VERSION, hasKey: apiKey !== "", judge };
     // Not awaited: starting the daemon must not hold up the session.
     void ask(hostOf(ctx), "hello", hello).catch(() => undefined);
+    return restoreChoices(pi, event, ctx);
   });
 
   pi.on("turn_end", async (event, ctx) => {

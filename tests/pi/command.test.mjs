@@ -55,3 +55,12 @@ test("a prompt that names something archived brings its lines back", needsPi, as
   }
   assert.match(model.last().newest, /<fjcd-archive>.*ZEBRA_PORT = 7431/s);
 });
+
+test("/fjcd prune keeps a model and a thinking level that differ from pi's flags", needsPi, async (t) => {
+  const { model, pi } = await afterReads(t, { args: ["--model", "scripted/scripted", "--thinking", "low"] });
+  await pi.send("set_model", { provider: "scripted", modelId: "other" });
+  await pi.send("set_thinking_level", { level: "high" });
+  for (const input of ["/fjcd prune", "Go on."]) await pi.say(input);
+  assert.match(pi.toasts.at(-1), /fjcd pruned/);
+  assert.deepEqual([model.last().body.model, (await pi.send("get_state")).thinkingLevel], ["other", "high"]);
+});
