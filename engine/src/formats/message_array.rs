@@ -62,6 +62,9 @@ impl Messages {
                 return Err(ReadError::TooManyMessages);
             }
         }
+        if rows.iter().all(|row| row.tool_uses.is_empty()) {
+            other_shapes::check_no_unknown_calls(&messages)?;
+        }
         let own_ids = call_ids::make_unique(&mut rows);
         let array = Self { api, messages, part_rows, own_ids };
         array.protect(&mut rows);
@@ -76,7 +79,10 @@ impl Messages {
                 mark(anthropic_rules::protected_results(messages, part_rows), rows, KEEP_WHOLE);
                 mark(anthropic_rules::results_beside_system(messages, part_rows, rows), rows, KEEP_CALL);
             }
-            Api::OpenAi => mark(openai_messages::protected_results(messages, part_rows), rows, KEEP_WHOLE),
+            Api::OpenAi => {
+                mark(openai_messages::protected_results(messages, part_rows), rows, KEEP_WHOLE);
+                mark(openai_messages::results_of_signed_calls(messages, part_rows, rows), rows, KEEP_CALL);
+            }
         }
     }
 

@@ -2,6 +2,7 @@
 //!
 //! The parts of a `tool` message are its one result. Those of any other are its content's, then its `tool_calls`.
 
+use foldhash::HashSet;
 use serde_json::Value;
 
 use super::anthropic_messages::result_row;
@@ -74,6 +75,20 @@ pub(super) fn protected_results(messages: &[Message], part_rows: &[PartRows]) ->
         .filter(|(message, _)| is_protected(message))
         .filter_map(|(_, rows)| rows[0])
         .collect()
+}
+
+/// The rows of the results whose calls cannot go. Gemini signs only the first of a reply's calls, in `extra_content`,
+/// and refuses the others without it.
+pub(super) fn results_of_signed_calls(messages: &[Message], part_rows: &[PartRows], rows: &[Row]) -> Vec<usize> {
+    let mut ids = HashSet::default();
+    for (message, parts) in messages.iter().zip(part_rows).filter(|(message, _)| calls(message).len() > 1) {
+        for (call, row) in calls(message).iter().rev().zip(parts.iter().rev()) {
+            if let (Some(row), true) = (row, call["extra_content"].is_object()) {
+                ids.insert(&rows[*row].tool_uses[0].tool_use_id);
+            }
+        }
+    }
+    (0..rows.len()).filter(|row| rows[*row].results().iter().any(|result| ids.contains(&result.tool_use_id))).collect()
 }
 
 /// Makes one cut in each part of the message. `None` if nothing is left of it.

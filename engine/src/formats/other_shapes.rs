@@ -3,8 +3,9 @@
 use serde_json::Value;
 
 use super::error::ReadError;
-use super::message::items;
+use super::message::{Message, items};
 use crate::row::Row;
+use crate::text::one_line;
 
 /// A file shows its shape within this many lines.
 const LINES_TO_LOOK_AT: usize = 200;
@@ -12,6 +13,9 @@ const LINES_TO_LOOK_AT: usize = 200;
 const LIST_KEYS: [&str; 5] = ["contents", "input", "output", "history", "items"];
 /// Where other shapes hold a message's calls.
 const CALL_KEYS: [&str; 6] = ["content", "parts", "tool_calls", "toolCalls", "function_call", "toolInvocations"];
+
+/// Those of Anthropic's blocks about tools that are not named as `server_tool_use` is.
+const ANTHROPIC_TOOL_BLOCKS: [&str; 4] = ["tool_result", "tool_reference", "tool_addition", "tool_removal"];
 
 const CONVERT: &str = "convert the conversation to Anthropic messages or OpenAI chat messages";
 
@@ -58,6 +62,20 @@ pub(super) fn check_rows(rows: &[Row]) -> Result<(), ReadError> {
     Ok(())
 }
 
+/// Refuses blocks that look like the calls of a shape that is not known here. It is for messages with no call.
+pub(super) fn check_no_unknown_calls(messages: &[Message]) -> Result<(), ReadError> {
+    for (index, message) in messages.iter().enumerate() {
+        for kind in items(&message.content).iter().filter_map(|block| block["type"].as_str()) {
+            let is_anthropic = kind.contains("_tool_") || ANTHROPIC_TOOL_BLOCKS.contains(&kind);
+            if !is_anthropic && ["tool", "function"].iter().any(|word| kind.to_lowercase().contains(word)) {
+                let name = format!("messages with `{}` blocks", one_line(kind, 40));
+                return Err(refusal(&format!("messages[{index}]"), (&name, CONVERT)));
+            }
+        }
+    }
+    Ok(())
+}
+
 /// Refuses a JSON object, or JSON Lines, of another shape. It is for a file in which no message was found.
 pub(super) fn check_file(text: &str) -> Result<(), ReadError> {
     let values = serde_json::Deserializer::from_str(text).into_iter::<Value>().map_while(Result::ok);
@@ -77,7 +95,7 @@ pub(super) fn mixed(evidence: &str) -> ReadError {
     ReadError::Malformed(format!("the array mixes two shapes: {evidence}; send all in one shape"))
 }
 
-fn refusal(place: &str, (name, instead): Shape) -> ReadError {
+fn refusal(place: &str, (name, instead): (&str, &str)) -> ReadError {
     ReadError::Malformed(format!("{place} has the shape of {name}, which fjcd does not read; {instead}"))
 }
 

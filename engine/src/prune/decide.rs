@@ -63,7 +63,7 @@ pub(crate) fn decide(draft: &mut Draft, options: &Options) {
         _ if draft.call.is_machine_output() => draft.keep_head(0, "its row stays"),
         _ if draft.call.result.extra.contains_key(KEEP_CALL) => {
             draft.keep_stub();
-            draft.why = "a system message needs its turn";
+            draft.why = "other messages depend on it";
         }
         (None, Some(_)) => draft.why = "Jev: no longer needed",
         (None, None) => draft.why = "outside the budget",

@@ -168,3 +168,33 @@ fn a_mixed_or_faulty_array_names_the_message() {
         assert!(error.contains(cause), "{input}: {error}");
     }
 }
+
+#[test]
+fn a_signed_call_stays_with_the_calls_beside_it() {
+    let step = |at: usize| {
+        let call = |id: &str| json!({"id": id, "type": "function", "function": {"name": "look", "arguments": "{}"}});
+        let result =
+            |id: &str| json!({"role": "tool", "tool_call_id": id, "content": filler(&format!("{id}{at}"), 100)});
+        let mut signed = call("a");
+        signed["extra_content"] = json!({"google": {"thought_signature": "c2ln"}});
+        [json!({"role": "assistant", "content": null, "tool_calls": [signed, call("b")]}), result("a"), result("b")]
+    };
+    let array: Vec<Value> = [user(json!("Go."))].into_iter().chain((0..30).flat_map(step)).collect();
+    let input = formats::read(&json!(array).to_string()).unwrap();
+    let after = json!(input.anthropic.unwrap().pruned(&input.rows, &prune(&input.rows).pruned.slots));
+    let replies: Vec<&Value> = after.as_array().unwrap().iter().filter(|it| it["role"] == "assistant").collect();
+    assert_eq!(replies.len(), 30);
+    assert!(replies.iter().all(|reply| reply["tool_calls"][0]["extra_content"].is_object()));
+    assert!(replies.iter().any(|reply| reply["tool_calls"][1].is_null()), "the others can still go");
+}
+
+#[test]
+fn calls_in_blocks_of_an_unknown_type_are_refused() {
+    let with = |kind: &str| json!([user(json!("Go.")), assistant(json!([{"type": kind, "id": "1"}]))]).to_string();
+    for kind in ["toolRequest", "toolUseBlock", "functionCall"] {
+        assert!(error_of(&with(kind)).contains(&format!("messages[1] has the shape of messages with `{kind}` blocks")));
+    }
+    for kind in ["server_tool_use", "something_new"] {
+        assert!(formats::read(&with(kind)).is_ok(), "{kind}");
+    }
+}
