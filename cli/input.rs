@@ -81,7 +81,10 @@ pub fn newest_transcript() -> Result<PathBuf> {
     let depth = here.ancestors().position(|folder| folder.join(".git").exists()).unwrap_or(0);
     here.ancestors().take(depth + 1).find_map(|project| newest_of(&projects, project)).ok_or_else(|| {
         let problem = format!("Claude Code has no transcript for {} in {}", here.display(), projects.display());
-        hinted(problem, "run this in a project where you have used Claude Code, or name a file")
+        hinted(
+            problem,
+            "run this in a project where you have used Claude Code, or name a file, such as a session of pi",
+        )
     })
 }
 

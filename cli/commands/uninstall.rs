@@ -8,7 +8,8 @@ use crate::setup::service::Manager;
 use crate::setup::{Host, Installation};
 
 const EXAMPLES: &str = "\
-The config file stays, and `cargo uninstall fjcd` removes the programs.
+The config file stays, and so do the programs: delete fjcd and fjc-hook, or run
+`cargo uninstall fjcd` if cargo installed them.
 
 Examples:
   fjcd uninstall

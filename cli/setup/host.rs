@@ -92,7 +92,7 @@ fn write_record(installation: &Installation) -> Result<Step> {
     if !installation.hook.is_file() {
         return Err(hinted(
             format!("{} is missing", installation.hook.display()),
-            "`cargo install` puts it beside fjcd",
+            "put it beside fjcd, as `cargo install` and the release archive do",
         ));
     }
     let record = serde_json::json!({"hook": as_text(&installation.hook)?, "daemon": as_text(&installation.daemon)?});

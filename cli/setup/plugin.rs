@@ -42,7 +42,9 @@ pub fn install(installation: &Installation) -> Result<Part> {
     }
     let unpacked = format!("unpacked to {}", installation.show(&folder));
     if let Err(problem) = claude::supported_version() {
-        let outcome = format!("{unpacked}, but not registered: {problem:#}. Then run `fjcd install` again.");
+        let outcome = format!(
+            "{unpacked}, but not registered: {problem:#}. Then run `fjcd install` again. For pi, add `--host pi`."
+        );
         return Ok(Part::new("Plugin", outcome, steps).warning());
     }
     steps.extend([

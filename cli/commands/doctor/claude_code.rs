@@ -17,7 +17,10 @@ const RESTART: &str = "start a new Claude Code session, then run this again";
 pub(super) fn examine(status: Option<&Status>, checks: &mut Vec<Check>) {
     let version = match claude::supported_version() {
         Ok(version) => version,
-        Err(problem) => return checks.push(Check::fault("Claude Code", problem, format!("after that, {REINSTALL}"))),
+        Err(problem) => {
+            let fix = format!("after that, {REINSTALL}; to do without it, `fjcd uninstall --host claude-code`");
+            return checks.push(Check::fault("Claude Code", problem, fix));
+        }
     };
     if is_older(&version, FIRST_TO_KEEP_ROWS) {
         let finding = format!("{version}; before {FIRST_TO_KEEP_ROWS}, a prune costs all thinking and images");
