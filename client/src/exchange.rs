@@ -8,12 +8,15 @@ use std::time::{Duration, Instant};
 
 use bytes::buf::Chain;
 use bytes::{Buf, Bytes};
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use socket2::{Domain, SockAddr, Socket, Type};
 
 use crate::error::Error;
 
 /// The longest that one call on the socket blocks. It is set once: macOS refuses to after the peer has closed.
 const TICK: Duration = Duration::from_millis(20);
+/// How long a daemon may take from shutting a connection down to closing it.
+const CLOSE_WITHIN: Timespec = Timespec { tv_sec: 2, tv_nsec: 0 };
 const READ_BYTES: usize = 64 << 10;
 const MAX_HEADERS: usize = 32;
 
@@ -88,10 +91,17 @@ impl Exchange {
 
     fn answer(&mut self) -> Answer {
         // A daemon that was stopping never saw this request, so it is safe to send to the next.
-        if self.is_unread && self.received.is_empty() {
+        if self.received.is_empty() && (self.is_unread || self.closes_unread()) {
             return Err(Error::NotRunning);
         }
         parse(std::mem::take(&mut self.received).into()).ok_or(Error::Dropped)
+    }
+
+    /// A stopping daemon shuts a connection down before it closes it, and only the close tells of unread bytes.
+    fn closes_unread(&self) -> bool {
+        // With no flags, this waits for the close alone.
+        let _ = poll(&mut [PollFd::new(&self.stream, PollFlags::empty())], Some(&CLOSE_WITHIN));
+        matches!(self.stream.take_error(), Ok(Some(error)) if error.kind() == ErrorKind::ConnectionReset)
     }
 }
 

@@ -93,11 +93,15 @@ async function healthyOnce(box, fail) {
 }
 
 test("a request that a stopping daemon never read goes to the next", needs("linux"), async (t) => {
-  for (const request of [TURN, { ...TURN, padding: "x".repeat(1 << 20) }]) {
-    const box = sandbox(t);
-    await healthyOnce(box, (socket) => setTimeout(() => socket.destroy(), 200));
-    const { json, stderr } = await box.hook("turn", request);
-    assert.equal(json?.session.tokens, 1, stderr);
+  const close = (socket) => setTimeout(() => socket.destroy(), 200);
+  const shutDownThenClose = (socket) => close(socket.end());
+  for (const leave of [close, shutDownThenClose]) {
+    for (const request of [TURN, { ...TURN, padding: "x".repeat(1 << 20) }]) {
+      const box = sandbox(t);
+      await healthyOnce(box, leave);
+      const { json, stderr } = await box.hook("turn", request);
+      assert.equal(json?.session.tokens, 1, `${leave.name}: ${stderr}`);
+    }
   }
 });
 
