@@ -20,9 +20,9 @@ const SOCKET_LOST_AFTER: Duration = Duration::from_secs(1);
 /// A stopping daemon finishes its compactions first, and those wait for Jev for 20 seconds by default.
 const STOP_WITHIN: Duration = Duration::from_secs(30);
 const POLL: Duration = Duration::from_millis(5);
-/// A daemon may give way to another at any moment, as when the service manager starts its own. So only a failure that
-/// comes this many times counts.
-const TRIES: u32 = 3;
+/// While the service manager starts its own daemon, it stops every one that a client starts, several in a row on a
+/// busy machine. So only a failure that comes this many times counts.
+const TRIES: u32 = 12;
 
 /// What answers on the socket.
 #[derive(Debug)]
