@@ -50,7 +50,7 @@ export function readConversation(entries: readonly ProjectedSessionEntry[]): Con
 }
 
 /** pi keeps a reply that failed or was interrupted, but never sends it. */
-const isSent = (message: Message): boolean =>
+export const isSent = (message: Message): boolean =>
   message.role !== "assistant" || !["error", "aborted"].includes(message.stopReason);
 
 /** Some providers number the calls of every reply from zero. An entry's id is unique, and a fork keeps it. */

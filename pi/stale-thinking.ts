@@ -3,7 +3,7 @@
 // This is read from the session's entries, so that it holds after an interruption, a resume and a fork.
 
 import type { ContextEditEntry, ContextEditEntryDraft, SessionEntry } from "@earendil-works/pi-coding-agent";
-import type { Conversation } from "./conversation.ts";
+import { type Conversation, isSent } from "./conversation.ts";
 import { dropThinking, replyInProgress } from "./edits.ts";
 
 export function dropStaleThinking(
@@ -36,7 +36,7 @@ function followingALaterCut(branch: readonly SessionEntry[]): Set<string> {
 function cutsToolText({ replacement }: ContextEditEntry, target?: SessionEntry): boolean {
   if (target?.type !== "message") return false;
   if (target.message.role !== "assistant") return target.message.role === "toolResult";
-  if (["error", "aborted"].includes(target.message.stopReason)) return false;
+  if (!isSent(target.message)) return false;
   const callsOf = (content: string | readonly { type: string }[] = []): string =>
     JSON.stringify(typeof content === "string" ? [] : content.filter(({ type }) => type === "toolCall"));
   return callsOf(replacement?.content) !== callsOf(target.message.content);

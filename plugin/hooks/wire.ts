@@ -1,6 +1,7 @@
 // Generated from docs/openapi.json by scripts/plugin-wire.mjs. Change the Rust source, not this file.
 
 export const VERSION = "0.2.0";
+export const PI_VERSION_PREFIX = "pi ";
 export const RECALL_TOOL = "mcp__fjcd__recall";
 export const RESTORED = "[fjcd restored what Claude Code had attached at this point]";
 export const SEARCHABLE = "[fjcd archived the conversation before this summary.";

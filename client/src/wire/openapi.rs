@@ -105,6 +105,7 @@ fn add_fields<Released: JsonSchema, Extra: JsonSchema>(generator: &mut SchemaGen
 fn plugin_constants() -> Value {
     json!({
         "VERSION": crate::VERSION,
+        "PI_VERSION_PREFIX": PI_VERSION_PREFIX,
         "RECALL_TOOL": note::RECALL_TOOL,
         "RESTORED": note::RESTORED,
         "SEARCHABLE": note::SEARCHABLE,
