@@ -49,9 +49,12 @@ async function post(
   signal?: AbortSignal,
 ): Promise<{ ok: boolean; text: string }> {
   const deadline = AbortSignal.any([AbortSignal.timeout(timeoutMs), ...(signal ? [signal] : [])]);
+  const headers = { "content-length": Buffer.byteLength(body) };
   const response = await new Promise<IncomingMessage>((resolve, reject) => {
     // Not the global agent, which may send the request to a proxy.
-    request(url, { method, socketPath, agent: false, signal: deadline }, resolve).on("error", reject).end(body);
+    const sent = request(url, { method, headers, socketPath, agent: false, signal: deadline }, resolve);
+    // Not `end`: it adds an empty write, which fails if the daemon has already answered and closed.
+    sent.on("error", reject).write(body);
   });
   return { ok: response.statusCode === 200, text: await text(response) };
 }

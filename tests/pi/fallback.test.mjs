@@ -61,6 +61,15 @@ test("with no daemon to be had, the guard holds, a recall is an error, and pi su
   ]);
 });
 
+test("where fjc-hook cannot be run, the extension calls the socket", needsPi, async (t) => {
+  const { box, model, pi } = await afterReads(t, { env: { PATH: SYSTEM_PATH } });
+  await box.serve();
+  model.script.push(at(DUE, "Full."));
+  for (const prompt of ["Fill it, café.", "Go on."]) await pi.say(prompt);
+  assert.ok(model.last().size < model.all().at(-2).size / 2);
+  assert.match(model.last().prose, /Fill it, café\./);
+});
+
 test("a daemon that was killed is started again for the next prune", needsPi, async (t) => {
   const { box, model, pi } = await afterReads(t);
   process.kill(await box.pid(), "SIGKILL");

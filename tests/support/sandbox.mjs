@@ -113,11 +113,14 @@ export class Sandbox {
   call(method, path, body, { headers, signal } = {}) {
     return new Promise((resolve, reject) => {
       const options = { socketPath: this.socket, method, path, agent: false, signal };
-      const sent = request({ ...options, headers: { "content-type": "application/json", ...headers } }, (response) => {
+      const data = encoded(body ?? "");
+      const usual = { "content-type": "application/json", "content-length": Buffer.byteLength(data) };
+      const sent = request({ ...options, headers: { ...usual, ...headers } }, (response) => {
         const answer = (text) => ({ status: response.statusCode, headers: response.headers, text, json: parsed(text) });
         buffer(response).then(String).then(answer).then(resolve, reject);
       });
-      sent.on("error", reject).end(encoded(body ?? ""));
+      // Not `end`: it adds an empty write, which fails if the daemon has already answered and closed.
+      sent.on("error", reject).write(data);
     });
   }
 
