@@ -15,7 +15,7 @@ use crate::error::Error;
 
 /// The longest that one call on the socket blocks. It is set once: macOS refuses to after the peer has closed.
 const TICK: Duration = Duration::from_millis(20);
-/// How long a daemon may take from shutting a connection down to closing it.
+/// How long a daemon may take from ending its half of a connection to closing it.
 const CLOSE_WITHIN: Timespec = Timespec { tv_sec: 2, tv_nsec: 0 };
 const READ_BYTES: usize = 64 << 10;
 const MAX_HEADERS: usize = 32;
@@ -97,8 +97,12 @@ impl Exchange {
         parse(std::mem::take(&mut self.received).into()).ok_or(Error::Dropped)
     }
 
-    /// A stopping daemon shuts a connection down before it closes it, and only the close tells of unread bytes.
+    /// Whether the daemon closes with the request unread. A stopping daemon first ends only its own half of the
+    /// connection. The reset that tells of unread bytes comes with the close, and only on Linux.
     fn closes_unread(&self) -> bool {
+        if !cfg!(target_os = "linux") {
+            return false;
+        }
         // With no flags, this waits for the close alone.
         let _ = poll(&mut [PollFd::new(&self.stream, PollFlags::empty())], Some(&CLOSE_WITHIN));
         matches!(self.stream.take_error(), Ok(Some(error)) if error.kind() == ErrorKind::ConnectionReset)
