@@ -129,8 +129,8 @@ hostTest("plan mode and the plan in the making hold after each of three prunes",
 hostTest("with no budget and in mid-turn, a running shell stays and one that has ended goes", async (scene) => {
   scene.box.write("CLAUDE.md", "");
   const running = use("Bash", { command: waiting("SERVER"), run_in_background: true });
-  // It ends during the next call: a result that carries the notification would stay for that reason.
   scene.box.write("hold", "");
+  // This must end during the next call. If its own result carried the notification, a prune would keep that result.
   const ended = use("Bash", { command: "while [ -e hold ]; do sleep 0.1; done; touch ended", run_in_background: true });
   const wait = use("Bash", { command: "rm hold; until [ -e ended ]; do sleep 0.1; done; sleep 1" });
   scene.start({ env: { CLAUDE_CODE_AUTO_COMPACT_WINDOW: "400000" }, options: { keepBudget: 0 } });
