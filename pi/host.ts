@@ -49,12 +49,17 @@ async function post(
   signal?: AbortSignal,
 ): Promise<{ ok: boolean; text: string }> {
   const deadline = AbortSignal.any([AbortSignal.timeout(timeoutMs), ...(signal ? [signal] : [])]);
-  const headers = { "content-length": Buffer.byteLength(body) };
+  // Node ends a request with an empty write, which fails if the daemon has already answered and closed.
+  const headers = { connection: "keep-alive" };
   const response = await new Promise<IncomingMessage>((resolve, reject) => {
+    // Bun, which runs pi's standalone builds, leaves an aborted request waiting.
+    deadline.throwIfAborted();
+    deadline.addEventListener("abort", () => reject(deadline.reason));
     // Not the global agent, which may send the request to a proxy.
     const sent = request(url, { method, headers, socketPath, agent: false, signal: deadline }, resolve);
-    // Not `end`: it adds an empty write, which fails if the daemon has already answered and closed.
-    sent.on("error", reject).write(body);
+    // That write can outlast the request, and an error that nothing listens for would end pi.
+    sent.on("socket", (socket) => socket.on("error", reject));
+    sent.on("error", reject).end(body);
   });
   return { ok: response.statusCode === 200, text: await text(response) };
 }
