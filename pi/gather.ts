@@ -11,7 +11,13 @@ import { PROGRAM_CHARS } from "../plugin/hooks/daemon.ts";
 import { imageFields, withMediaThatFits } from "../plugin/hooks/images.ts";
 import type { Asked } from "../plugin/hooks/invariants.ts";
 import { rowForDaemon, viewOf } from "../plugin/hooks/view.ts";
-import { type CompactRequest, type Context, type Options, PI_VERSION_PREFIX, type Trigger } from "../plugin/hooks/wire.ts";
+import {
+  type CompactRequest,
+  type Context,
+  type Options,
+  PI_VERSION_PREFIX,
+  type Trigger,
+} from "../plugin/hooks/wire.ts";
 import type { Conversation } from "./conversation.ts";
 
 export type Request = CompactRequest & Asked & { options: Options };
