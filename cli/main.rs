@@ -5,10 +5,8 @@ mod decisions;
 mod figures;
 mod flags;
 mod input;
-mod labels;
 mod output;
 mod setup;
-mod tools;
 mod transcripts;
 
 use std::process::ExitCode;
@@ -53,8 +51,6 @@ enum Command {
     Completions(commands::generate::Completions),
     Man(commands::generate::Man),
     Schema(commands::generate::Schema),
-    #[command(hide = true)]
-    Fit(commands::fit::Args),
 }
 
 fn main() -> ExitCode {
@@ -72,7 +68,6 @@ fn run(command: Command) -> Result<ExitCode> {
         Command::Recall(args) => commands::recall::run(args),
         Command::Search(args) => commands::search::run(args),
         Command::Eval(args) => commands::eval::run(args),
-        Command::Fit(args) => commands::fit::run(args),
         Command::Purge(args) => commands::purge::run(args),
         Command::Serve(args) => commands::serve::run(args),
         Command::Stop(args) => commands::stop::run(args),

@@ -2,17 +2,7 @@
 
 #![no_main]
 
-use std::io::Cursor;
-
-use fjcd_daemon::pack::Pack;
-
-fn read_all(bytes: &[u8]) {
-    let Ok(mut pack) = Pack::read(Cursor::new(bytes)) else { return };
-    drop(pack.report());
-    for (digest, _) in pack.header.clone().held() {
-        drop(pack.text(digest));
-    }
-}
+use fjcd_daemon::fuzzing;
 
 /// A pack of these parts, divided by zero bytes. Changed bytes alone would hardly ever pass zstd's checksum.
 fn framed(parts: &[u8]) -> Vec<u8> {
@@ -23,6 +13,6 @@ fn framed(parts: &[u8]) -> Vec<u8> {
 }
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
-    read_all(bytes);
-    read_all(&framed(bytes));
+    fuzzing::pack(bytes);
+    fuzzing::pack(&framed(bytes));
 });

@@ -16,7 +16,7 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     let options = Options { preserve_recent_messages: 1, ..Options::default() };
     let pruned = Compaction::new(&input.rows, &options, Setting::default()).unwrap().prune(&Scores::new());
     assert_eq!(prose(pruned.rows(&input.rows)), prose(&input.rows));
-    if let Some(messages) = input.anthropic {
+    if let Some(messages) = input.array {
         let array = serde_json::to_string(&messages.pruned(&input.rows, &pruned.slots)).unwrap();
         if let Ok(again) = formats::messages(&array) {
             assert_eq!(prose(&again.rows), prose(&input.rows));

@@ -48,7 +48,7 @@ async function answer(pi: ExtensionAPI, ctx: ExtensionCommandContext, word: stri
     case "preview": {
       const request = { ...gather(pi, ctx, conversationOf(ctx), "manual"), instructions: rest, preview: true };
       if (request.messages.length === 0) return "There is nothing to prune yet.";
-      return describePreview(await ask(hostOf(ctx), "compact", request), request.options, String);
+      return describePreview(await ask(hostOf(ctx), "compact", request), String);
     }
     default:
       return USAGE;

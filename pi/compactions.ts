@@ -11,7 +11,7 @@ import { sessionOf } from "../plugin/hooks/basic-host.ts";
 import { ask, reasonOf } from "../plugin/hooks/daemon.ts";
 import { asToast } from "../plugin/hooks/wording.ts";
 import { type Conversation, readConversation } from "./conversation.ts";
-import { contextOf, gather, optionsOf, type Request } from "./gather.ts";
+import { contextOf, gather, HOST_VERSION, optionsOf, type Request } from "./gather.ts";
 import { conversationOf, hostOf } from "./host.ts";
 import { prune } from "./prune.ts";
 import { dropStaleThinking } from "./stale-thinking.ts";
@@ -40,9 +40,7 @@ export class Compactions {
     const host = hostOf(ctx);
     const context = { ...contextOf(this.#pi, ctx), requests: this.#requests };
     const turn = { ...(await sessionOf(host)), context, passive, options: optionsOf(this.#pi) };
-    const { compact } = await ask(host, "turn", turn);
-    // Past its threshold pi summarises next, so this is the last chance.
-    return compact || (!passive && (context.tokens ?? 0) > (context.threshold ?? Infinity));
+    return (await ask(host, "turn", { ...turn, hostVersion: HOST_VERSION })).compact;
   }
 
   async afterTurn(event: TurnEndEvent, ctx: ExtensionContext): Promise<ContextEditEntryDraft[]> {

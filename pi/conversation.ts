@@ -53,7 +53,10 @@ export function readConversation(entries: readonly ProjectedSessionEntry[]): Con
 export const isSent = (message: Message): boolean =>
   message.role !== "assistant" || !["error", "aborted"].includes(message.stopReason);
 
-/** Some providers number the calls of every reply from zero. An entry's id is unique, and a fork keeps it. */
+/**
+ * Some providers number the calls of every reply from zero. An entry's id is unique, and a fork keeps it.
+ * `fjcd compact` gives a session file's calls the same ids, since notes are sealed to them.
+ */
 const callId = (replyId: string, id: string): string => `${replyId}:${id}`;
 
 function addReply({ rows, apiForm, editable, needed }: Conversation, entryId: string, message: AssistantMessage): void {

@@ -31,8 +31,7 @@ export function optionsOf(pi: ExtensionAPI): Options & { autoRecall?: boolean } 
   const set = ("fjcd" in settings && settings.fjcd) || {};
   const ownKey = typeof set === "object" && "apiKey" in set && typeof set.apiKey === "string" ? set.apiKey.trim() : "";
   const apiKey = ownKey || (process.env.TYPESAFE_API_KEY ?? "").trim();
-  // pi decides what its summary replaces, and does not let the output of a `!` command be edited.
-  return { ...set, apiKey, summarise: "all", cutMachineOutput: false };
+  return { ...set, apiKey };
 }
 
 /** `tokens` includes pi's estimate of what came after the last reply. */

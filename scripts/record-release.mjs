@@ -1,24 +1,21 @@
-// Records what a release offers into tests/released/VERSION, where the tests hold every later release to it.
-// Run it once, on a checkout of that release:
+// Records what a release offers into tests/released/VERSION. Run it once, on a checkout of that release:
 //
-//   cargo build && RUSTC_BOOTSTRAP=1 RUSTDOCFLAGS='-Z unstable-options --output-format json' cargo doc --no-deps --lib
-//   node scripts/record-release.mjs CHECKOUT CHECKOUT/target/debug CHECKOUT/target/doc
+//   cargo build && node scripts/record-release.mjs CHECKOUT CHECKOUT/target/debug
 //
-// Then write a config.toml there that sets every key, and name the release in tests/released/main.rs.
+// Then move config.toml there from the release before, add the new keys to it, and name the release in
+// tests/released/main.rs. Of the release before, only pruned.json stays.
 
 import { execFileSync } from "node:child_process";
-import { cpSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { cpSync, mkdirSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { conversation, filler, pair } from "../tests/support/rows.mjs";
 import { REPOSITORY } from "../tests/support/sandbox.mjs";
-import { apiProgram } from "./api-program.mjs";
 
 /** What no help text shows. */
-const HIDDEN_COMMANDS = ["fit"];
 const HIDDEN_LINES = ["serve --detached"];
 
-const [checkout, binaries, docs] = process.argv.slice(2).map((path) => resolve(path));
-if (!docs) throw new Error("name the release's checkout, its binaries' folder and its rustdoc folder");
+const [checkout, binaries] = process.argv.slice(2).map((path) => resolve(path));
+if (!binaries) throw new Error("name the release's checkout and its binaries' folder");
 
 const fjcd = (args, input) => execFileSync(join(binaries, "fjcd"), args, { env: {}, input, encoding: "utf8" });
 
@@ -56,14 +53,11 @@ const version = fjcd(["--version"]).trim().split(" ")[1];
 const folder = join(REPOSITORY, "tests/released", version);
 mkdirSync(folder, { recursive: true });
 
-const crates = ["engine", "client", "daemon"].map((name) => JSON.parse(readFileSync(join(docs, `fjcd_${name}.json`))));
-writeFileSync(join(folder, "api.rs"), apiProgram(crates));
-
 writeFileSync(join(folder, "openapi.json"), fjcd(["schema"]));
 
 const listing = /Commands:\n(.*?)\n\n/s.exec(fjcd(["--help"]))[1];
 const commands = listing.match(/(?<=^ {2})\w+/gm).filter((command) => command !== "help");
-const lines = [...[...commands, ...HIDDEN_COMMANDS].flatMap(commandLines), ...HIDDEN_LINES];
+const lines = [...commands.flatMap(commandLines), ...HIDDEN_LINES];
 writeFileSync(join(folder, "commands.txt"), `${lines.join("\n")}\n`);
 
 writeFileSync(join(folder, "pruned.json"), `${JSON.stringify(prunedConversations())}\n`);

@@ -1,7 +1,7 @@
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
-use fjcd_client::wire::FullStatus;
+use fjcd_client::wire::Status;
 use fjcd_client::{Paths, lock};
 
 use crate::flags;
@@ -58,7 +58,7 @@ pub fn run(Args { host, service, plan_flags }: Args) -> Result<ExitCode> {
     let reports = plan_flags.execute(&installation, parts)?;
 
     // Asking would make systemd start a daemon, which a dry run must not.
-    let status = lock::holder(paths).and_then(|_| installation.client.get::<FullStatus>("/v1/status").ok());
+    let status = lock::holder(paths).and_then(|_| installation.client.get::<Status>("/v1/status").ok());
     let disclosure = Disclosure::new(&installation, &hosts, &config, status.as_ref())?;
     if plan_flags.json {
         output::json(&serde_json::json!({"dryRun": plan_flags.dry_run, "parts": reports, "disclosure": disclosure}))?;

@@ -3,7 +3,6 @@
 pub mod compact;
 pub mod doctor;
 pub mod eval;
-pub mod fit;
 pub mod generate;
 pub mod install;
 pub mod purge;

@@ -4,7 +4,7 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result, bail};
 use base64::prelude::{BASE64_STANDARD, Engine};
-use fjcd_client::wire::{Media, RecallRequest, Recalled, WithMedia};
+use fjcd_client::wire::{Media, RecallRequest, Recalled};
 
 use super::request::ask;
 use crate::output;
@@ -38,21 +38,20 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<ExitCode> {
     let hint = "`fjcd search TEXT` finds what the archive still has";
-    let recalled: WithMedia<Recalled> = ask("/v1/recall", &RecallRequest { reference: args.reference }, hint)?;
+    let recalled: Recalled = ask("/v1/recall", &RecallRequest { reference: args.reference }, hint)?;
     if args.json {
         output::json(&recalled)?;
     } else if args.input {
-        output::json(&recalled.answer.input)?;
+        output::json(&recalled.input)?;
     } else if let Some(number) = args.image {
-        write_file(&recalled.answer.reference, &recalled.media, number.get())?;
+        write_file(&recalled.reference, &recalled.media, number.get())?;
     } else {
-        write_result(&recalled.answer, &recalled.media)?;
+        write_result(&recalled)?;
     }
     Ok(ExitCode::SUCCESS)
 }
 
-fn write_result(recalled: &Recalled, media: &[Media]) -> Result<()> {
-    let Recalled { reference, result, .. } = recalled;
+fn write_result(Recalled { reference, result, media, .. }: &Recalled) -> Result<()> {
     if media.is_empty() {
         return output::exact(result);
     }

@@ -1,7 +1,7 @@
 use std::process::ExitCode;
 
 use anyhow::Result;
-use fjcd_client::wire::{Balance, FullReport, Outcome, Report, Summary};
+use fjcd_client::wire::{Balance, Effect, LogEntry, Report};
 use fjcd_client::{Client, Error};
 
 use crate::decisions;
@@ -28,7 +28,7 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<ExitCode> {
     let route = format!("/v1/compactions/{}", args.id.map_or("latest".into(), |id| id.to_string()));
-    let report: FullReport = Client::from_env()?.get(&route).map_err(|error| match error {
+    let report: Report = Client::from_env()?.get(&route).map_err(|error| match error {
         Error::Refused(reason) => {
             hinted(reason, "`fjcd status` lists the recent ones, and `fjcd compact` previews one")
         }
@@ -38,53 +38,52 @@ pub fn run(args: Args) -> Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
-fn describe(FullReport { report, balance, .. }: &FullReport) -> String {
-    let Report { summary, decisions, map } = report;
-    let session = figures::session(summary.project.as_deref(), summary.session_id.as_deref());
-    let agent = if summary.agent_id.is_some() { " (a subagent)" } else { "" };
-    let trigger = format!("{:?}", summary.trigger).to_lowercase();
+fn describe(Report { entry, decisions, map, balance }: &Report) -> String {
+    let session = figures::session(entry.project.as_deref(), entry.session_id.as_deref());
+    let agent = if entry.agent_id.is_some() { " (a subagent)" } else { "" };
+    let trigger = format!("{:?}", entry.trigger).to_lowercase();
     let title = format!(
         "{} in {session}{agent}, {trigger}, {}",
-        paint(BOLD, format!("Compaction {}", summary.id)),
-        ago(summary.at)
+        paint(BOLD, format!("Compaction {}", entry.id)),
+        ago(entry.at)
     );
-    let outcome = match summary.outcome {
-        Outcome::Pruned => paint(GOOD.bold(), format!("Pruned {:.0}%", summary.stats.reduction() * 100.0)),
-        Outcome::Fallback if summary.kept_newest_turns() => paint(WARN.bold(), "Kept the newest turns"),
-        Outcome::Fallback => paint(WARN.bold(), "Fell back to the summary"),
+    let reason = entry.reason.as_deref().map(|reason| format!(": {}", plain(reason))).unwrap_or_default();
+    let how = format!("with {} in {}{reason}.", decisions::judge_name(entry.judge), millis(entry.millis));
+    let warn = |text: &str| paint(WARN.bold(), text);
+    let not_applied = "so its cuts are not in the conversation.";
+    let mut conclusion = match entry.effect {
+        Effect::Pruned => {
+            format!("{} {how}", paint(GOOD.bold(), format!("Pruned {:.0}%", entry.stats.reduction() * 100.0)))
+        }
+        Effect::Partial => format!("{} {how}", warn("Kept the newest turns")),
+        Effect::Summary => format!("{} {how}", warn("Fell back to the summary")),
+        Effect::Rejected => format!("{}, {not_applied}", warn("This prune was rejected")),
+        Effect::Undone => format!("{}, {not_applied}", warn("This prune was undone")),
     };
-    let reason = summary.reason.as_deref().map(|reason| format!(": {}", plain(reason))).unwrap_or_default();
-    let mut conclusion =
-        format!("{outcome} with {} in {}{reason}.", decisions::judge_name(summary.judge), millis(summary.millis));
-    if let Some(fate) = summary.taken_back() {
-        let fate = paint(WARN.bold(), format!("This prune was {fate}"));
-        conclusion = format!("{fate}, so its cuts are not in the conversation.");
+    if entry.stats.jev_requests > 0 {
+        let requests = plural(entry.stats.jev_requests, "request");
+        conclusion += &format!(" {requests} to Jev, {} tokens.", count(entry.stats.jev_tokens));
     }
-    if summary.stats.jev_requests > 0 {
-        let requests = plural(summary.stats.jev_requests, "request");
-        conclusion += &format!(" {requests} to Jev, {} tokens.", count(summary.stats.jev_tokens));
-    }
-    if summary.kept_newest_turns() && !decisions.is_empty() {
+    if entry.effect == Effect::Partial && !decisions.is_empty() {
         conclusion += " The calls and sizes above are those of the newest turns.";
     }
-    let fell_back = summary.outcome == Outcome::Fallback && summary.taken_back().is_none();
-    if fell_back && !summary.kept_newest_turns() && !decisions.is_empty() {
+    if entry.effect == Effect::Summary && !decisions.is_empty() {
         conclusion += " The cuts above were not made.";
     } else if decisions.iter().any(|decision| decision.reference.is_some()) {
         conclusion += " `fjcd recall REF` prints what was cut.";
     }
     let table = decisions::table(decisions, true);
-    let overview = decisions::overview(map, decisions, &summary.stats);
+    let overview = decisions::overview(map, decisions, &entry.stats);
     let mut text = format!("{}\n{table}{overview}{}", wrap("", &title), wrap("", &conclusion));
-    if summary.outcome == Outcome::Pruned && summary.taken_back().is_none() {
+    if entry.effect == Effect::Pruned {
         text += &format!("\n{}", wrap("", &paint(BOLD, "Prompt cache, in estimated tokens")));
-        text += &balance.as_ref().map_or_else(|| wrap("  ", why_unknown(summary)), cost);
+        text += &balance.as_ref().map_or_else(|| wrap("  ", why_unknown(entry)), cost);
     }
     text
 }
 
-fn why_unknown(summary: &Summary) -> &'static str {
-    match (&summary.session_id, &summary.agent_id) {
+fn why_unknown(entry: &LogEntry) -> &'static str {
+    match (&entry.session_id, &entry.agent_id) {
         (None, _) => "Unknown: it belongs to no session.",
         (_, Some(_)) => "Unknown: a subagent's cache and requests are not reported.",
         _ => "Unknown: the daemon has been restarted since.",

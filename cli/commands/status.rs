@@ -1,9 +1,10 @@
 use std::process::ExitCode;
 
 use anyhow::Result;
-use fjcd_client::wire::{Balance, FullStatus, Heard, Outcome, Session, Status, Summary, Totals};
+use fjcd_client::wire::{Balance, Effect, Heard, LogEntry, Session, Status, Totals};
 use fjcd_client::{Client, Error};
 use fjcd_engine::Judge;
+use fjcd_engine::hosts::PI_VERSION_PREFIX;
 use unicode_width::UnicodeWidthStr;
 
 use crate::figures::{self, ago, bytes, count, duration, millis, plural};
@@ -31,7 +32,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
-    let status = Client::from_env()?.get::<FullStatus>("/v1/status");
+    let status = Client::from_env()?.get::<Status>("/v1/status");
     match (status, args.json) {
         (Ok(status), true) => output::json(&status)?,
         (Ok(status), false) => output::print(&describe(&status))?,
@@ -44,12 +45,12 @@ pub fn run(args: Args) -> Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
-fn describe(full: &FullStatus) -> String {
-    let FullStatus { status: Status { daemon, sessions, compactions, totals, store, .. }, balances, .. } = full;
+fn describe(status: &Status) -> String {
+    let Status { daemon, sessions, compactions, balances, totals, store, .. } = status;
     let how = if daemon.managed { "as a login service" } else { "on demand" };
     let running = format!("fjcd {} is running {how}, up {}.", plain(&daemon.version), duration(daemon.uptime_seconds));
     let mut text = wrap(&paint(GOOD, "● "), &running);
-    let loaded: String = Host::ALL.iter().filter_map(|host| Some(last_load(*host, host.heard(full)?))).collect();
+    let loaded: String = Host::ALL.iter().filter_map(|host| Some(last_load(*host, host.heard(status)?))).collect();
     if loaded.is_empty() {
         text +=
             &wrap(&paint(WARN, "! "), "No session has been heard from. Start Claude Code or pi, or run `fjcd doctor`.");
@@ -69,13 +70,12 @@ fn describe(full: &FullStatus) -> String {
     };
     let fills = sessions.iter().map(|session| entry(&session_name(session), columns, &fill(session)));
     text += &section("Sessions", fills.collect(), "None has finished a turn lately.");
-    let recent = compactions.iter().map(|summary| {
-        let reason = summary.reason.as_deref().map(|reason| paint(DIM, wrap("    ", &plain(reason))));
-        entry(&compaction_name(summary), columns, &happening(summary)) + &reason.unwrap_or_default()
+    let recent = compactions.iter().map(|logged| {
+        let reason = logged.reason.as_deref().map(|reason| paint(DIM, wrap("    ", &plain(reason))));
+        entry(&compaction_name(logged), columns, &happening(logged)) + &reason.unwrap_or_default()
     });
     text += &section("Recent compactions", recent.collect(), "None yet.");
-    let prunes =
-        compactions.iter().filter(|summary| summary.outcome == Outcome::Pruned && summary.taken_back().is_none());
+    let prunes = compactions.iter().filter(|logged| logged.effect == Effect::Pruned);
     let balances: String = prunes
         .map(|prune| {
             wrap(&format!("  #{:<3} ", prune.id), &cost(balances.iter().find(|balance| balance.id == prune.id)))
@@ -96,7 +96,7 @@ fn describe(full: &FullStatus) -> String {
 fn last_load(host: Host, Heard { at, hello }: &Heard) -> String {
     let asks_jev = hello.has_key && hello.judge != Judge::Local;
     let judge = if asks_jev || hello.judge == Judge::Jev { "Jev" } else { "local" };
-    let version = plain(hello.pi_version().unwrap_or(&hello.host_version));
+    let version = plain(hello.host_version.trim_start_matches(PI_VERSION_PREFIX));
     wrap("  ", &format!("{} {version} loaded the {} {}. Judge: {judge}.", host.name(), host.adapter(), ago(*at)))
 }
 
@@ -111,8 +111,8 @@ fn session_name(session: &Session) -> String {
     figures::session(session.project.as_deref(), Some(&session.session_id))
 }
 
-fn compaction_name(summary: &Summary) -> String {
-    figures::session(summary.project.as_deref(), summary.session_id.as_deref())
+fn compaction_name(logged: &LogEntry) -> String {
+    figures::session(logged.project.as_deref(), logged.session_id.as_deref())
 }
 
 /// The bar is the window, with a tick at the trigger.
@@ -134,16 +134,17 @@ fn fill(session: &Session) -> String {
     format!("{bar} {about}{percent:.0}% of {}, {outlook}", count(session.window))
 }
 
-fn happening(summary: &Summary) -> String {
-    let outcome = match summary.outcome {
-        _ if summary.taken_back().is_some() => paint(WARN, pad(summary.taken_back().unwrap_or_default(), 10)),
-        Outcome::Pruned => paint(GOOD, pad(&format!("pruned {:.0}%", summary.stats.reduction() * 100.0), 10)),
-        Outcome::Fallback if summary.kept_newest_turns() => paint(WARN, pad("oldest", 10)),
-        Outcome::Fallback => paint(WARN, pad("summary", 10)),
+fn happening(logged: &LogEntry) -> String {
+    let outcome = match logged.effect {
+        Effect::Rejected => paint(WARN, pad("rejected", 10)),
+        Effect::Undone => paint(WARN, pad("undone", 10)),
+        Effect::Pruned => paint(GOOD, pad(&format!("pruned {:.0}%", logged.stats.reduction() * 100.0), 10)),
+        Effect::Partial => paint(WARN, pad("oldest", 10)),
+        Effect::Summary => paint(WARN, pad("summary", 10)),
     };
-    let judge = if summary.judge == Judge::Jev { "Jev" } else { "local" };
-    let agent = if summary.agent_id.is_some() { ", subagent" } else { "" };
-    format!("#{:<3} {outcome}  {judge:<5} {:>6}  {}{agent}", summary.id, millis(summary.millis), ago(summary.at))
+    let judge = if logged.judge == Judge::Jev { "Jev" } else { "local" };
+    let agent = if logged.agent_id.is_some() { ", subagent" } else { "" };
+    format!("#{:<3} {outcome}  {judge:<5} {:>6}  {}{agent}", logged.id, millis(logged.millis), ago(logged.at))
 }
 
 fn cost(balance: Option<&Balance>) -> String {

@@ -6,7 +6,7 @@ use anyhow::{Context, Result, ensure};
 use fjcd_client::is_older;
 use fjcd_engine::Options;
 use fjcd_engine::formats::json;
-use fjcd_engine::hosts::claude_code::OLDEST_SUPPORTED;
+use fjcd_engine::hosts::OLDEST_SUPPORTED;
 use jiff::Timestamp;
 use serde::Deserialize;
 

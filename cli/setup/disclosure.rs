@@ -1,7 +1,7 @@
 //! What a person agrees to by installing: who judges, what leaves the machine, and what stays on disk.
 
 use anyhow::Result;
-use fjcd_client::wire::FullStatus;
+use fjcd_client::wire::Status;
 use fjcd_daemon::Config;
 use fjcd_engine::Judge;
 use serde::Serialize;
@@ -21,12 +21,7 @@ pub struct Disclosure {
 
 impl Disclosure {
     /// Each host has its own options, so an entry names the hosts where they differ.
-    pub fn new(
-        installation: &Installation,
-        hosts: &[Host],
-        config: &Config,
-        status: Option<&FullStatus>,
-    ) -> Result<Self> {
+    pub fn new(installation: &Installation, hosts: &[Host], config: &Config, status: Option<&Status>) -> Result<Self> {
         let each = hosts.iter().map(|host| Self::of_host(installation, *host, config, status));
         let each = each.collect::<Result<Vec<Self>>>()?;
         let joined = |entry: fn(&Self) -> &str| {
@@ -44,7 +39,7 @@ impl Disclosure {
         })
     }
 
-    fn of_host(installation: &Installation, host: Host, config: &Config, status: Option<&FullStatus>) -> Result<Self> {
+    fn of_host(installation: &Installation, host: Host, config: &Config, status: Option<&Status>) -> Result<Self> {
         let options = host.options(installation).unwrap_or_default();
         let has_key = options.key().is_some() || host.reported_key(status);
         let judge = match (options.judge, has_key) {

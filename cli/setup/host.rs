@@ -1,7 +1,7 @@
 //! The agents that fjcd can be installed into.
 
 use anyhow::Result;
-use fjcd_client::wire::{FullStatus, Heard};
+use fjcd_client::wire::{Heard, Status};
 use fjcd_engine::Options;
 
 use super::installation::{Installation, as_text};
@@ -74,15 +74,15 @@ impl Host {
     }
 
     /// When it last loaded fjcd.
-    pub fn heard(self, status: &FullStatus) -> Option<&Heard> {
+    pub fn heard(self, status: &Status) -> Option<&Heard> {
         match self {
-            Self::ClaudeCode => status.status.plugin.as_ref(),
+            Self::ClaudeCode => status.plugin.as_ref(),
             Self::Pi => status.pi.as_ref(),
         }
     }
 
     /// Whether it has said that it has a key, which this program may be unable to see.
-    pub fn reported_key(self, status: Option<&FullStatus>) -> bool {
+    pub fn reported_key(self, status: Option<&Status>) -> bool {
         status.and_then(|status| self.heard(status)).is_some_and(|heard| heard.hello.has_key)
     }
 }

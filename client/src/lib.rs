@@ -1,10 +1,10 @@
 //! The wire types of fjcd's socket API, and a client that starts the daemon when none answers.
 
 mod error;
-mod exchange;
 mod launch;
 pub mod lock;
 mod paths;
+mod round_trip;
 mod socket;
 mod version;
 pub mod wire;

@@ -8,8 +8,8 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use crate::error::Error;
-use crate::exchange::Exchange;
 use crate::paths::Paths;
+use crate::round_trip::RoundTrip;
 use crate::wire::{MAX_REQUEST_BYTES, Refusal};
 
 /// Jobs never delay `/v1/health`, so a daemon that takes this long over it is hung.
@@ -69,19 +69,19 @@ impl Client {
         let socket = self.paths.socket()?;
         let started = Instant::now();
         let patience = || timeout.saturating_sub(started.elapsed()).min(HUNG_AFTER);
-        let is_alive = || match Exchange::start(&socket, "/v1/health", None) {
+        let is_alive = || match RoundTrip::start(&socket, "/v1/health", None) {
             Ok(mut health) => health.wait(patience()).is_some(),
             // A daemon that is stopping has no socket, and still finishes its work.
             Err(error) => !matches!(error, Error::Hung),
         };
-        let mut exchange = Exchange::start(&socket, route, body)?;
+        let mut round_trip = RoundTrip::start(&socket, route, body)?;
         // A slow answer is waited for only while the daemon shows signs of life.
         let answer = loop {
-            if let Some(answer) = exchange.wait(patience()) {
+            if let Some(answer) = round_trip.wait(patience()) {
                 break answer;
             }
             if patience().is_zero() || !is_alive() {
-                break exchange.wait(LAST_LOOK).unwrap_or(Err(Error::Hung));
+                break round_trip.wait(LAST_LOOK).unwrap_or(Err(Error::Hung));
             }
         };
         answer.map(|(status, body)| Response { status, body })

@@ -2,11 +2,12 @@
 
 use std::time::Instant;
 
-use fjcd_client::wire::{FullTurnAnswer, Health, TurnExtras, TurnRequest};
+use fjcd_client::wire::{Health, TurnAnswer, TurnRequest};
 use fjcd_client::{Paths, VERSION};
 use fjcd_engine::OptionError;
 use tokio_util::sync::CancellationToken;
 
+use crate::compaction::{self, Compactor, Records};
 use crate::config::Config;
 use crate::jev::Jev;
 use crate::jobs::JobQueue;
@@ -46,18 +47,20 @@ impl Daemon {
     }
 
     /// Notes a session's size, says whether to compact it, and connects to Jev ahead of a compaction that is near.
-    pub fn after_turn(&self, mut request: TurnRequest, extras: TurnExtras) -> Result<FullTurnAnswer, OptionError> {
+    pub fn after_turn(&self, mut request: TurnRequest) -> Result<TurnAnswer, OptionError> {
         let options = request.options.take().unwrap_or_default();
         options.validate()?;
-        if extras.cache_expired {
-            let may_prune = extras.options.unwrap_or_default().prune_when_idle;
-            return Ok(self.sessions.idle(&request, options.compact_at_percent, may_prune));
-        }
-        let answer = self.sessions.turn(&request, options.compact_at_percent);
-        if options.wants_jev() && nears_trigger(&answer.session) {
+        let answer = self.sessions.turn(&request, &options);
+        let asks_jev = options.wants_jev() && !compaction::stays_local(options.judge, &request.data_rules);
+        if asks_jev && !request.cache_expired && nears_trigger(&answer.session) {
             self.jev.warm(&options);
         }
-        Ok(FullTurnAnswer::new(answer, false))
+        Ok(answer)
+    }
+
+    pub fn compactor(&self) -> Compactor<'_> {
+        let records = Records { store: &self.store, sessions: &self.sessions };
+        Compactor { jev: &self.jev, may_archive: self.config.archive, records: Some(records) }
     }
 
     pub fn health(&self) -> Health {

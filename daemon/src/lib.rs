@@ -3,7 +3,7 @@
 mod archive;
 mod clock;
 mod commands;
-mod compaction;
+pub mod compaction;
 mod config;
 mod daemon;
 mod jev;
@@ -11,7 +11,6 @@ mod jobs;
 mod listener;
 mod logging;
 mod misconfigured;
-mod released;
 mod resources;
 mod routes;
 mod serve;
@@ -19,12 +18,12 @@ mod sessions;
 mod status;
 mod store;
 mod trigger;
+mod wording;
 
-pub use compaction::{preview, preview_with_extras};
 pub use config::{Config, ConfigError};
-pub use jev::{Jev, JevError, Verdict};
-pub use released::pack;
+pub use jev::{Jev, JevError};
 pub use serve::{AlreadyRunning, Mode, serve};
 #[cfg(feature = "fuzzing")]
 pub use store::fuzzing;
+pub use tokio_util::sync::CancellationToken;
 pub use trigger::SessionTrigger;

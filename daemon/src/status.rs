@@ -1,6 +1,6 @@
 //! What the daemon says about its work: all of it for `fjcd status`, and two lines for `/fjcd`.
 
-use fjcd_client::wire::{FullStatus, Health, Outcome, Session, Status, Summary};
+use fjcd_client::wire::{Effect, Health, LogEntry, Session, Status};
 use fjcd_engine::Judge;
 use fjcd_engine::text::one_line;
 
@@ -8,20 +8,19 @@ use crate::daemon::Daemon;
 
 const RECENT_COMPACTIONS: usize = 20;
 
-pub(crate) fn full(daemon: &Daemon, health: Health) -> FullStatus {
+pub(crate) fn full(daemon: &Daemon, health: Health) -> Status {
     let stored = daemon.store.overview(RECENT_COMPACTIONS, |_| true);
     let balances = stored.compactions.iter().filter_map(|logged| daemon.sessions.balances.get(logged.id)).collect();
-    let status = Status {
+    Status {
         daemon: health,
         plugin: stored.last_hello.map(Into::into),
+        pi: stored.last_pi_hello.map(Into::into),
         sessions: daemon.sessions.all(),
         compactions: stored.compactions.into_iter().map(Into::into).collect(),
+        balances,
         totals: stored.totals.into(),
         store: stored.status,
-    };
-    let mut full = FullStatus::new(status, balances);
-    full.pi = stored.last_pi_hello.map(Into::into);
-    full
+    }
 }
 
 /// The text of `/fjcd`. The model is sent it too, so it is only two lines.
@@ -55,12 +54,12 @@ fn describe_fill(session: &Session) -> String {
     )
 }
 
-fn describe_compaction(summary: &Summary) -> String {
-    let judge = if summary.judge == Judge::Jev { "Jev" } else { "local judge" };
-    let what = match summary.outcome {
-        Outcome::Pruned => format!("pruned {:.0}% ({judge})", summary.stats.reduction() * 100.0),
-        Outcome::Fallback if summary.kept_newest_turns() => "summary of the oldest part".into(),
-        Outcome::Fallback => format!("summary, as {}", one_line(summary.reason.as_deref().unwrap_or_default(), 120)),
+fn describe_compaction(entry: &LogEntry) -> String {
+    let judge = if entry.judge == Judge::Jev { "Jev" } else { "local judge" };
+    let what = match entry.effect {
+        Effect::Pruned => format!("pruned {:.0}% ({judge})", entry.stats.reduction() * 100.0),
+        Effect::Partial => "summary of the oldest part".into(),
+        _ => format!("summary, as {}", one_line(entry.reason.as_deref().unwrap_or_default(), 120)),
     };
-    format!("Last compaction: {what}. More: fjcd show {}", summary.id)
+    format!("Last compaction: {what}. More: fjcd show {}", entry.id)
 }

@@ -61,7 +61,13 @@ mod tests {
 
     /// The trigger is at 120,000.
     fn at(tokens: u64) -> Context {
-        Context { tokens: Some(tokens), window: 200_000, threshold: Some(167_000), overhead: 20_000 }
+        Context {
+            tokens: Some(tokens),
+            window: 200_000,
+            threshold: Some(167_000),
+            overhead: 20_000,
+            ..Context::default()
+        }
     }
 
     /// For each size in turn, the answer to an expired cache.

@@ -38,7 +38,9 @@ pub mod hosts;
 
 mod machine_output;
 
-mod extras;
+mod setting;
+
+mod judgement;
 
 mod conversation;
 
@@ -58,17 +60,14 @@ pub mod undo;
 
 pub mod eval;
 
-mod released;
-
-pub use compaction::{Compaction, Pruned, Setting, Shortfall};
-pub use conversation::{Call, Context, Host, PinCost, Seen, Trigger};
-pub use extras::{ExtraOptions, Extras, Pin, PinKind, Summarise};
-pub use jev::scores::{Score, Scores};
+pub use compaction::{Compaction, Pruned, Shortfall};
+pub use conversation::{Call, PinCost};
+pub use judgement::{Judgement, PickedPassage, Score, Scores};
 pub use machine_output::MachineOutput;
 pub use newest_turns::NewestTurns;
 pub use note::Reference;
-pub use options::{DEFAULT_BASE_URL, Judge, OnJevFailure, OptionError, Options};
+pub use options::{DEFAULT_BASE_URL, Judge, OnJevFailure, OptionError, Options, Summarise};
 pub use prune::decide::{Action, Decision};
-pub use released::*;
 pub use rescue::weights::Weights;
-pub use row::{Role, Row, Slot, ToolResult, ToolUse};
+pub use row::{Role, Row, Slot, ToolResult, ToolUse, rows_of};
+pub use setting::{CacheLifetime, Context, Host, Pin, PinKind, PromptCache, Seen, Setting, Trigger};

@@ -5,7 +5,7 @@ use std::ops::Range;
 use foldhash::HashMap;
 use serde_json::{Map, json};
 
-use crate::hosts::claude_code::output_rows;
+use crate::hosts::output_rows;
 use crate::hosts::{CallInfo, CallKind};
 use crate::row::{Row, ToolResult, ToolUse};
 

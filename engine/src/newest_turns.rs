@@ -1,10 +1,12 @@
 //! When a prune alone cannot make room: the newest turns that stay, while a summary replaces the rest.
 
-use crate::compaction::{Compaction, Pruned, Setting, Shortfall};
-use crate::conversation::context_size::share_of_space;
-use crate::conversation::{Conversation, Host};
-use crate::jev::scores::Scores;
+use crate::compaction::{Compaction, Pruned, Shortfall};
+use crate::conversation::Conversation;
+use crate::judgement::Judgement;
+use crate::options::Options;
 use crate::row::{Role, Slot};
+use crate::setting::context_size::share_of_space;
+use crate::setting::{Host, Setting, Trigger};
 
 /// The newest turns take this share of the space under the trigger.
 const KEPT_SHARE: f64 = 1.0 / 3.0;
@@ -15,7 +17,6 @@ const FULL_SHARE: f64 = 2.0 / 3.0;
 
 /// The part of a conversation that follows a summary of the rest.
 #[derive(Debug)]
-#[non_exhaustive]
 pub struct NewestTurns {
     /// The rows before this one are to be summarised.
     pub first_row: usize,
@@ -34,15 +35,9 @@ struct Split {
 
 impl Compaction<'_> {
     /// The newest turns, pruned, as many as leave real room. `None` if all of it has to be summarised.
-    pub fn newest_turns(&self, scores: &Scores) -> Option<NewestTurns> {
-        let Setting { context, trigger, .. } = self.setting;
-        let tokens = self.tokens_now();
-        let space = share_of_space(context, tokens, trigger, self.options.compact_at_percent)? * self.chars() as f64;
-        if (self.chars() as f64) < space * FULL_SHARE {
-            return None;
-        }
-        let first_row = choose(&splits(&self.conversation, self.options.keep_budget), space * KEPT_SHARE)?;
-        let mut pruned = self.prune_from(first_row, scores)?;
+    pub fn newest_turns(&self, judgement: &Judgement) -> Option<NewestTurns> {
+        let (first_row, space) = self.split()?;
+        let mut pruned = self.prune_from(first_row, judgement)?;
         if pruned.chars_after as f64 > space * LARGEST_SHARE {
             return None;
         }
@@ -56,21 +51,41 @@ impl Compaction<'_> {
         Some(NewestTurns { first_row, pruned })
     }
 
-    fn prune_from(&self, first_row: usize, scores: &Scores) -> Option<Pruned> {
-        let Conversation { rows, hidden, extras, .. } = &self.conversation;
-        let host = self.setting.host.map(|host| Host {
+    /// Foretells, without pruning, how many rows a summary of the oldest part would get. `None` if none is likely.
+    pub fn likely_split(&self) -> Option<usize> {
+        self.is_past_pruning().then(|| self.split())?.map(|(first_row, _)| first_row)
+    }
+
+    /// The first of the newest turns' rows, and the characters that would fill the space under the trigger.
+    fn split(&self) -> Option<(usize, f64)> {
+        let Conversation { setting, options, .. } = &self.conversation;
+        let share = share_of_space(setting.context, self.tokens_now(), setting.trigger, options.compact_at_percent)?;
+        let space = share * self.chars() as f64;
+        if (self.chars() as f64) < space * FULL_SHARE {
+            return None;
+        }
+        Some((choose(&splits(&self.conversation, options.keep_budget), space * KEPT_SHARE)?, space))
+    }
+
+    fn prune_from(&self, first_row: usize, judgement: &Judgement) -> Option<Pruned> {
+        let Conversation { rows, hidden, options, setting, .. } = &self.conversation;
+        let host = setting.host.map(|host| Host {
             version: host.version.clone(),
             view: host.view[hidden.view_index_of_row[&first_row]..].to_vec(),
         });
-        let mut extras = (*extras).clone();
-        extras.follows_summary = true;
-        extras.machine_output = extras.machine_output.iter().filter_map(|all| all.counted_from(first_row)).collect();
-        let mut options = self.options.clone();
-        options.min_reduction_ratio = 0.0;
-        let setting = Setting { host: host.as_ref(), context: None, trigger: Default::default(), ..self.setting };
-        let mut pruned = Compaction::with_extras(&rows[first_row..], &options, setting, &extras).ok()?.prune(scores);
-        let loses_something = matches!(pruned.shortfall.take(), Some(Shortfall::Unseen | Shortfall::NewImage));
-        (!loses_something).then_some(pruned)
+        let outputs: Vec<_> = setting.machine_output.iter().filter_map(|all| all.counted_from(first_row)).collect();
+        let options = Options { min_reduction_ratio: 0.0, ..(*options).clone() };
+        let setting = Setting {
+            trigger: Trigger::default(),
+            host: host.as_ref(),
+            context: None,
+            machine_output: &outputs,
+            follows_summary: true,
+            ..*setting
+        };
+        let mut pruned = Compaction::new(&rows[first_row..], &options, setting).ok()?.prune_by(judgement, || false)?;
+        let shortfall = pruned.shortfall.take();
+        (!matches!(shortfall, Some(Shortfall::RowsOutOfView | Shortfall::WouldLoseContent))).then_some(pruned)
     }
 }
 

@@ -32,7 +32,17 @@ pub enum OnJevFailure {
     Local,
 }
 
-/// The options of one compaction. Unknown ones are ignored, so that a newer caller can use an older daemon.
+/// What a summary replaces when a prune cannot make room.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Summarise {
+    /// The whole conversation.
+    All,
+    /// In a full context, only the oldest part. The answer then has the newest turns, pruned.
+    Oldest,
+}
+
+/// The options of one compaction. In JSON any may be left out. Unknown ones are ignored.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", default)]
 pub struct Options {
@@ -68,8 +78,16 @@ pub struct Options {
     #[serde(deserialize_with = "list_or_commas")]
     #[schemars(with = "Patterns")]
     pub never_cut: Vec<String>,
+    /// Whether a long input may be shortened. If not, each input stays whole or its call goes.
+    pub shorten_inputs: bool,
+    /// Whether task notifications and the output of `!` and local commands are cut like results.
+    pub cut_machine_output: bool,
+    pub summarise: Summarise,
+    /// Whether a turn that reports an expired prompt cache may be answered with a prune.
+    pub prune_when_idle: bool,
 }
 
+/// The defaults for the plugin, the socket and the commands alike.
 impl Default for Options {
     fn default() -> Self {
         Self {
@@ -88,6 +106,10 @@ impl Default for Options {
             keep_budget: 0.25,
             archive: true,
             never_cut: Vec::new(),
+            shorten_inputs: true,
+            cut_machine_output: true,
+            summarise: Summarise::Oldest,
+            prune_when_idle: true,
         }
     }
 }

@@ -1,16 +1,10 @@
 //! A conversation's rows, in the shape that Claude Code hands to a `session.compact` hook.
 
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::{Map, Value};
 
 use crate::text::{chars, json_chars};
-
-pub(crate) const UNKNOWN_BLOCK: &str = "block";
-/// Marks a result that its message array needs whole.
-pub(crate) const KEEP_WHOLE: &str = "fjcdKeepWhole";
-/// Marks a result that may be shortened, but without which its message array would be invalid.
-pub(crate) const KEEP_CALL: &str = "fjcdKeepCall";
 
 /// Who wrote a row.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -21,9 +15,6 @@ pub enum Role {
 }
 
 /// One content block or one tool result. Unknown fields, such as `handle`, stay on a row that is not rebuilt.
-///
-/// A reply's block that is no text, call or thinking, such as a server tool's result, is a row with no text and that
-/// block's JSON as a string in `block`. Such a row always stays.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Row {
@@ -34,6 +25,15 @@ pub struct Row {
     /// Absent and empty are different rows to Claude Code.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub tool_results: Option<Vec<ToolResult>>,
+    /// The JSON of a reply's block that is no text, call or thinking, such as a server tool's result. It always stays.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub block: Option<String>,
+    /// The text was attached by the host or an extension, and not typed by the person. It is never sent to Jev.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub is_meta: Option<bool>,
+    /// The caller vouches that this is a task notification, and not a prompt that looks like one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub is_notification: Option<bool>,
     #[serde(flatten)]
     pub extra: Map<String, Value>,
 }
@@ -55,8 +55,26 @@ pub struct ToolResult {
     pub text: String,
     #[serde(rename = "isError", default, skip_serializing_if = "Option::is_none")]
     pub is_error: Option<bool>,
+    /// The tool's own record of the result. `{"type": "image"}` says that the result holds an image.
+    #[serde(rename = "result", default, deserialize_with = "even_null", skip_serializing_if = "Option::is_none")]
+    pub record: Option<Value>,
+    #[serde(skip)]
+    pub(crate) needed: Option<Needed>,
     #[serde(flatten)]
     pub extra: Map<String, Value>,
+}
+
+/// What a message array needs of a result in order to stay valid.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Needed {
+    /// The call has to stay, and may be shortened.
+    Call,
+    Whole,
+}
+
+/// A field that came as null has to go back as null.
+fn even_null<'de, D: Deserializer<'de>>(field: D) -> Result<Option<Value>, D::Error> {
+    Value::deserialize(field).map(Some)
 }
 
 /// One row of the pruned history.
@@ -68,9 +86,27 @@ pub enum Slot {
     Rebuilt(Row),
 }
 
+/// A new history as rows, given the rows that it was made from.
+pub fn rows_of<'a>(slots: &'a [Slot], original: &'a [Row]) -> Vec<&'a Row> {
+    let row = |slot: &'a Slot| match slot {
+        Slot::Untouched(index) => &original[*index],
+        Slot::Rebuilt(row) => row,
+    };
+    slots.iter().map(row).collect()
+}
+
 impl Row {
     pub(crate) fn new(role: Role, text: impl Into<String>) -> Self {
-        Self { role, text: text.into(), tool_uses: Vec::new(), tool_results: None, extra: Map::new() }
+        Self {
+            role,
+            text: text.into(),
+            tool_uses: Vec::new(),
+            tool_results: None,
+            block: None,
+            is_meta: None,
+            is_notification: None,
+            extra: Map::new(),
+        }
     }
 
     /// A prompt.
@@ -101,12 +137,7 @@ impl Row {
 
     /// Claude Code shows a thinking block as an assistant row with nothing in it.
     pub fn is_thinking(&self) -> bool {
-        self.role == Role::Assistant && self.is_empty() && self.unknown_block().is_none()
-    }
-
-    /// The JSON of the block that this row stands for, if that is of a kind that fjcd does not understand.
-    pub(crate) fn unknown_block(&self) -> Option<&str> {
-        self.extra.get(UNKNOWN_BLOCK)?.as_str()
+        self.role == Role::Assistant && self.is_empty() && self.block.is_none()
     }
 
     pub(crate) fn is_empty(&self) -> bool {
@@ -117,7 +148,7 @@ impl Row {
     pub fn chars(&self) -> usize {
         let inputs: usize = self.tool_uses.iter().map(|call| json_chars(&call.input)).sum();
         let results: usize = self.results().iter().map(|result| chars(&result.text)).sum();
-        chars(&self.text) + inputs + results + self.unknown_block().map_or(0, chars)
+        chars(&self.text) + inputs + results + self.block.as_deref().map_or(0, chars)
     }
 }
 
@@ -130,7 +161,14 @@ impl From<ToolResult> for Row {
 impl ToolResult {
     /// A result with no further fields.
     pub fn new(id: impl Into<String>, text: impl Into<String>, is_error: bool) -> Self {
-        Self { tool_use_id: id.into(), text: text.into(), is_error: Some(is_error), extra: Map::new() }
+        Self {
+            tool_use_id: id.into(),
+            text: text.into(),
+            is_error: Some(is_error),
+            record: None,
+            needed: None,
+            extra: Map::new(),
+        }
     }
 
     /// Whether the tool reported an error.

@@ -33,8 +33,6 @@ const USAGE = `Usage:
 type Reported = Outcome & { report?: string };
 type ReportingStep = (event: SessionCompactInput) => Promise<Reported>;
 
-const ASKED_FOR_SUMMARY = "you asked for it";
-
 let pinsLackCall = false;
 
 /** The text to show for the command. */
@@ -116,16 +114,18 @@ async function compactAndReport(host: Host, step: ReportingStep, instructions: s
 async function undo(host: Host, event: SessionCompactInput, options: PluginOptions): Promise<Reported> {
   const request = await gather(host, event, options);
   const { messages, context } = request;
-  const undone = await ask(host, "undo", { ...(await sessionOf(host)), messages, host: request.host, context });
+  const asked = { ...(await sessionOf(host)), messages, host: request.host, context };
+  // The daemon may only count the prune as undone once its answer has passed the checks.
+  const undone = await ask(host, "undo", { ...asked, preview: true });
   if (!undone.messages) return { skip: undone.text };
-  return { messages: checkedUndo(event.messages, undone.messages, request), report: undone.text };
+  const history = checkedUndo(event.messages, undone.messages, request);
+  await ask(host, "undo", asked);
+  return { messages: history, report: undone.text };
 }
 
 async function archive(host: Host, event: SessionCompactInput, options: PluginOptions): Promise<Outcome> {
-  const request = { ...(await gather(host, event, options)), fallback: ASKED_FOR_SUMMARY };
-  const { reason, notice } = await ask(host, "compact", request);
-  // The daemon adds a failure to archive to the reason.
-  const failure = reason?.split(`${ASKED_FOR_SUMMARY}; `)[1];
-  if (failure) throw new Error(failure);
+  const request = { ...(await gather(host, event, options)), fallback: "you asked for it" };
+  const { archiveError, notice } = await ask(host, "compact", request);
+  if (archiveError) throw new Error(archiveError);
   return { notice: notice ?? undefined };
 }

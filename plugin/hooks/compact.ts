@@ -33,15 +33,6 @@ export type Split = {
 };
 type Request = CompactRequest & Asked;
 
-/** A host that compacts again within this many rows of a prune is about to call it thrashing and end the turn. */
-const THRASHING_ROWS = 2;
-
-/** The summary itself, and the notice after it. */
-const ROWS_OF_A_SUMMARY = 2;
-
-/** For each conversation, the rows that its last prune left. */
-const rowsAfterPrune = new Map<string, number>();
-
 /** With `pruneOnly`, a prune that fails changes nothing. */
 export async function prune(
   host: Host,
@@ -52,19 +43,12 @@ export async function prune(
   let request: Request | undefined;
   let rejected: CompactRequest["rejected"];
   try {
-    const conversation = event.agentId ?? (await host.session.id());
-    const left = rowsAfterPrune.get(conversation);
-    rowsAfterPrune.delete(conversation);
     request = await gather(host, event, options);
-    if (event.trigger === "auto" && left !== undefined && event.messages.length <= left + THRASHING_ROWS) {
-      throw new Error("the last prune left too little room");
-    }
     const answer = await ask(host, "compact", { ...request, pruneOnly });
     const preserved = Number(options.preserveRecentMessages ?? DEFAULT_PRESERVE_RECENT_MESSAGES);
     if (answer.outcome === "pruned") {
       rejected = answer.id;
       const messages = checkedHistory(event.messages, answer.messages, request, preserved);
-      rowsAfterPrune.set(conversation, messages.length);
       showToast(host, answer.toast);
       return { messages };
     }
@@ -81,7 +65,6 @@ export async function prune(
         thinking: thinkingIn(event.messages, asked),
         giveUp: (error) => fallBack(host, error, asked),
       };
-      rowsAfterPrune.set(conversation, newest.length + ROWS_OF_A_SUMMARY);
     }
     showToast(host, answer.toast);
     return { notice: answer.notice ?? undefined, split };
@@ -102,9 +85,8 @@ export async function rowsToSummarise(host: Host, event: SessionCompactInput, op
   const all = event.messages.length;
   try {
     const hooks = (await host.settings.read()).hooks as Record<string, unknown> | undefined;
-    if (!hooks?.PreCompact || options.summarise === "all") return all;
-    const { kept } = await ask(host, "compact", { ...(await gather(host, event, options)), preview: true });
-    return kept?.after ?? all;
+    if (!hooks?.PreCompact) return all;
+    return (await ask(host, "forecast", await gather(host, event, options))).keptAfter ?? all;
   } catch {
     return all;
   }

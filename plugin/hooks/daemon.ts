@@ -28,7 +28,7 @@ export async function ask<R extends keyof Routes>(
 ): Promise<Routes[R]["answer"]> {
   const state = await stateFolder(host);
   const body = (maxChars: number): string =>
-    JSON.stringify(route === "compact" ? withMediaThatFits(request as CompactRequest, maxChars) : request);
+    JSON.stringify("media" in request ? withMediaThatFits(request as CompactRequest, maxChars) : request);
   if (FREQUENT_ROUTES.includes(route)) {
     const exit = await overSocket(host, state, route, body(SOCKET_CHARS), FREQUENT_TIMEOUT_MS).catch(() => undefined);
     if (exit?.code === 0) return JSON.parse(exit.stdout);

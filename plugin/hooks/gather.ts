@@ -16,9 +16,7 @@ export async function optionsOf(host: Host, options: PluginOptions): Promise<Opt
     ((await host.settings.read()).env as Record<string, unknown> | undefined)?.TYPESAFE_API_KEY;
   const apiKey =
     trimmed(options.apiKey) || trimmed(await host.env.apiKey()) || trimmed(await fromSettings().catch(() => ""));
-  // The daemon applies the rules too, but an older one may still be running, and it also opens connections ahead.
-  const staysLocal = apiKey !== "" && options.judge !== "jev" && (await dataRulesOf(host)).length > 0;
-  return { ...options, apiKey: staysLocal ? "" : apiKey };
+  return { ...options, apiKey };
 }
 
 /** The organisation's data rules, such as `hipaa`. They can change during a session, so they are read each time. */

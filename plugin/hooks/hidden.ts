@@ -15,7 +15,7 @@ import {
 
 type Rows = readonly SessionMessage[];
 /** What the model is sent between one reply and the next, and the rows that it may travel with. */
-type Exchange = { carriers: SessionMessage[]; texts: string[]; hasPastedMedia: boolean };
+type UserTurn = { carriers: SessionMessage[]; texts: string[]; hasPastedMedia: boolean };
 
 /** How far ahead a block of text is looked for among the rows. */
 const LOOKAHEAD_ROWS = 64;
@@ -49,7 +49,7 @@ export function keepsHidden(before: Rows, after: Rows, uncut: Rows, view: Seen[]
     laterSubjects.has(subjectOf(body)) ||
     userText.includes(wellFormed(body));
 
-  for (const { carriers, texts, hasPastedMedia } of exchangesOf(before, view).reverse()) {
+  for (const { carriers, texts, hasPastedMedia } of userTurnsOf(before, view).reverse()) {
     const isCarried = carriers.every((row) => untouched.has(row));
     if (hasPastedMedia && !isCarried) return false;
     for (const body of texts.flatMap(reminders).reverse()) {
@@ -73,7 +73,7 @@ function textOf(seen: Seen): string {
   return seen.kind === "text" ? seen.text : "";
 }
 
-function exchangesOf(rows: Rows, view: Seen[]): Exchange[] {
+function userTurnsOf(rows: Rows, view: Seen[]): UserTurn[] {
   const rowOfResult = new Map<string, number>();
   for (const [at, row] of rows.entries()) {
     for (const result of row.toolResults ?? []) rowOfResult.set(result.tool_use_id, at);

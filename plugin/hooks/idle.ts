@@ -1,12 +1,11 @@
 // Prunes once the prompt cache has expired, when the next request has to write all of it again anyway.
 
 import type { PluginOptions, SessionCompactInput } from "claude-code";
-import { gather, type Outcome, prune } from "./compact.ts";
-import { ask } from "./daemon.ts";
+import { type Outcome, prune } from "./compact.ts";
 import type { Host } from "./host.ts";
 import { compactWith } from "./precompact.ts";
+import { askForPreview } from "./preview.ts";
 import { reportExpiredCache } from "./turn.ts";
-import type { CompactRequest } from "./wire.ts";
 
 /** A timer stands still while the machine sleeps, and the cache does not wait for it. */
 const LONGEST_WAIT_MS = 30_000;
@@ -64,11 +63,7 @@ async function isInUse(host: Host): Promise<boolean> {
 
 /** `/compact` leaves its echo and runs the user's hooks even if nothing comes of it, so a preview goes first. */
 async function wouldPrune(host: Host, options: PluginOptions): Promise<boolean> {
-  const request = await gather(host, { trigger: "plugin", messages: await host.session.rows() }, options);
-  // Outside a compaction, the rows also hold the history from before each earlier one. The view does not.
-  const messages = (await host.session.view(undefined)) as CompactRequest["messages"];
-  const preview = { ...request, messages, host: undefined, media: [], preview: true };
-  return (await ask(host, "compact", preview)).outcome === "pruned";
+  return (await askForPreview(host, { trigger: "plugin" }, options))?.outcome === "pruned";
 }
 
 /** The host queues `/compact` behind a turn that starts at the same moment. */

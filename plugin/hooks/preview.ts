@@ -1,18 +1,27 @@
 // Says what a prune would cut now.
 
-import type { PluginOptions } from "claude-code";
+import type { PluginOptions, SessionCompactInput } from "claude-code";
 import { gather } from "./compact.ts";
 import { currentRows } from "./current.ts";
 import { ask } from "./daemon.ts";
 import type { Host } from "./host.ts";
+import type { CompactAnswer } from "./wire.ts";
 import { describePreview } from "./wording.ts";
 
-export async function preview(host: Host, instructions: string, options: PluginOptions): Promise<string> {
+/** There is no answer for an empty conversation. */
+export async function askForPreview(
+  host: Host,
+  event: Omit<SessionCompactInput, "messages">,
+  options: PluginOptions,
+): Promise<CompactAnswer | undefined> {
   const messages = await currentRows(host);
-  if (messages.length === 0) return "There is nothing to prune yet.";
-  const request = await gather(host, { trigger: "manual", messages, instructions }, options);
-  const answer = await ask(host, "compact", { ...request, preview: true });
-  return describePreview(answer, request.options ?? {}, asCode);
+  if (messages.length === 0) return undefined;
+  return ask(host, "compact", { ...(await gather(host, { ...event, messages }, options)), preview: true });
+}
+
+export async function preview(host: Host, instructions: string, options: PluginOptions): Promise<string> {
+  const answer = await askForPreview(host, { trigger: "manual", instructions }, options);
+  return answer ? describePreview(answer, asCode) : "There is nothing to prune yet.";
 }
 
 /** The host shows a command's text as Markdown. */

@@ -4,7 +4,7 @@ import type { EngineInterface, PluginOptions, Register, ToolSpec } from "claude-
 import { COMMAND, runCommand, showPinsFirstCall } from "./commands.ts";
 import { prune, rowsToSummarise } from "./compact.ts";
 import { ask } from "./daemon.ts";
-import { countRequest, optionsOf } from "./gather.ts";
+import { countRequest, dataRulesOf, optionsOf } from "./gather.ts";
 import { refusalOf } from "./guard.ts";
 import type { Host } from "./host.ts";
 import { startIdleSpell } from "./idle.ts";
@@ -129,5 +129,6 @@ function hostOf($: EngineInterface): Host {
 async function sayHello(host: Host, options: PluginOptions): Promise<void> {
   const { apiKey, judge } = await optionsOf(host, options);
   const hostVersion = (await host.session.version()).version;
-  await ask(host, "hello", { pluginVersion: VERSION, hostVersion, hasKey: apiKey !== "", judge });
+  const dataRules = await dataRulesOf(host);
+  await ask(host, "hello", { pluginVersion: VERSION, hostVersion, hasKey: apiKey !== "", judge, dataRules });
 }

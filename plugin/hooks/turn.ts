@@ -3,7 +3,7 @@
 import type { PluginOptions } from "claude-code";
 import { sessionOf } from "./basic-host.ts";
 import { ask } from "./daemon.ts";
-import { contextOf, type Limits, limitsOf, optionsOf } from "./gather.ts";
+import { contextOf, dataRulesOf, type Limits, limitsOf, optionsOf } from "./gather.ts";
 import type { Host } from "./host.ts";
 import type { TurnRequest } from "./wire.ts";
 
@@ -36,17 +36,16 @@ export async function reportTurn(host: Host, passive: boolean, options: PluginOp
 
 /** Returns whether a prune is due. */
 export async function reportExpiredCache(host: Host, options: PluginOptions): Promise<boolean> {
-  // To an older daemon this is a turn like any other, and `passive` keeps it from using up its trigger.
-  const turn = { ...(await turnOf(host, options)), passive: true, cacheExpired: true };
-  return (await ask(host, "turn", turn)).prune === true;
+  return (await ask(host, "turn", { ...(await turnOf(host, options)), cacheExpired: true })).prune === true;
 }
 
 async function turnOf(host: Host, options: PluginOptions): Promise<TurnRequest> {
   const limits = await takeLimits();
-  const [session, context, withKey] = await Promise.all([
+  const [session, context, withKey, dataRules] = await Promise.all([
     sessionOf(host),
     contextOf(host, limits),
     optionsOf(host, options),
+    dataRulesOf(host),
   ]);
-  return { ...session, context, options: withKey };
+  return { ...session, context, options: withKey, dataRules };
 }

@@ -1,6 +1,6 @@
 // Text for the person, whichever host shows it.
 
-import type { CompactAnswer, Decision, Options } from "./wire.ts";
+import type { CompactAnswer, Decision } from "./wire.ts";
 
 /** Sets a call off from the words around it. */
 type Quote = (text: string) => string;
@@ -18,21 +18,15 @@ export const asToast = (text: string): string =>
 export const withoutControlCodes = (text: string): string => text.replace(/[^\P{Cc}\n]/gu, " ");
 
 /** What a prune would cut, given the answer to a request with `preview`. */
-export function describePreview(answer: CompactAnswer, options: Options, quote: Quote): string {
-  const mayAskJev = Boolean(options.apiKey) && options.judge !== "local";
-  const closing = `Nothing has changed.${mayAskJev ? " This is the local judge's view; Jev may keep more." : ""}`;
-  return [...describe(answer, quote), closing].join("\n");
+export function describePreview({ outcome, toast, decisions }: CompactAnswer, quote: Quote): string {
+  return [toast, ...(outcome === "pruned" ? describeCalls(decisions, quote) : []), "Nothing has changed."].join("\n");
 }
 
-function describe({ outcome, reason, kept, decisions, stats }: CompactAnswer, quote: Quote): string[] {
-  if (kept) return [`A compaction now would summarise the oldest part, and keep the newest turns: ${reason}.`];
-  if (outcome !== "pruned") return [`A compaction now would end in the built-in summary: ${reason}.`];
-  const { tokensBefore = 0, tokensAfter = 0 } = stats;
+function describeCalls(decisions: Decision[], quote: Quote): string[] {
   const count = (wanted: Decision["action"]): number => decisions.filter(({ action }) => action === wanted).length;
   const pinned = decisions.filter(({ why }) => why === "pinned").length;
   const cut = decisions.filter(({ action }) => action !== "keep").sort((one, other) => freed(other) - freed(one));
   const lines = [
-    `A prune now would free about ${thousands(tokensBefore - tokensAfter)} of ${thousands(tokensBefore)} tokens.`,
     `Old tool calls: ${count("drop")} dropped, ${count("shorten")} shortened, ${count("keep")} kept whole` +
       (pinned > 0 ? ` (${pinned} pinned).` : "."),
     ...cut.slice(0, LISTED_CALLS).map((decision) => describeCall(decision, quote)),

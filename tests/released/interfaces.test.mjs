@@ -1,4 +1,5 @@
-// Each release's routes, fields, commands, flags, config keys and plugin options are all still there.
+// The newest release's routes, fields, commands, flags, config keys and plugin options are all still there,
+// but for those that CHANGELOG.md says are gone.
 
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
@@ -12,6 +13,9 @@ import { sandbox } from "../support/sandbox.mjs";
 import { RELEASES } from "./releases.mjs";
 import { breakingChanges } from "./schema.mjs";
 
+const GONE_FIELDS = ["/v1/compact 200.routine is gone"];
+const GONE_FLAGS = /^eval --on-jev-failure/;
+
 /** A request for each route, in an order in which all of them succeed once `ref` is archived. */
 const requests = (ref) => ({
   health: undefined,
@@ -20,6 +24,8 @@ const requests = (ref) => ({
   hello: {},
   turn: { sessionId: "s", context: { tokens: 1, window: 200_000 } },
   compact: { messages: conversation() },
+  pins: { sessionId: "s", messages: conversation() },
+  undo: { sessionId: "s", messages: conversation() },
   recall: { ref },
   search: { query: "filler" },
   tool: { sessionId: "s", ref },
@@ -33,7 +39,7 @@ for (const { version, read } of RELEASES) {
   const api = JSON.parse(read("openapi.json"));
 
   test(`the routes and fields of ${version} are all in today's description`, async (t) => {
-    assert.deepEqual(breakingChanges(api, (await sandbox(t).fjcd(["schema"])).json), []);
+    assert.deepEqual(breakingChanges(api, (await sandbox(t).fjcd(["schema"])).json), GONE_FIELDS);
   });
 
   for (const way of ["the socket", "fjc-hook"]) {
@@ -62,7 +68,9 @@ for (const { version, read } of RELEASES) {
     const box = sandbox(t);
     // What stands before --help is checked first, and the command does not run.
     const accepts = async (line) => (await box.fjcd([...line.split(" "), "--help"])).code === 0;
-    for (const line of read("commands.txt").trim().split("\n")) assert.ok(await accepts(line), `fjcd ${line}`);
+    for (const line of read("commands.txt").trim().split("\n")) {
+      assert.equal(await accepts(line), !GONE_FLAGS.test(line), `fjcd ${line}`);
+    }
     for (const line of ["nothing", "compact --nothing", "compact --judge nobody", "status extra"]) {
       assert.ok(!(await accepts(line)), `fjcd ${line}`);
     }

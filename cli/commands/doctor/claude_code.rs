@@ -4,7 +4,7 @@ use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use fjcd_client::wire::{Heard, Status};
 use fjcd_client::{VERSION, is_older};
-use fjcd_engine::hosts::claude_code::FIRST_TO_KEEP_ROWS;
+use fjcd_engine::hosts::FIRST_TO_KEEP_ROWS;
 use walkdir::{DirEntry, WalkDir};
 
 use super::check::{Check, REINSTALL};

@@ -4,7 +4,7 @@ use std::fs;
 use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 
-use fjcd_client::wire::{FullStatus, Health, StoreStatus};
+use fjcd_client::wire::{Health, Status, StoreStatus};
 use fjcd_client::{Error, Probe, VERSION, is_older};
 use fjcd_daemon::Config;
 
@@ -26,7 +26,7 @@ pub(super) fn config(installation: &Installation, checks: &mut Vec<Check>) -> Co
 }
 
 /// Starts a daemon if none is running, as the plugin would: only it can open the store.
-pub(super) fn examine(installation: &Installation, checks: &mut Vec<Check>) -> Option<FullStatus> {
+pub(super) fn examine(installation: &Installation, checks: &mut Vec<Check>) -> Option<Status> {
     // A daemon that starts makes its folder private, which would hide that it was not.
     checks.push(socket(installation));
     let started = match installation.client.probe() {
@@ -34,14 +34,14 @@ pub(super) fn examine(installation: &Installation, checks: &mut Vec<Check>) -> O
         Probe::Unreachable(error) => Err(error),
         Probe::Ready(_) | Probe::Outdated(_) => Ok(()),
     };
-    let status = started.and_then(|()| installation.client.get::<FullStatus>("/v1/status"));
+    let status = started.and_then(|()| installation.client.get::<Status>("/v1/status"));
     checks.push(match &status {
-        Ok(full) => version(&full.status.daemon),
+        Ok(status) => version(&status.daemon),
         Err(error) => Check::fault("daemon", error, "run `fjcd stop`, then `fjcd serve` to see why"),
     });
     let status = status.ok();
-    checks.extend([service(installation, status.as_ref().map(|full| &full.status.daemon)), hook(installation)]);
-    if let Some(FullStatus { status, .. }) = &status {
+    checks.extend([service(installation, status.as_ref().map(|status| &status.daemon)), hook(installation)]);
+    if let Some(status) = &status {
         checks.push(store(installation, &status.store));
     }
     status

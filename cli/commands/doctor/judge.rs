@@ -2,14 +2,14 @@
 
 use std::env;
 
-use fjcd_client::wire::FullStatus;
+use fjcd_client::wire::Status;
 use fjcd_daemon::{Config, Jev, JevError};
 use fjcd_engine::{DEFAULT_BASE_URL, Judge};
 
 use super::check::Check;
 use crate::setup::{Host, Installation, pi, plugin};
 
-pub(super) fn examine(installation: &Installation, host: Host, config: &Config, status: Option<&FullStatus>) -> Check {
+pub(super) fn examine(installation: &Installation, host: Host, config: &Config, status: Option<&Status>) -> Check {
     let (judge, options_check, configure) = match host {
         Host::ClaudeCode => ("judge", "options", format!("in Claude Code, `/plugin configure {}`", plugin::ID)),
         Host::Pi => {

@@ -37,7 +37,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let status = status.as_ref();
     for host in Host::in_use(&installation) {
         match host {
-            Host::ClaudeCode => claude_code::examine(status.map(|full| &full.status), &mut checks),
+            Host::ClaudeCode => claude_code::examine(status, &mut checks),
             Host::Pi => pi::examine(&installation, status, &mut checks),
         }
         checks.push(judge::examine(&installation, host, &config, status));

@@ -1,6 +1,6 @@
 //! pi's side: its version, and the extension.
 
-use fjcd_client::wire::{FullStatus, Heard};
+use fjcd_client::wire::{Heard, Status};
 use fjcd_client::{VERSION, is_older};
 
 use super::check::Check;
@@ -12,7 +12,7 @@ const REINSTALL: &str = "run `fjcd install --host pi`";
 const RESTART: &str =
     "start a new pi session, then run this again; pi says at its start why an extension does not load";
 
-pub(super) fn examine(installation: &Installation, status: Option<&FullStatus>, checks: &mut Vec<Check>) {
+pub(super) fn examine(installation: &Installation, status: Option<&Status>, checks: &mut Vec<Check>) {
     let said = plan::run(&plan::words("pi --version"));
     let version = said.as_deref().map(str::trim);
     checks.push(match version {

@@ -1,8 +1,9 @@
 mod plot;
+mod pruning;
 mod replay;
 mod sessions;
 mod summaries;
-pub mod table;
+mod table;
 
 use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
@@ -10,14 +11,16 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result, bail};
 use fjcd_client::wire::DOLLARS_PER_JEV_TOKEN;
+use fjcd_daemon::compaction::Compactor;
 use fjcd_daemon::{Jev, JevError};
 use fjcd_engine::jev::Interview;
-use fjcd_engine::{Compaction, Extras, Judge, Options, Setting, eval};
+use fjcd_engine::{Judge, Options, eval};
 
 use crate::figures::{count, plural};
 use crate::flags::{self, Flags};
 use crate::output::{self, hinted};
 use crate::transcripts;
+use pruning::Pruning;
 use replay::{Findings, Replay};
 
 const EXAMPLES: &str = "\
@@ -51,18 +54,24 @@ pub struct Args {
     /// Agree to send transcripts to Jev; needed when there is no terminal to ask on
     #[arg(long, short)]
     yes: bool,
+    /// Replay whole sessions with the local judge, and price them beside Claude Code's own compaction
+    #[arg(long, conflicts_with = "judge")]
+    sessions: bool,
     #[command(flatten)]
-    sessions: sessions::Args,
-    #[command(flatten)]
-    flags: Flags,
+    flags: Flags<true>,
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
-    let extras = args.flags.extras()?;
-    let options = args.flags.resolve(if args.judge == "jev" { Judge::Jev } else { Judge::Local })?;
+    let config = flags::config()?;
+    let jev = Jev::new(&config);
+    let mut pruning = Pruning {
+        compactor: Compactor::new(&jev, &config),
+        tools: args.flags.tools()?.unwrap_or_default(),
+        options: args.flags.over(Options { judge: Judge::Local, ..Options::default() })?,
+    };
     let files = transcripts::find(&args.paths)?;
-    if args.sessions.sessions {
-        let report = sessions::replay(&files, &args.sessions, &options, extras)?;
+    if args.sessions {
+        let report = sessions::replay(&files, &pruning)?;
         if args.json {
             output::json(&report)?;
         } else {
@@ -73,9 +82,14 @@ pub fn run(args: Args) -> Result<ExitCode> {
         }
         return Ok(ExitCode::SUCCESS);
     }
-    let options = Options { min_reduction_ratio: 0.0, ..options };
-    let jev = if options.wants_jev() { Some(consent(&files, &options, &extras, args.yes)?) } else { None };
-    let replay = Replay { options: &options, extras: &extras, jev: jev.as_ref(), with_curves: args.plot.is_some() };
+    // Every cut is measured, however little it frees, and the measure knows only of tool calls.
+    pruning.options.min_reduction_ratio = 0.0;
+    pruning.options.cut_machine_output = false;
+    let asks_jev = args.judge == "jev";
+    if asks_jev {
+        ask_for_consent(&files, &pruning, args.yes)?;
+    }
+    let replay = Replay { pruning: &pruning, asks_jev, with_curves: args.plot.is_some() };
     let findings: Findings =
         transcripts::each(&files, "Replaying", |_, histories| replay.run(&histories))?.into_iter().sum();
     if findings.cuts == 0 {
@@ -99,14 +113,16 @@ fn write_plot(file: &Path, svg: &str) -> Result<()> {
 }
 
 /// States what Jev would cost, and goes on only with a yes: the flag, or an answer on a terminal.
-fn consent(files: &[PathBuf], options: &Options, extras: &Extras, is_given: bool) -> Result<Jev> {
+fn ask_for_consent(files: &[PathBuf], pruning: &Pruning, is_given: bool) -> Result<()> {
+    let options = &pruning.options;
     if options.key().is_none() {
         return Err(hinted(JevError::NoKey, "leave out --judge to stay on this machine"));
     }
     let sizes = transcripts::each(files, "Pricing", |_, histories| {
         let mut sizes = Vec::new();
-        for cut in histories.iter().flat_map(|rows| eval::cuts(rows)) {
-            let compaction = Compaction::with_extras(cut.rows, options, Setting::default(), extras)?;
+        for cut in histories.iter().flat_map(|rows| eval::cuts(rows, &pruning.tools)) {
+            let job = pruning.job(cut.rows);
+            let compaction = job.compaction()?;
             sizes.extend(Interview::new(&compaction).requests()?.iter().map(|request| request.estimated_tokens));
         }
         Ok(sizes)
@@ -126,5 +142,5 @@ fn consent(files: &[PathBuf], options: &Options, extras: &Extras, is_given: bool
             bail!("nothing was sent");
         }
     }
-    Ok(Jev::new(&flags::config()?))
+    Ok(())
 }

@@ -3,11 +3,11 @@
 use std::collections::BTreeMap;
 
 use anyhow::Result;
-use fjcd_daemon::Jev;
 use fjcd_engine::eval::{self, Cut, Tally};
-use fjcd_engine::{Compaction, Extras, Options, Row, Score, Scores, Setting};
+use fjcd_engine::{Decision, Judge, Row, Score, Scores};
 use serde::Serialize;
 
+use super::pruning::{Pruning, left};
 use super::summaries::Summaries;
 
 /// The budgets along a plot.
@@ -40,9 +40,8 @@ pub struct Findings {
 }
 
 pub struct Replay<'a> {
-    pub options: &'a Options,
-    pub extras: &'a Extras,
-    pub jev: Option<&'a Jev>,
+    pub pruning: &'a Pruning<'a>,
+    pub asks_jev: bool,
     pub with_curves: bool,
 }
 
@@ -60,20 +59,17 @@ impl Policy {
 
 impl Replay<'_> {
     pub fn run(&self, histories: &[Vec<Row>]) -> Result<Findings> {
-        let summaries = Summaries::compare(histories, self.options, self.extras)?;
+        let summaries = Summaries::compare(histories, self.pruning)?;
         let mut findings = Findings { summaries, ..Findings::default() };
-        for cut in histories.iter().flat_map(|rows| eval::cuts_with_tools(rows, &self.extras.tools)) {
+        for cut in histories.iter().flat_map(|rows| eval::cuts(rows, &self.pruning.tools)) {
             findings.transcripts = 1;
             findings.cuts += 1;
-            let compaction = Compaction::with_extras(cut.rows, self.options, Setting::default(), self.extras)?;
-            let verdict = self.jev.map(|jev| jev.judge(&compaction, self.options)).transpose()?;
-            findings.jev_tokens += verdict.as_ref().map_or(0, |verdict| verdict.input_tokens);
-            let scores = verdict.map(|verdict| verdict.scores);
-
-            let typical = compaction.calls().iter().map(|call| (call.tool_use.tool_use_id.clone(), TYPICAL)).collect();
+            let scores = if self.asks_jev { Some(self.ask_jev(&cut, &mut findings)?) } else { None };
+            let calls = cut.rows.iter().flat_map(|row| &row.tool_uses);
+            let typical = calls.map(|call| (call.tool_use_id.clone(), TYPICAL)).collect();
             let threshold_only = (Policy::ThresholdOnly, self.prune(&cut, 0.0, scores.as_ref().unwrap_or(&typical))?);
             for (policy, tally) in
-                self.compare(&cut, self.options.keep_budget, scores.as_ref())?.chain([threshold_only])
+                self.compare(&cut, self.pruning.options.keep_budget, scores.as_ref())?.chain([threshold_only])
             {
                 *findings.policies.entry(policy).or_default() += tally;
             }
@@ -99,7 +95,7 @@ impl Replay<'_> {
         let local = self.prune(cut, budget, &Scores::new())?;
         let share = local.tool_text.percent().unwrap_or_default() / 100.0;
         let simple =
-            |policy: fn(&[Row], f64) -> Vec<Row>| cut.measure(&policy(cut.rows, share).iter().collect::<Vec<_>>(), &[]);
+            |policy: fn(&[Row], f64) -> Vec<Row>| cut.measure(&policy(cut.rows, share).iter().collect::<Vec<_>>());
         let jev = scores.map(|scores| self.prune(cut, budget, scores)).transpose()?;
         let others =
             [(Policy::NewestWhole, simple(eval::newest_whole)), (Policy::HeadAndTail, simple(eval::head_and_tail))];
@@ -107,11 +103,24 @@ impl Replay<'_> {
     }
 
     fn prune(&self, cut: &Cut, keep_budget: f64, scores: &Scores) -> Result<Tally> {
+        let mut job = self.pruning.job(cut.rows);
+        job.scores = Some(scores);
+        job.options.keep_budget = keep_budget;
         // Without rescue it stands for a compactor that has no archive either.
-        let options =
-            Options { keep_budget, archive: self.options.archive && keep_budget > 0.0, ..self.options.clone() };
-        let pruned = Compaction::with_extras(cut.rows, &options, Setting::default(), self.extras)?.prune(scores);
-        Ok(cut.measure(&pruned.rows(cut.rows), &pruned.decisions))
+        job.options.archive &= keep_budget > 0.0;
+        Ok(cut.measure(&left(&self.pruning.run(&job)?, cut.rows)))
+    }
+
+    /// Jev is asked once, and its scores serve every budget.
+    fn ask_jev(&self, cut: &Cut, findings: &mut Findings) -> Result<Scores> {
+        let mut job = self.pruning.job(cut.rows);
+        job.options.judge = Judge::Jev;
+        let compacted = self.pruning.run(&job)?;
+        findings.jev_tokens += compacted.stats.jev_tokens;
+        let score = |call: Decision| {
+            Some((call.tool_use_id, Score { keep_call: call.keep_call?, keep_result: call.keep_result? }))
+        };
+        Ok(compacted.decisions.into_iter().filter_map(score).collect())
     }
 }
 

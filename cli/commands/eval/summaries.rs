@@ -3,10 +3,11 @@
 use std::ops::AddAssign;
 
 use anyhow::Result;
+use fjcd_engine::Row;
 use fjcd_engine::eval::{self, Left};
-use fjcd_engine::{Compaction, Extras, Options, Row, Scores, Setting};
 use serde::Serialize;
 
+use super::pruning::{Pruning, left};
 use crate::figures::{count, plural};
 use crate::output::wrap;
 
@@ -20,12 +21,12 @@ pub struct Summaries {
 }
 
 impl Summaries {
-    pub fn compare(histories: &[Vec<Row>], options: &Options, extras: &Extras) -> Result<Self> {
+    pub fn compare(histories: &[Vec<Row>], pruning: &Pruning) -> Result<Self> {
         let mut all = Self::default();
         for real in eval::summarised(histories) {
-            let compaction = Compaction::with_extras(real.before, options, Setting::default(), extras)?;
-            let pruned = compaction.prune(&Scores::new());
-            all += Self { compactions: 1, summary: real.summary(), prune: real.measure(&pruned.rows(real.before)) };
+            let compacted = pruning.run(&pruning.job(real.before))?;
+            all +=
+                Self { compactions: 1, summary: real.summary(), prune: real.measure(&left(&compacted, real.before)) };
         }
         Ok(all)
     }

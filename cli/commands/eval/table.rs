@@ -1,11 +1,11 @@
 //! A replay's findings as people read them.
 
 use fjcd_client::wire::DOLLARS_PER_JEV_TOKEN;
-use fjcd_engine::eval::{NeedsTally, Share, Tally};
+use fjcd_engine::eval::{Share, Tally};
 
 use super::replay::{Findings, Policy};
 use crate::figures::{count, plural};
-use crate::output::{BOLD, DIM, pad, paint, plain, wrap};
+use crate::output::{BOLD, DIM, pad, paint, wrap};
 
 const NAME_COLUMNS: usize = 18;
 /// A smaller difference, in points, is within what a few cuts more or less would change.
@@ -23,54 +23,22 @@ pub(super) fn describe(findings: &Findings) -> String {
         plural(local.facts.of, "fact"),
         plural(local.edits.of, "edit")
     );
-    let line = |(policy, tally): (&Policy, &Tally)| Line {
-        tally: *tally,
-        stands_out: *policy >= Policy::Local,
-        ..Line::named(policy.name())
-    };
-    let lines: Vec<Line> = findings.policies.iter().map(line).collect();
     let jev =
         findings.policies.get(&Policy::Jev).map(|jev| wrap("", &what_jev_added(&local, jev, findings.jev_tokens)));
-    format!("{}\n{}\n{}{}", wrap("", &needs), table(&lines), jev.unwrap_or_default(), paint(DIM, wrap("", LEGEND)))
+    format!("{}\n{}\n{}{}", wrap("", &needs), table(findings), jev.unwrap_or_default(), paint(DIM, wrap("", LEGEND)))
 }
 
-/// One line of a table of what was kept.
-#[derive(Default)]
-pub struct Line {
-    pub name: String,
-    pub tally: Tally,
-    /// Only where there are labels.
-    pub needs: Option<NeedsTally>,
-    pub stands_out: bool,
-}
-
-impl Line {
-    pub fn named(name: &str) -> Self {
-        Self { name: name.to_owned(), ..Self::default() }
-    }
-
-    pub fn add(&mut self, other: &Self) {
-        self.tally += other.tally;
-        if let Some(needs) = other.needs {
-            *self.needs.get_or_insert_default() += needs;
-        }
-    }
-}
-
-pub fn table(lines: &[Line]) -> String {
-    let first_column = if lines.iter().any(|line| line.needs.is_some()) { 0 } else { 2 };
-    let write = |name: &str, cells: [String; 6]| {
-        let cells: String = cells[first_column..].iter().map(|cell| format!(" {cell:>6}")).collect();
-        pad(&plain(name), NAME_COLUMNS) + &cells
-    };
-    let mut text =
-        paint(DIM, write("", ["needs", "prose", "facts", "edits", "backed", "size"].map(str::to_owned))) + "\n";
-    for Line { name, tally, needs, stands_out } in lines {
-        let needs = needs.unwrap_or_default();
-        let shares = [needs.all, needs.not_code, tally.facts, tally.edits, tally.backed, tally.tool_text];
-        let line =
-            write(name, shares.map(|share| share.percent().map_or("-".into(), |percent| format!("{percent:.1}"))));
-        text += &if *stands_out { paint(BOLD, line) } else { line };
+fn table(findings: &Findings) -> String {
+    let write =
+        |name: &str, cells: [String; 4]| pad(name, NAME_COLUMNS) + &cells.map(|cell| format!(" {cell:>6}")).concat();
+    let mut text = paint(DIM, write("", ["facts", "edits", "backed", "size"].map(str::to_owned))) + "\n";
+    for (policy, tally) in &findings.policies {
+        let shares = [tally.facts, tally.edits, tally.backed, tally.tool_text];
+        let line = write(
+            policy.name(),
+            shares.map(|share| share.percent().map_or("-".into(), |percent| format!("{percent:.1}"))),
+        );
+        text += &if *policy >= Policy::Local { paint(BOLD, line) } else { line };
         text.push('\n');
     }
     text

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::common::Scope;
+use super::media::Media;
 
 /// Asks for what a reference leads to.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
@@ -30,6 +31,9 @@ pub struct Recalled {
     pub project: Option<String>,
     /// When it was archived, in seconds since 1970.
     pub at: u64,
+    /// The images and documents of the result, in order.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub media: Vec<Media>,
 }
 
 /// Searches the archive: all of it, a project's, or a conversation's with the sessions it was forked from.
@@ -82,7 +86,7 @@ pub struct MatchedLine {
 #[serde(rename_all = "camelCase", default)]
 pub struct ToolRequest {
     #[serde(flatten)]
-    pub scope: Scope,
+    pub conversation: Scope,
     /// The reference to fetch.
     #[serde(rename = "ref")]
     pub reference: Option<String>,
@@ -94,13 +98,6 @@ pub struct ToolRequest {
     pub input: bool,
     /// Counted from 1.
     pub page: Option<usize>,
-}
-
-/// Further fields of a [`ToolRequest`].
-#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
-#[serde(default)]
-#[non_exhaustive]
-pub struct ToolExtras {
     /// With `query` alone: `conversation`, the default, or `project` to search its other sessions too.
     pub scope: Option<String>,
 }
@@ -115,14 +112,8 @@ pub struct HintRequest {
     /// Terms of an earlier answer that the conversation still shows, and that are therefore not looked for.
     #[serde(default)]
     pub visible: Vec<String>,
-}
-
-/// Further fields of a [`HintRequest`].
-#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
-#[serde(default)]
-#[non_exhaustive]
-pub struct HintExtras {
     /// The calls that the conversation still shows and that did not fail. An edit among them may outdate archived lines.
+    #[serde(default)]
     pub calls: Vec<ToolUse>,
 }
 

@@ -7,7 +7,6 @@ use serde::{Deserialize, Serialize};
 /// Changes a conversation's pins, or with neither `pin` nor `unpin` only lists them.
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-#[non_exhaustive]
 pub struct PinsRequest {
     pub session_id: String,
     pub project: Option<String>,
@@ -22,7 +21,6 @@ pub struct PinsRequest {
 /// Asks for a conversation with its last prune taken back.
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-#[non_exhaustive]
 pub struct UndoRequest {
     pub session_id: String,
     pub project: Option<String>,
@@ -31,11 +29,13 @@ pub struct UndoRequest {
     pub host: Option<Host>,
     /// Lets the daemon make sure that the result fits.
     pub context: Option<Context>,
+    /// Give the answer, but do not count the prune as undone. It is for a caller that checks the answer first.
+    #[serde(default)]
+    pub preview: bool,
 }
 
 /// The answer to an undo, for a refusal too.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
-#[non_exhaustive]
 pub struct UndoAnswer {
     /// For the person: what came back and what did not, or why nothing can.
     pub text: String,

@@ -3,6 +3,8 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::media::Media;
+
 /// The largest request body.
 pub const MAX_REQUEST_BYTES: usize = 128 << 20;
 
@@ -16,6 +18,15 @@ pub struct Refusal {
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Text {
     pub text: String,
+    /// The images and documents that go with it, in order.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub media: Vec<Media>,
+}
+
+impl From<String> for Text {
+    fn from(text: String) -> Self {
+        Self { text, media: Vec::new() }
+    }
 }
 
 /// The conversation that a request comes from.

@@ -1,11 +1,14 @@
 //! The request for a compaction, and its answer.
 
-use fjcd_engine::formats::Message;
+use fjcd_engine::formats::{self, Input, Message, ReadError, json};
+use fjcd_engine::hosts::Tools;
 use fjcd_engine::{Context, Decision, Host, Judge, Options, Row, Slot, Trigger};
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
 use serde_json::value::RawValue;
+
+use super::media::Media;
 
 /// A conversation, as rows or as the messages of a model's API.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
@@ -14,7 +17,7 @@ pub enum Messages {
     /// Rows; in an answer to `byIndex`, a number stands for that row of the request.
     Rows(Vec<Slot>),
     /// Anthropic messages, or OpenAI chat messages.
-    Anthropic(#[schemars(with = "ApiMessages")] Vec<Message>),
+    Api(#[schemars(with = "ApiMessages")] Vec<Message>),
 }
 
 #[derive(JsonSchema)]
@@ -45,13 +48,13 @@ struct ChatMessage {
 }
 
 /// Asks for a compaction. Only `messages` is required.
-#[derive(Debug, Deserialize, JsonSchema)]
+#[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-pub struct CompactRequest<'a> {
+pub struct CompactRequest {
     /// Rows as a `session.compact` hook receives them, an Anthropic Messages array, or OpenAI chat messages.
-    #[serde(borrow)]
+    #[serde(deserialize_with = "conversation")]
     #[schemars(with = "RequestMessages")]
-    pub messages: &'a RawValue,
+    pub messages: Option<Result<Input, ReadError>>,
     pub session_id: Option<String>,
     /// The project's root folder.
     pub project: Option<String>,
@@ -64,21 +67,54 @@ pub struct CompactRequest<'a> {
     pub host: Option<Host>,
     /// Lets the daemon make sure that a prune leaves room.
     pub context: Option<Context>,
+    /// Describes the tools that fjcd does not know by their names.
+    #[serde(default)]
+    pub tools: Tools,
+    /// The data rules that the conversation is under, such as `hipaa`. With any, `judge = auto` stays local.
+    #[serde(default)]
+    pub data_rules: Vec<String>,
+    /// The images and documents that rows cannot hold, oldest first. A Messages array has its own inside.
+    #[serde(default)]
+    pub media: Vec<Media>,
+    /// Take out hidden content that a later copy replaces, or that the host sends again. It rebuilds some prompts.
+    #[serde(default)]
+    pub drop_repeated_hidden: bool,
     /// Answer with the index of each untouched row instead of the row.
     #[serde(default)]
     pub by_index: bool,
+    /// Only say what a prune would do: the local judge decides, and nothing is stored, logged or marked as rejected.
+    #[serde(default)]
+    pub preview: bool,
+    /// No summary follows a fallback, so one is neither archived nor logged.
+    #[serde(default)]
+    pub prune_only: bool,
     /// The caller has settled on a summary for this reason: only archive the conversation and log it.
     pub fallback: Option<String>,
     /// The id of a prune of this session that the caller did not apply, to be marked as rejected and left out of the totals.
     pub rejected: Option<u64>,
 }
 
-/// Whether the history is replaced.
+/// Reads `messages` in the same pass as the rest of the request, and keeps the error for [`CompactRequest::read`].
+fn conversation<'de, D: Deserializer<'de>>(messages: D) -> Result<Option<Result<Input, ReadError>>, D::Error> {
+    Ok(Some(formats::messages(<&RawValue>::deserialize(messages)?.get())))
+}
+
+impl CompactRequest {
+    /// Parses a request, and takes its conversation out of it.
+    pub fn read(text: &str) -> Result<(Self, Input), ReadError> {
+        let mut request: Self = json::parse(text)?;
+        let input = request.messages.take().ok_or(ReadError::Empty)??;
+        Ok((request, input))
+    }
+}
+
+/// What the caller is to do.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
-pub enum Outcome {
+pub enum Advice {
+    /// Replace the history.
     Pruned,
-    /// The caller should summarise instead.
+    /// Summarise instead.
     Fallback,
 }
 
@@ -86,7 +122,7 @@ pub enum Outcome {
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct CompactAnswer {
-    pub outcome: Outcome,
+    pub outcome: Advice,
     /// One line for the person.
     pub toast: String,
     /// `jev` or `local`.
@@ -97,12 +133,15 @@ pub struct CompactAnswer {
     /// The new history, in the shape of the request. Absent on a fallback.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub messages: Option<Messages>,
+    /// On a fallback with `summarise: "oldest"`: what may follow a summary of the oldest rows alone.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub kept: Option<Kept>,
     /// On a fallback that archived the conversation: a user row's text, to add after the summary.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub notice: Option<String>,
-    /// For a request with a `host`: how the reminders open that a prune may lose, because the host repeats them.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub routine: Vec<String>,
+    /// Why the conversation could not be archived, if it could not.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub archive_error: Option<String>,
     /// One for each cuttable call, if it got that far.
     pub decisions: Vec<Decision>,
     pub stats: Stats,
@@ -112,6 +151,26 @@ pub struct CompactAnswer {
     /// For `fjcd show`. Absent when nothing was logged.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub id: Option<u64>,
+    /// The tools of which no call was understood, those with the most text first. A request's `tools` can describe them.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub unrecognised_tools: Vec<String>,
+}
+
+/// The newest turns of a conversation whose oldest part has to be summarised.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct Kept {
+    /// How many of the request's messages to summarise.
+    pub after: usize,
+    /// The rest, pruned, in the shape of the request.
+    pub messages: Messages,
+}
+
+/// What a compaction is likely to answer, worked out without pruning.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Forecast {
+    /// The likely `kept.after`. Null if a prune or a whole summary is likelier.
+    pub kept_after: Option<usize>,
 }
 
 /// The sizes of a compaction. On a fallback, "after" is what the rejected prune would have left.

@@ -11,7 +11,6 @@ pub const MAX_MEDIA_BYTES_PER_COMPACTION: u64 = 32 << 20;
 /// An image, or a document such as a PDF.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-#[non_exhaustive]
 pub struct Media {
     /// In a request: the call whose result holds it. Absent for one that came with a prompt.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -35,22 +34,5 @@ impl Media {
             return format!("it is larger than the limit of {} MiB", MAX_MEDIA_BYTES >> 20);
         }
         "it did not fit in what one compaction can archive".into()
-    }
-}
-
-/// An answer, with the images and documents that belong to it.
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
-#[non_exhaustive]
-pub struct WithMedia<T> {
-    #[serde(flatten)]
-    pub answer: T,
-    /// The images and documents of the result, in order.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub media: Vec<Media>,
-}
-
-impl<T> WithMedia<T> {
-    pub fn new(answer: T, media: Vec<Media>) -> Self {
-        Self { answer, media }
     }
 }

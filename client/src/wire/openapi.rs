@@ -1,7 +1,7 @@
 //! The OpenAPI description, generated from the wire types.
 
-use fjcd_engine::hosts::{self, claude_code};
-use fjcd_engine::{Context, ExtraOptions, Options, note};
+use fjcd_engine::hosts::{self, output_rows, reminders};
+use fjcd_engine::{Options, note};
 use schemars::generate::SchemaSettings;
 use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde_json::{Map, Value, json};
@@ -10,7 +10,6 @@ use super::archive::*;
 use super::commands::*;
 use super::common::*;
 use super::compact::*;
-use super::extras::*;
 use super::media::*;
 use super::status::*;
 use super::turn::*;
@@ -22,7 +21,7 @@ fn of<T: JsonSchema>(generator: &mut SchemaGenerator) -> Schema {
 }
 
 /// Each route's method, path and purpose, with its request and answer.
-const ROUTES: [(&str, &str, &str, Option<Shape>, Shape); 15] = [
+const ROUTES: [(&str, &str, &str, Option<Shape>, Shape); 16] = [
     ("get", "health", "Whether the daemon is there", None, of::<Health>),
     ("get", "status", "Sessions, recent compactions and totals", None, of::<Status>),
     ("get", "compactions/{id}", "One compaction with its decisions", None, of::<Report>),
@@ -35,6 +34,13 @@ const ROUTES: [(&str, &str, &str, Option<Shape>, Shape); 15] = [
         of::<TurnAnswer>,
     ),
     ("post", "compact", "Prune a conversation", Some(of::<CompactRequest>), of::<CompactAnswer>),
+    (
+        "post",
+        "forecast",
+        "Foretell where a summary of the oldest part would end",
+        Some(of::<CompactRequest>),
+        of::<Forecast>,
+    ),
     ("post", "pins", "Add, remove or list a conversation's pins", Some(of::<PinsRequest>), of::<Text>),
     ("post", "undo", "Take a conversation's last prune back", Some(of::<UndoRequest>), of::<UndoAnswer>),
     ("post", "recall", "Fetch what a reference leads to", Some(of::<RecallRequest>), of::<Recalled>),
@@ -67,18 +73,6 @@ pub fn openapi() -> Value {
         }
         paths.insert(format!("/v1/{route}"), json!({method: operation}));
     }
-    add_fields::<Options, ExtraOptions>(&mut generator);
-    add_fields::<CompactRequest, CompactExtras>(&mut generator);
-    add_fields::<CompactAnswer, FullAnswer>(&mut generator);
-    add_fields::<Context, CacheUse>(&mut generator);
-    add_fields::<TurnRequest, TurnExtras>(&mut generator);
-    add_fields::<TurnAnswer, FullTurnAnswer>(&mut generator);
-    add_fields::<Status, FullStatus>(&mut generator);
-    add_fields::<Report, FullReport>(&mut generator);
-    add_fields::<ToolRequest, ToolExtras>(&mut generator);
-    add_fields::<HintRequest, HintExtras>(&mut generator);
-    add_fields::<Recalled, WithMedia<Recalled>>(&mut generator);
-    add_fields::<Text, WithMedia<Text>>(&mut generator);
     json!({
         "openapi": "3.1.0",
         "info": {"title": "fjcd", "version": "1", "description": "HTTP on the Unix socket `$FJCD_HOME/fjcd.sock`."},
@@ -88,30 +82,17 @@ pub fn openapi() -> Value {
     })
 }
 
-/// Describes the fields of `Extra` as those of `Released`, since they share one JSON object.
-fn add_fields<Released: JsonSchema, Extra: JsonSchema>(generator: &mut SchemaGenerator) {
-    let extra = Extra::json_schema(generator).to_value();
-    let released = generator.definitions_mut().get_mut(&*Released::schema_name()).expect("a route uses it");
-    for (name, field) in extra["properties"].as_object().into_iter().flatten() {
-        if released["properties"].get(name).is_none() {
-            released["properties"][name] = field.clone();
-        }
-    }
-    // A field that both have leaves a description that nothing refers to.
-    generator.definitions_mut().shift_remove(&*ExtraOptions::schema_name());
-}
-
 /// What the plugin has to agree on with the binaries. `scripts/plugin-wire.mjs` makes a constant of each.
 fn plugin_constants() -> Value {
     json!({
         "VERSION": crate::VERSION,
-        "PI_VERSION_PREFIX": PI_VERSION_PREFIX,
+        "PI_VERSION_PREFIX": hosts::PI_VERSION_PREFIX,
         "RECALL_TOOL": note::RECALL_TOOL,
         "RESTORED": note::RESTORED,
         "SEARCHABLE": note::SEARCHABLE,
         "NOT_TYPED": note::NOT_TYPED,
-        "NOTIFICATION_TAG": claude_code::NOTIFICATION_TAG,
-        "COMMAND_TAGS": claude_code::COMMAND_TAGS,
+        "NOTIFICATION_TAG": output_rows::NOTIFICATION_TAG,
+        "COMMAND_TAGS": output_rows::COMMAND_TAGS,
         "GUARD": note::guard_rules(&hosts::TOOL_NAMES),
         "QUOTE_TAG": note::QUOTE_TAG,
         "MAX_REQUEST_BYTES": MAX_REQUEST_BYTES,
@@ -119,12 +100,12 @@ fn plugin_constants() -> Value {
         "MAX_MEDIA_BYTES_PER_COMPACTION": MAX_MEDIA_BYTES_PER_COMPACTION,
         "MARK_CHARS": note::MARK_CHARS,
         "LOADING_TOOLS": hosts::loading_tools().collect::<Vec<_>>(),
-        "OPENING_TAG": claude_code::OPENING_TAG,
-        "CLOSING_TAG": claude_code::CLOSING_TAG,
-        "PROMPT_CONTEXT": claude_code::PROMPT_CONTEXT,
-        "ROUTINE_REMINDERS": claude_code::ROUTINE_REMINDERS,
-        "RESENT_REMINDERS": claude_code::RESENT_REMINDERS,
-        "VERSIONED_REMINDERS": claude_code::VERSIONED_REMINDERS,
+        "OPENING_TAG": reminders::OPENING_TAG,
+        "CLOSING_TAG": reminders::CLOSING_TAG,
+        "PROMPT_CONTEXT": reminders::PROMPT_CONTEXT,
+        "ROUTINE_REMINDERS": reminders::ROUTINE_REMINDERS,
+        "RESENT_REMINDERS": reminders::RESENT_REMINDERS,
+        "VERSIONED_REMINDERS": reminders::VERSIONED_REMINDERS,
         "DEFAULT_PRESERVE_RECENT_MESSAGES": Options::default().preserve_recent_messages,
     })
 }

@@ -4,7 +4,7 @@ use fjcd_engine::{Decision, Judge, Trigger};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::compact::{Outcome, Stats};
+use super::compact::{Advice, Stats};
 use super::turn::Session;
 
 /// The list price of Jev's input, in US dollars.
@@ -36,16 +36,9 @@ pub struct Hello {
     /// Whether it found a key for Jev.
     pub has_key: bool,
     pub judge: Judge,
-}
-
-/// Opens the version that pi's extension gives for its host.
-pub const PI_VERSION_PREFIX: &str = "pi ";
-
-impl Hello {
-    /// The version of pi, if this came from pi's extension.
-    pub fn pi_version(&self) -> Option<&str> {
-        self.host_version.strip_prefix(PI_VERSION_PREFIX)
-    }
+    /// As in a compaction.
+    #[serde(skip_serializing)]
+    pub data_rules: Vec<String>,
 }
 
 /// The last [`Hello`].
@@ -63,11 +56,18 @@ pub struct Heard {
 #[serde(rename_all = "camelCase")]
 pub struct Status {
     pub daemon: Health,
+    /// Claude Code's plugin.
     pub plugin: Option<Heard>,
+    /// pi's extension.
+    #[serde(default)]
+    pub pi: Option<Heard>,
     /// The most recently active first.
     pub sessions: Vec<Session>,
     /// The most recent first.
-    pub compactions: Vec<Summary>,
+    pub compactions: Vec<LogEntry>,
+    /// For those of `compactions` that pruned a main conversation since the daemon started.
+    #[serde(default)]
+    pub balances: Vec<Balance>,
     pub totals: Totals,
     pub store: StoreStatus,
 }
@@ -75,7 +75,7 @@ pub struct Status {
 /// One logged compaction.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-pub struct Summary {
+pub struct LogEntry {
     pub id: u64,
     /// Seconds since 1970.
     pub at: u64,
@@ -83,7 +83,9 @@ pub struct Summary {
     pub project: Option<String>,
     pub agent_id: Option<String>,
     pub trigger: Trigger,
-    pub outcome: Outcome,
+    pub outcome: Advice,
+    #[serde(default)]
+    pub effect: Effect,
     pub judge: Judge,
     pub reason: Option<String>,
     /// From the request's arrival to its decision.
@@ -91,15 +93,31 @@ pub struct Summary {
     pub stats: Stats,
 }
 
+/// What a logged compaction did to its conversation in the end.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Effect {
+    #[default]
+    Pruned,
+    /// A summary replaced the oldest part. The decisions and sizes are those of the rest.
+    Partial,
+    Summary,
+    /// The client did not use its cuts. Like an undone one, it counts in no total but Jev's.
+    Rejected,
+    Undone,
+}
+
 /// One logged compaction with its decisions.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Report {
     #[serde(flatten)]
-    pub summary: Summary,
+    pub entry: LogEntry,
     pub decisions: Vec<Decision>,
     /// The percentage kept of each of a number of equal stretches of the conversation, oldest first.
     pub map: Vec<u8>,
+    /// Null unless it pruned a main conversation since the daemon started.
+    pub balance: Option<Balance>,
 }
 
 /// Sums over every compaction since the last `fjcd purge --all`.
@@ -129,7 +147,6 @@ pub struct StoreStatus {
 /// What a prune has cost and saved in the prompt cache, against not compacting. Null means unknown.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", default)]
-#[non_exhaustive]
 pub struct Balance {
     /// The compaction's id.
     pub id: u64,
@@ -147,47 +164,4 @@ pub struct Balance {
     pub breaks_even_after: Option<u64>,
     /// A later compaction has ended the savings.
     pub is_final: bool,
-}
-
-impl Balance {
-    /// With all else unknown.
-    pub fn new(id: u64, tokens_freed: u64) -> Self {
-        Self { id, estimated: true, tokens_freed, ..Self::default() }
-    }
-}
-
-/// A [`Status`] with its further fields.
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
-#[non_exhaustive]
-pub struct FullStatus {
-    #[serde(flatten)]
-    pub status: Status,
-    /// For those of `compactions` that pruned a main conversation since the daemon started.
-    #[serde(default)]
-    pub balances: Vec<Balance>,
-    /// What `plugin` is for Claude Code.
-    #[serde(default)]
-    pub pi: Option<Heard>,
-}
-
-impl FullStatus {
-    pub fn new(status: Status, balances: Vec<Balance>) -> Self {
-        Self { status, balances, pi: None }
-    }
-}
-
-/// A [`Report`] with its further fields.
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
-#[non_exhaustive]
-pub struct FullReport {
-    #[serde(flatten)]
-    pub report: Report,
-    /// Null unless it pruned a main conversation since the daemon started.
-    pub balance: Option<Balance>,
-}
-
-impl FullReport {
-    pub fn new(report: Report, balance: Option<Balance>) -> Self {
-        Self { report, balance }
-    }
 }

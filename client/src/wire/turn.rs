@@ -1,6 +1,6 @@
 //! The size of a session, which the plugin reports after each turn.
 
-use fjcd_engine::{Context, ExtraOptions, Options};
+use fjcd_engine::{Context, Options};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -14,7 +14,16 @@ pub struct TurnRequest {
     /// The caller cannot start a compaction now, as in a headless run, so the answer is never yes.
     #[serde(default)]
     pub passive: bool,
+    /// No turn has ended: the session is idle and its prompt cache has expired. The answer is in `prune`, whatever
+    /// `passive` says.
+    #[serde(default)]
+    pub cache_expired: bool,
     pub options: Option<Options>,
+    /// As a compaction's `host.version`.
+    pub host_version: Option<String>,
+    /// As in a compaction. With any, `judge = auto` opens no connection to Jev.
+    #[serde(default)]
+    pub data_rules: Vec<String>,
 }
 
 /// Whether to compact now.
@@ -22,6 +31,9 @@ pub struct TurnRequest {
 #[serde(rename_all = "camelCase")]
 pub struct TurnAnswer {
     pub compact: bool,
+    /// To `cacheExpired`: prune now if that frees enough, but do not summarise.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub prune: bool,
     pub session: Session,
 }
 
@@ -40,63 +52,4 @@ pub struct Session {
     pub growth_per_turn: Option<u64>,
     pub turns_left: Option<u64>,
     pub idle_seconds: u64,
-}
-
-/// Further fields of a [`TurnRequest`].
-#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
-#[serde(rename_all = "camelCase", default)]
-#[non_exhaustive]
-pub struct TurnExtras {
-    pub options: Option<ExtraOptions>,
-    /// No turn has ended: the session is idle and its prompt cache has expired. The answer is in `prune`, whatever
-    /// `passive` says.
-    pub cache_expired: bool,
-}
-
-/// A [`TurnAnswer`] with its further fields.
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
-#[non_exhaustive]
-pub struct FullTurnAnswer {
-    #[serde(flatten)]
-    pub answer: TurnAnswer,
-    /// To `cacheExpired`: prune now if that frees enough, but do not summarise.
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub prune: bool,
-}
-
-impl FullTurnAnswer {
-    pub fn new(answer: TurnAnswer, prune: bool) -> Self {
-        Self { answer, prune }
-    }
-}
-
-/// Further fields of a [`Context`], from which a prune's balance is worked out.
-#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
-#[serde(rename_all = "camelCase", default)]
-#[non_exhaustive]
-pub struct CacheUse {
-    /// How many requests the main conversation has sent to the model since the client started.
-    pub requests: Option<u64>,
-    pub cache: Option<PromptCache>,
-}
-
-/// The main conversation's prompt cache.
-#[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
-#[serde(rename_all = "camelCase")]
-#[non_exhaustive]
-pub struct PromptCache {
-    pub is_warm: bool,
-    pub ttl: CacheLifetime,
-}
-
-/// How long a prompt cache lives after a request, which sets the price of writing it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
-#[non_exhaustive]
-pub enum CacheLifetime {
-    #[serde(rename = "5m")]
-    FiveMinutes,
-    #[serde(rename = "1h")]
-    OneHour,
-    #[serde(other, rename = "other")]
-    Other,
 }

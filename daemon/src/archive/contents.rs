@@ -3,10 +3,11 @@
 use std::collections::{HashMap, HashSet, VecDeque};
 
 use fjcd_client::wire::Media;
-use fjcd_engine::hosts::claude_code::is_api_error;
+use fjcd_engine::hosts::results::is_api_error;
+use fjcd_engine::hosts::{classify, user_rows};
 use fjcd_engine::note::{Earlier, MARK_CHARS, SEARCHABLE};
 use fjcd_engine::text::{chars, head, one_line};
-use fjcd_engine::{Action, Compaction, Decision, Reference, Role, Row, ToolResult, ToolUse, voice};
+use fjcd_engine::{Action, Compaction, Decision, Reference, Role, Row, ToolResult, ToolUse};
 
 use super::media;
 use crate::store::{Item, OUTLINE, PackContents};
@@ -82,7 +83,7 @@ pub(crate) fn of_everything<'a>(
         if !row.text.trim().is_empty() {
             let kind = match row.role {
                 Role::Assistant => "reply",
-                Role::User if voice::typed(row).is_some() => "prompt",
+                Role::User if user_rows::typed(row).is_some() => "prompt",
                 Role::User => "notice",
             };
             let reference = Reference::of_text(kind, &row.text);
@@ -95,7 +96,7 @@ pub(crate) fn of_everything<'a>(
             let reference = item.reference;
             items.push(item);
             references.insert(call.tool_use_id.as_str(), reference);
-            add_to_outline(reference, &call.tool, call.target());
+            add_to_outline(reference, &call.tool, classify(&call.tool, &call.input).target);
         }
     }
     let without_call = rows.iter().flat_map(Row::results).filter(|result| !results[&*result.tool_use_id].is_empty());

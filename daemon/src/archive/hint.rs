@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 
 use fjcd_client::wire::{Hint, HintRequest};
 use fjcd_engine::ToolUse;
-use fjcd_engine::hosts::claude_code::is_saved_tool_output;
+use fjcd_engine::hosts::results::is_saved_tool_output;
 use fjcd_engine::hosts::{CallInfo, CallKind, classify};
 use fjcd_engine::note::{RECALL_TOOL, SEAL, seal};
 use fjcd_engine::text::{chars, json_chars, one_line, strings};
@@ -52,8 +52,7 @@ struct Found {
     terms: TermSet,
 }
 
-/// `live_calls` are those that the conversation still shows.
-pub(crate) fn hint(store: &Store, request: &HintRequest, live_calls: &[ToolUse]) -> io::Result<Hint> {
+pub(crate) fn hint(store: &Store, request: &HintRequest) -> io::Result<Hint> {
     if request.scope.session_id.is_none() {
         return Ok(Hint::default());
     }
@@ -77,7 +76,7 @@ pub(crate) fn hint(store: &Store, request: &HintRequest, live_calls: &[ToolUse])
     ranked.sort_by_cached_key(|found| Reverse((score(found), found.moment)));
 
     let rare_terms: Vec<&Term> = (0..terms.len()).filter(is_rare).map(|term| &terms[term]).collect();
-    let live = live_changes(live_calls, &found, &order);
+    let live = live_changes(&request.calls, &found, &order);
     let named = ranked.iter().flat_map(|found| file_lines(&found.archived, found.moment));
     let named = named.chain(live.iter().flat_map(|(moment, call)| changed_file_lines(call, *moment)));
     let lines = HintLines::new(&rare_terms, file_history(&found, &live), named);

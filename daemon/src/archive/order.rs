@@ -5,10 +5,10 @@
 
 use std::collections::HashMap;
 
-use fjcd_engine::Action;
 use fjcd_engine::note::{SEAL, seal};
 
 use super::scan::Place;
+use crate::store::records::ActionRecord;
 use crate::store::{Reader, Store};
 
 /// The first compaction that saw a call, and its position there. A later call has a greater one.
@@ -32,7 +32,7 @@ impl Order {
             let Ok(Some(report)) = store.report(Some(pack)) else { continue };
             for (at, decision) in report.decisions.into_iter().enumerate() {
                 moments.extend(decision.reference.map(|reference| (reference, (pack, at))));
-                if decision.action != Action::Drop {
+                if decision.action != ActionRecord::Drop {
                     moments.insert(seal(&decision.tool_use_id), (pack, at));
                 }
             }

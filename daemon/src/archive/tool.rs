@@ -2,7 +2,7 @@
 
 use std::io;
 
-use fjcd_client::wire::{Hit, Media, Scope, SearchAnswer, Text, ToolExtras, ToolRequest, WithMedia};
+use fjcd_client::wire::{Hit, Media, Scope, SearchAnswer, Text, ToolRequest};
 use fjcd_engine::text::{head, one_line};
 use regex::RegexBuilder;
 use tokio_util::sync::CancellationToken;
@@ -19,12 +19,7 @@ use crate::store::{Archived, Store};
 const PAGE_CHARS: usize = 20_000;
 const HITS_PER_PAGE: usize = 8;
 
-pub(crate) fn answer_tool(
-    store: &Store,
-    request: &ToolRequest,
-    extras: &ToolExtras,
-    cancel: &CancellationToken,
-) -> io::Result<WithMedia<Text>> {
+pub(crate) fn answer_tool(store: &Store, request: &ToolRequest, cancel: &CancellationToken) -> io::Result<Text> {
     let page = request.page.unwrap_or(1).max(1);
     let mut shown = Vec::new();
     let text = match (given(&request.reference), given(&request.query)) {
@@ -40,14 +35,14 @@ pub(crate) fn answer_tool(
             Err(RecallError::Unreadable(error)) => return Err(error),
             Err(mistake) => format!("{mistake}."),
         },
-        (None, Some(query)) => match given(&extras.scope) {
-            None | Some("conversation") => find_in_conversation(store, query, &request.scope, page, cancel)?,
-            Some("project") => find_in_project(store, query, &request.scope, page, cancel)?,
+        (None, Some(query)) => match given(&request.scope) {
+            None | Some("conversation") => find_in_conversation(store, query, &request.conversation, page, cancel)?,
+            Some("project") => find_in_project(store, query, &request.conversation, page, cancel)?,
             Some(_) => "`scope` is `conversation` or `project`.".into(),
         },
         (None, None) => "Give `ref` from a note to fetch what was cut, or `query` to search for it.".into(),
     };
-    Ok(WithMedia::new(Text { text }, shown))
+    Ok(Text { text, media: shown })
 }
 
 fn given(field: &Option<String>) -> Option<&str> {

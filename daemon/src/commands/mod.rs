@@ -2,4 +2,3 @@
 
 pub(crate) mod pins;
 pub(crate) mod undo;
-mod wording;

@@ -6,9 +6,9 @@ use fjcd_client::wire::PinsRequest;
 use fjcd_engine::text::{chars, one_line};
 use fjcd_engine::{OptionError, Pin, PinKind, Row};
 
-use super::wording::{about_tokens, counted};
 use crate::archive;
 use crate::store::Store;
+use crate::wording::{about_tokens, counted};
 
 const MAX_PINS: usize = 50;
 const MAX_PIN_CHARS: usize = 500;
@@ -116,7 +116,7 @@ fn name(pin: &Pin) -> String {
     match pin.kind {
         PinKind::Tool => format!("the tool {text}"),
         PinKind::Path => format!("the path {text}"),
-        _ => format!("the words {text}"),
+        PinKind::Words => format!("the words {text}"),
     }
 }
 

@@ -8,11 +8,11 @@ use fjcd_engine::undo::{PruneRecord, UndoError, Undone};
 use fjcd_engine::{Context, Row, hosts};
 use tracing::info;
 
-use super::wording::{about_tokens, counted};
 use crate::archive;
 use crate::daemon::Daemon;
 use crate::store::Reader;
 use crate::store::records::StatsRecord;
+use crate::wording::{about_tokens, counted};
 
 /// An undo may fill this share of the size at which the host compacts. The rest is for the next turn.
 const MOST_OF_LIMIT: f64 = 0.97;
@@ -38,15 +38,10 @@ enum Refusal {
 }
 
 pub(crate) fn answer(daemon: &Daemon, request: &UndoRequest) -> UndoAnswer {
-    let mut answer = UndoAnswer::default();
     match undo(daemon, request) {
-        Ok((undone, tokens_back)) => {
-            answer.text = describe(&undone, tokens_back);
-            answer.messages = Some(undone.slots);
-        }
-        Err(refusal) => answer.text = format!("Nothing was undone: {refusal}."),
+        Ok((undone, tokens_back)) => UndoAnswer { text: describe(&undone, tokens_back), messages: Some(undone.slots) },
+        Err(refusal) => UndoAnswer { text: format!("Nothing was undone: {refusal}."), messages: None },
     }
-    answer
 }
 
 /// The new history, and the tokens that it gains.
@@ -69,15 +64,18 @@ fn undo(daemon: &Daemon, request: &UndoRequest) -> Result<(Undone, u64), Refusal
         Ok(None) => Err(format!("{reference} has expired or was purged")),
         Err(error) => Err(error.to_string()),
     })?;
-    info!(id, "undo");
-    daemon.sessions.compacted(session_id, tokens);
-    // The store logs its own faults, and a wrong total is no reason to refuse.
-    let _ = store.mark_undone(id, session_id);
+    if !request.preview {
+        info!(id, "undo");
+        daemon.sessions.compacted(session_id, None, tokens);
+        daemon.sessions.last_prunes.forget(session_id);
+        // The store logs its own faults, and a wrong total is no reason to refuse.
+        let _ = store.mark_undone(id, session_id);
+    }
     Ok((undone, stats.tokens_freed()))
 }
 
 fn why_none(rows: &[Row]) -> Refusal {
-    if rows.iter().any(hosts::claude_code::is_summary) {
+    if rows.iter().any(hosts::user_rows::is_summary) {
         return Refusal::Summarised;
     }
     let results = || rows.iter().flat_map(Row::results);

@@ -1,8 +1,9 @@
 //! Finds a conversation's images and documents, and estimates what they cost.
 
+use std::collections::HashMap;
+
 use base64::prelude::{BASE64_STANDARD, Engine};
 use fjcd_client::wire::Media;
-use fjcd_engine::Extras;
 use fjcd_engine::formats::Input;
 use serde_json::Value;
 
@@ -21,7 +22,7 @@ const HEADER_CHARS: usize = 128 << 10;
 /// What a message array holds in base64, oldest first. Rows hold none.
 pub(super) fn inside(input: &Input) -> Vec<Media> {
     let mut media = Vec::new();
-    for (block, call_id) in input.anthropic.iter().flat_map(|messages| messages.blocks(&input.rows)) {
+    for (block, call_id) in input.array.iter().flat_map(|array| array.blocks(&input.rows)) {
         if call_id.is_some() {
             let parts = block["content"].as_array().into_iter().flatten();
             media.extend(parts.filter_map(|part| of_block(part, call_id)));
@@ -41,11 +42,8 @@ fn of_block(block: &Value, tool_use_id: Option<&str>) -> Option<Media> {
         let url = block["image_url"]["url"].as_str().or(block["file"]["file_data"].as_str())?;
         url.strip_prefix("data:")?.split_once(";base64,")?
     };
-    let mut media = Media::default();
-    media.tool_use_id = tool_use_id.map(str::to_owned);
-    media.media_type = media_type.to_owned();
-    media.data = Some(data.to_owned());
-    Some(media)
+    let tool_use_id = tool_use_id.map(str::to_owned);
+    Some(Media { tool_use_id, media_type: media_type.into(), data: Some(data.into()), ..Media::default() })
 }
 
 /// Sets the size of each file that came whole, so that the limits do not rest on the sender's word.
@@ -57,14 +55,14 @@ pub(super) fn measure(media: &mut [Media]) {
     }
 }
 
-/// Tells the engine what the files in each result cost.
-pub(super) fn weigh(media: &[Media], extras: &mut Extras) {
-    for file in media {
-        if let Some(id) = &file.tool_use_id {
-            let sum = extras.media_tokens.entry(id.clone()).or_default();
-            *sum = sum.saturating_add(tokens(file));
-        }
+/// What the files in each result cost.
+pub(super) fn tokens_by_call(media: &[Media]) -> HashMap<String, u64> {
+    let mut sums: HashMap<String, u64> = HashMap::new();
+    for (id, file) in media.iter().filter_map(|file| Some((file.tool_use_id.clone()?, file))) {
+        let sum = sums.entry(id).or_default();
+        *sum = sum.saturating_add(tokens(file));
     }
+    sums
 }
 
 fn tokens(file: &Media) -> u64 {
@@ -92,10 +90,7 @@ mod tests {
 
     fn png(width: u32, height: u32) -> Media {
         let header = [b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", &width.to_be_bytes()[..], &height.to_be_bytes()].concat();
-        let mut file = Media::default();
-        file.media_type = "image/png".into();
-        file.start = Some(BASE64_STANDARD.encode(header));
-        file
+        Media { media_type: "image/png".into(), start: Some(BASE64_STANDARD.encode(header)), ..Media::default() }
     }
 
     #[test]

@@ -1,178 +1,123 @@
-//! A compaction from its request to its answer: judge, prune, archive, log.
+//! A compaction from its request to its answer.
+//!
+//! ```text
+//! request ──resolve──▶ job ──judge──▶ judgement ──prune──▶ outcome ──record──▶ answer
+//! ```
+//!
+//! The socket, a preview, `fjcd compact` and `fjcd eval` all come through [`Compactor::run`]. They differ only in what
+//! is recorded.
 
 mod answer;
+mod job;
 mod judging;
 mod media;
-mod pinning;
+mod outcome;
 mod recording;
 
-use std::time::Instant;
-
-use fjcd_client::wire::{CompactAnswer, CompactExtras, CompactRequest, FullAnswer, Outcome};
+use fjcd_client::wire::{CompactAnswer, CompactRequest};
 use fjcd_engine::formats::Input;
-use fjcd_engine::hosts::claude_code::ROUTINE_REMINDERS;
-use fjcd_engine::text::one_line;
-use fjcd_engine::{Compaction, Extras, Judge, MachineOutput, OptionError, Options, Setting, Summarise, Trigger};
+use fjcd_engine::{Compaction, Judgement, OptionError};
 use tokio_util::sync::CancellationToken;
-use tracing::info;
 
-use crate::daemon::Daemon;
+use crate::config::Config;
 use crate::jev::Jev;
-use answer::PendingAnswer;
-use judging::{apply_data_rules, judge_and_prune};
-use recording::Recorder;
-
-/// About what a built-in summary takes. It only stands in until the host counts again.
-const SUMMARY_TOKENS: u64 = 3_000;
+pub use job::Job;
+pub(crate) use judging::stays_local;
+pub use outcome::{Compacted, Mode, Outcome, Reason};
+pub(crate) use recording::Records;
 
 /// Why a compaction has no answer, not even a fallback.
 #[derive(Debug, thiserror::Error)]
-pub(crate) enum CompactError {
+pub enum CompactError {
     #[error(transparent)]
     Option(#[from] OptionError),
     #[error("the client went away")]
     Cancelled,
 }
 
-/// Compacts `input`, which is the request's messages. `started` is when the request arrived.
-pub(crate) fn run(
-    daemon: &Daemon,
-    mut request: CompactRequest,
-    mut request_extras: CompactExtras,
-    input: Input,
-    started: Instant,
-    cancel: &CancellationToken,
-) -> Result<FullAnswer, CompactError> {
-    let mut options = request.options.take().unwrap_or_default();
-    options.archive &= daemon.config.archive;
-    let mut extras = Extras::default();
-    extras.options = request_extras.options.take().unwrap_or_default();
-    let mut files = request_extras.media;
-    files.extend(media::inside(&input));
-    media::measure(&mut files);
-    media::weigh(&files, &mut extras);
-    // Text in a Messages array comes back as it was sent.
-    if extras.options.cut_machine_output && input.anthropic.is_none() {
-        extras.machine_output = MachineOutput::find(&input.rows);
-    }
-    extras.drop_repeated_hidden = request_extras.drop_repeated_hidden;
-    extras.tools = request_extras.tools;
-    extras.pins = pinning::load(&daemon.store, &request, &input.rows);
-    if request_extras.preview {
-        options.judge = Judge::Local;
-    }
-    let why_local = apply_data_rules(&mut options, &request_extras.data_rules);
-    let setting = Setting {
-        trigger: request.trigger.unwrap_or_default(),
-        instructions: request.instructions.as_deref(),
-        host: request.host.as_ref(),
-        context: request.context.as_ref(),
-        weights: None,
-    };
-    let compaction = Compaction::with_extras(&input.rows, &options, setting, &extras)?;
-    let mut pending = PendingAnswer::new(&input.rows, &options);
-    pending.reason = why_local;
-    let unrecognised_tools = unrecognised_tools(&compaction);
+/// Runs compactions.
+pub struct Compactor<'a> {
+    pub(crate) jev: &'a Jev,
+    /// The config file can forbid it, whatever a request asks for.
+    pub(crate) may_archive: bool,
+    /// Only the daemon keeps any.
+    pub(crate) records: Option<Records<'a>>,
+}
 
-    // The host may never use this answer, so it must leave no trace.
-    if setting.trigger == Trigger::Precompute {
-        pending.skip_pruning(&compaction, "nothing is computed ahead of need".into());
-        drop(compaction);
-        return Ok(pending.finish(input, false));
-    }
-    if let Some(id) = request.rejected {
-        // The store logs its own faults, and a wrong total is no reason to leave the conversation unarchived.
-        let _ = daemon.store.retract(id, request.session_id.as_deref());
+impl<'a> Compactor<'a> {
+    /// One for a command, which records nothing.
+    pub fn new(jev: &'a Jev, config: &Config) -> Self {
+        Self { jev, may_archive: config.archive, records: None }
     }
 
-    match &request.fallback {
-        Some(reason) => pending.skip_pruning(&compaction, one_line(reason, 300)),
-        None => judge_and_prune(&mut pending, &compaction, &options, extras.options.summarise, &daemon.jev, cancel),
-    }
-    if cancel.is_cancelled() {
-        info!("a compaction's client went away");
-        return Err(CompactError::Cancelled);
+    /// Answers a request. `input` is what its `messages` were read into.
+    pub fn answer(
+        &self,
+        request: CompactRequest,
+        input: Input,
+        cancel: &CancellationToken,
+    ) -> Result<CompactAnswer, CompactError> {
+        let by_index = request.by_index;
+        let job = self.resolve(request, &input);
+        let compacted = self.run(&job, cancel)?;
+        let toast = answer::toast(&job, &compacted);
+        Ok(answer::write(compacted, toast, input, by_index))
     }
 
-    let changes_nothing = request_extras.preview || (request_extras.prune_only && pending.outcome() != Outcome::Pruned);
-    if !changes_nothing {
-        // Nothing is cut before it is on disk: if archiving fails, the answer becomes a fallback.
-        let recorder = Recorder { store: &daemon.store, request: &request, rows: &input.rows, media: &files, started };
-        if options.archive && !input.rows.is_empty() {
-            recorder.archive_and_log(&mut pending, &compaction);
-        } else {
-            recorder.log_only(&mut pending);
+    /// Settles all that a request leaves open: its mode, its options and its host's profile.
+    pub fn resolve<'i>(&self, request: CompactRequest, input: &'i Input) -> Job<'i> {
+        let mut job = Job::of_request(request, input);
+        job.options.archive &= self.may_archive;
+        if let Some(records) = &self.records {
+            records.add_what_is_known(&mut job);
         }
-        pinning::carry_over(&daemon.store, &request, &extras.pins, &input.rows, &pending);
-        trace(&request, &pending, started);
-        update_session(daemon, &request, &pending);
+        job
     }
 
-    drop(compaction);
-    let mut answer = pending.finish(input, request.by_index);
-    answer.unrecognised_tools = unrecognised_tools;
-    if request.host.is_some() {
-        answer.answer.routine = ROUTINE_REMINDERS.iter().map(ToString::to_string).collect();
+    /// Judges, prunes and records.
+    pub fn run(&self, job: &Job, cancel: &CancellationToken) -> Result<Compacted, CompactError> {
+        let compaction = job.compaction()?;
+        let mut compacted = Compacted::new(job.rows, &compaction, judging::chosen(job));
+        let judged = match &job.mode {
+            Mode::Summarise(reason) | Mode::Skip(reason) => Err(reason.clone()),
+            Mode::Compact | Mode::PruneOnly | Mode::Preview => {
+                judging::judge(job, &compaction, self.jev, &mut compacted, cancel)
+            }
+        };
+        compacted.outcome = match judged {
+            Ok(judgement) => prune(job, &compaction, &judgement, &mut compacted, cancel)?,
+            Err(reason) => job.mode.without_prune(reason),
+        };
+        if cancel.is_cancelled() {
+            return Err(CompactError::Cancelled);
+        }
+        if let Some(records) = &self.records {
+            records.record(job, &compaction, &mut compacted);
+        }
+        Ok(compacted)
     }
-    Ok(answer)
 }
 
-/// What a compaction of this conversation would answer. Nothing is stored.
-pub fn preview(input: Input, options: &Options, jev: &Jev) -> Result<CompactAnswer, OptionError> {
-    Ok(preview_with_extras(input, options, &Extras::default(), jev)?.answer)
-}
+/// Prunes the whole conversation. If that is not enough, it prunes the newest turns, to follow a summary of the rest.
+fn prune(
+    job: &Job,
+    compaction: &Compaction,
+    judgement: &Judgement,
+    compacted: &mut Compacted,
+    cancel: &CancellationToken,
+) -> Result<Outcome, CompactError> {
+    let pruned = compaction.prune_by(judgement, || cancel.is_cancelled()).ok_or(CompactError::Cancelled)?;
+    let shortfall = pruned.shortfall;
+    let slots = compacted.take_figures(pruned);
+    let Some(reason) = shortfall.map(Reason::Shortfall) else { return Ok(Outcome::Pruned(slots)) };
 
-/// Like [`preview`], with all that a compaction can be told.
-pub fn preview_with_extras(
-    input: Input,
-    options: &Options,
-    extras: &Extras,
-    jev: &Jev,
-) -> Result<FullAnswer, OptionError> {
-    let setting = Setting { trigger: input.trigger, instructions: input.instructions.as_deref(), ..Setting::default() };
-    let mut extras = extras.clone();
-    if extras.media_tokens.is_empty() {
-        let mut files = media::inside(&input);
-        media::measure(&mut files);
-        media::weigh(&files, &mut extras);
+    if job.may_summarise_part()
+        && let Some(newest) = compaction.newest_turns(judgement)
+        && job.messages_before(newest.first_row).is_some()
+    {
+        let slots = compacted.take_figures(newest.pruned);
+        compacted.map.clear();
+        return Ok(Outcome::Partial { reason, first_row: newest.first_row, slots });
     }
-    let compaction = Compaction::with_extras(&input.rows, options, setting, &extras)?;
-    let mut pending = PendingAnswer::new(&input.rows, options);
-    judge_and_prune(&mut pending, &compaction, options, Summarise::All, jev, &CancellationToken::new());
-    let unrecognised_tools = unrecognised_tools(&compaction);
-    drop(compaction);
-    let mut answer = pending.finish(input, false);
-    answer.unrecognised_tools = unrecognised_tools;
-    Ok(answer)
-}
-
-fn unrecognised_tools(compaction: &Compaction) -> Vec<String> {
-    compaction.unrecognised_tools().into_iter().map(str::to_owned).collect()
-}
-
-fn trace(request: &CompactRequest, pending: &PendingAnswer, started: Instant) {
-    // A caller's own reason could quote the conversation, which the log file never holds.
-    let reason = if request.fallback.is_some() { None } else { pending.reason.as_deref() };
-    info!(
-        id = pending.id,
-        outcome = ?pending.outcome(),
-        judge = ?pending.judge,
-        before = pending.stats.chars_before,
-        after = pending.stats.chars_after,
-        millis = started.elapsed().as_millis(),
-        reason,
-        "compaction"
-    );
-}
-
-/// Estimates the session's new size, since the host has no figure until the next reply.
-fn update_session(daemon: &Daemon, request: &CompactRequest, pending: &PendingAnswer) {
-    // A subagent has a context of its own, so its compaction leaves the session's as it was.
-    let (Some(session_id), None) = (&request.session_id, &request.agent_id) else { return };
-    let tokens_left = match pending.outcome() {
-        Outcome::Pruned => pending.stats.tokens_after,
-        Outcome::Fallback if pending.keeps_newest() => pending.stats.tokens_after.saturating_add(SUMMARY_TOKENS),
-        Outcome::Fallback => request.context.map_or(0, |context| context.overhead).saturating_add(SUMMARY_TOKENS),
-    };
-    daemon.sessions.compacted(session_id, tokens_left);
+    Ok(job.mode.without_prune(reason))
 }

@@ -1,90 +1,194 @@
-//! Writes a compaction to the store: its entry in the log, and the text that it cuts.
+//! What the daemon keeps of a compaction: the text that it cuts, its entry in the log, and the session's new state.
 
 use std::io;
-use std::time::Instant;
 
-use fjcd_client::wire::{CompactRequest, Media, Scope};
+use fjcd_client::wire::Scope;
 use fjcd_engine::undo::PruneRecord;
-use fjcd_engine::{Action, Compaction, Row, note};
+use fjcd_engine::{Action, Compaction, Row, Trigger, note, rows_of};
+use tracing::{info, warn};
 
-use super::answer::PendingAnswer;
-use crate::store::records::{CompactionRecord, ReportRecord};
+use super::job::{Caller, Job};
+use super::outcome::{Compacted, Mode, Outcome, Reason};
+use crate::commands::pins;
+use crate::sessions::Sessions;
+use crate::store::records::{CompactionRecord, EffectRecord, OutcomeRecord, ReportRecord};
 use crate::store::{PackContents, Reader, Store};
 use crate::{archive, clock};
 
-pub(super) struct Recorder<'a> {
+/// About what a built-in summary takes. It only stands in until the host counts again.
+const SUMMARY_TOKENS: u64 = 3_000;
+/// The summary itself, and the notice after it.
+const SUMMARY_ROWS: usize = 2;
+
+pub(crate) struct Records<'a> {
     pub store: &'a Store,
-    pub request: &'a CompactRequest<'a>,
-    pub rows: &'a [Row],
-    pub media: &'a [Media],
-    pub started: Instant,
+    pub sessions: &'a Sessions,
 }
 
-impl<'a> Recorder<'a> {
-    /// Archives what a prune cuts, or before a summary the whole conversation. A failure makes it a fallback.
-    pub fn archive_and_log(&self, pending: &mut PendingAnswer, compaction: &'a Compaction<'a>) {
-        self.withhold_dead_references(pending);
-        let (contents, outline) = match pending.history(self.rows) {
-            Some(history) => {
-                let mut contents = archive::of_prune(&history, self.media, compaction, &pending.decisions);
-                // Only the main conversation of a running host can be undone.
-                if self.request.host.is_some() && self.request.agent_id.is_none() {
-                    contents.undo = PruneRecord::new(compaction, &pending.decisions, &history);
-                }
-                (contents, None)
-            }
-            None => {
-                let (contents, outline) = archive::of_everything(self.rows, self.media, compaction);
-                (contents, Some(outline))
-            }
-        };
-        match self.write(pending, &contents) {
-            Ok(id) => {
-                pending.id = Some(id);
-                pending.notice = outline.map(note::searchable);
-            }
-            Err(error) => {
-                pending.fall_back(format!("the archive cannot be written ({error})"));
-                for decision in &mut pending.decisions {
-                    decision.reference = None;
-                }
-                self.log_only(pending);
-            }
+impl Records<'_> {
+    /// Gives a job its conversation's pins, and settles on a summary if the host is thrashing.
+    pub(super) fn add_what_is_known(&self, job: &mut Job) {
+        if let Some(session_id) = job.caller.main_session() {
+            // Pins that cannot be read are no reason for a summary, which would keep even less.
+            let loaded = pins::of(self.store, session_id, job.caller.project.as_deref(), job.rows);
+            job.pins = loaded.inspect_err(|error| warn!("cannot read the pins: {error}")).unwrap_or_default();
+        }
+        let has_hardly_grown = |id: &str| self.sessions.last_prunes.has_hardly_grown(id, job.rows);
+        if matches!(job.mode, Mode::Compact)
+            && job.trigger == Trigger::Auto
+            && job.caller.conversation().is_some_and(has_hardly_grown)
+        {
+            job.mode = Mode::Summarise(Reason::Thrashing);
         }
     }
 
-    /// A call that stays as an earlier prune left it may have lost its original. Nothing is cut, so nothing replaces it.
-    fn withhold_dead_references(&self, pending: &mut PendingAnswer) {
+    /// Nothing is cut before it is on disk, so a failure to archive changes the outcome.
+    pub(super) fn record(&self, job: &Job, compaction: &Compaction, compacted: &mut Compacted) {
+        self.take_back_rejected(&job.caller);
+        if matches!(job.mode, Mode::Preview) || matches!(compacted.outcome, Outcome::Skipped(_)) {
+            return;
+        }
+        if job.options.archive
+            && !job.rows.is_empty()
+            && let Err(error) = self.archive(job, compaction, compacted)
+        {
+            compacted.setbacks.extend(compacted.outcome.reason().cloned());
+            compacted.outcome = job.mode.without_prune(Reason::Archive(error.to_string()));
+            for decision in &mut compacted.decisions {
+                decision.reference = None;
+            }
+        }
+        if matches!(compacted.outcome, Outcome::Skipped(_)) {
+            return;
+        }
+        // A missing entry in the log is no reason to give up a prune.
+        compacted.id = compacted.id.or_else(|| self.write(job, compacted, &PackContents::default()).ok());
+        if let Err(error) = self.carry_pins_over(job, compacted) {
+            warn!("cannot save the pins: {error}");
+        }
+        self.update_session(job, compacted);
+        trace(job, compacted);
+    }
+
+    fn take_back_rejected(&self, caller: &Caller) {
+        let Some(id) = caller.rejected else { return };
+        // The store logs its own faults, and a wrong total is no reason to leave the conversation unarchived.
+        let _ = self.store.retract(id, caller.session_id.as_deref());
+        if let Some(session_id) = caller.main_session() {
+            self.sessions.take_back(session_id, id);
+        }
+        if let Some(conversation) = caller.conversation() {
+            self.sessions.last_prunes.forget(conversation);
+        }
+    }
+
+    /// Archives what a prune cuts, or before a summary the whole conversation.
+    fn archive(&self, job: &Job, compaction: &Compaction, compacted: &mut Compacted) -> io::Result<()> {
+        // A call that stays as an earlier prune left it may have lost its original, and nothing here replaces that.
         let mut reader = Reader::new(self.store);
-        for decision in pending.decisions.iter_mut().filter(|decision| decision.action == Action::Keep) {
+        for decision in compacted.decisions.iter_mut().filter(|decision| decision.action == Action::Keep) {
             decision.reference.take_if(|reference| !matches!(reader.recall(reference), Ok(Some(_))));
         }
+        let (contents, outline) = if let Outcome::Pruned(slots) = &compacted.outcome {
+            let history = rows_of(slots, job.rows);
+            let mut contents = archive::of_prune(&history, &job.media, compaction, &compacted.decisions);
+            // Only the main conversation of a running host can be undone.
+            if job.host.is_some() && job.caller.agent_id.is_none() {
+                contents.undo = PruneRecord::new(compaction, &compacted.decisions, &history);
+            }
+            (contents, None)
+        } else {
+            let (contents, outline) = archive::of_everything(job.rows, &job.media, compaction);
+            (contents, Some(outline))
+        };
+        compacted.id = Some(self.write(job, compacted, &contents)?);
+        compacted.outline = outline;
+        Ok(())
     }
 
-    /// A failure only leaves the answer without an id: a missing log entry is no reason to give up a prune.
-    pub fn log_only(&self, pending: &mut PendingAnswer) {
-        pending.id = self.write(pending, &PackContents::default()).ok();
-    }
-
-    fn write(&self, pending: &PendingAnswer, contents: &PackContents) -> io::Result<u64> {
-        let CompactRequest { session_id, project, agent_id, trigger, .. } = self.request;
+    fn write(&self, job: &Job, compacted: &Compacted, contents: &PackContents) -> io::Result<u64> {
+        let Caller { session_id, project, agent_id, .. } = &job.caller;
+        let (outcome, effect) = logged_as(&compacted.outcome);
         let compaction = CompactionRecord {
             id: 0,
             at: clock::now(),
             session_id: session_id.clone(),
             project: project.clone(),
             agent_id: agent_id.clone(),
-            trigger: trigger.unwrap_or_default(),
-            outcome: pending.outcome().into(),
-            judge: pending.judge,
-            reason: pending.reason_to_log(),
-            millis: self.started.elapsed().as_millis() as u64,
-            stats: pending.stats.clone().into(),
+            trigger: job.trigger.into(),
+            outcome,
+            effect: Some(effect),
+            judge: compacted.judge.into(),
+            reason: compacted.reasons(),
+            millis: job.started.elapsed().as_millis() as u64,
+            stats: compacted.stats.clone().into(),
         };
-        let decisions = pending.decisions.iter().cloned().map(Into::into).collect();
-        let report = ReportRecord { compaction, decisions, map: pending.map.clone() };
-        let marks = archive::scope_marks(self.rows);
-        let scope = Scope { session_id: session_id.clone(), project: project.clone(), marks };
-        self.store.record(report, &scope, contents)
+        let decisions = compacted.decisions.iter().cloned().map(Into::into).collect();
+        let report = ReportRecord { compaction, decisions, map: compacted.map.clone() };
+        let marks = archive::scope_marks(job.rows);
+        self.store.record(report, &Scope { session_id: session_id.clone(), project: project.clone(), marks }, contents)
     }
+
+    /// Ties the pins to the new history, which may have lost all that they were known by.
+    fn carry_pins_over(&self, job: &Job, compacted: &Compacted) -> io::Result<()> {
+        let Some(session_id) = job.caller.main_session().filter(|_| !job.pins.is_empty()) else { return Ok(()) };
+        if !self.store.has_pins(session_id) {
+            self.store.save_pins(session_id, job.caller.project.as_deref(), job.pins.clone())?;
+        }
+        let marks = match &compacted.outcome {
+            Outcome::Pruned(slots) => pins::marks(rows_of(slots, job.rows)),
+            _ => pins::marks(&compacted.outline.map(note::searchable).map(Row::user)),
+        };
+        self.store.mark_pins(session_id, marks)
+    }
+
+    /// Estimates the session's new size, since the host has no figure until the next reply.
+    fn update_session(&self, job: &Job, Compacted { outcome, stats, id, .. }: &Compacted) {
+        let Sessions { balances, last_prunes, .. } = self.sessions;
+        let context = job.context.unwrap_or_default();
+        let (tokens_left, rows_left) = match outcome {
+            Outcome::Pruned(slots) => (stats.tokens_after, Some(slots.len())),
+            Outcome::Partial { slots, .. } => {
+                (stats.tokens_after.saturating_add(SUMMARY_TOKENS), Some(slots.len() + SUMMARY_ROWS))
+            }
+            Outcome::Summary(_) | Outcome::Skipped(_) => (context.overhead.saturating_add(SUMMARY_TOKENS), None),
+        };
+        match (job.caller.conversation(), rows_left.filter(|_| job.profile.gives_up_on_repeats())) {
+            (Some(conversation), Some(rows_left)) => last_prunes.remember(conversation, job.rows, rows_left),
+            (Some(conversation), None) => last_prunes.forget(conversation),
+            (None, _) => {}
+        }
+        if let Some(id) = id {
+            balances.forget(*id);
+        }
+        let Some(session_id) = job.caller.main_session() else { return };
+        balances.count(session_id, &context);
+        self.sessions.compacted(session_id, *id, tokens_left);
+        if let (Outcome::Pruned(_), Some(id)) = (outcome, id) {
+            balances.open(*id, session_id, stats, &context);
+        }
+    }
+}
+
+fn logged_as(outcome: &Outcome) -> (OutcomeRecord, EffectRecord) {
+    match outcome {
+        Outcome::Pruned(_) => (OutcomeRecord::Pruned, EffectRecord::Pruned),
+        Outcome::Partial { .. } => (OutcomeRecord::Fallback, EffectRecord::Partial),
+        Outcome::Summary(_) | Outcome::Skipped(_) => (OutcomeRecord::Fallback, EffectRecord::Summary),
+    }
+}
+
+fn trace(job: &Job, compacted: &Compacted) {
+    // A caller's own reason could quote the conversation, which the log file never holds.
+    let reason = compacted.reasons().filter(|_| !matches!(job.mode, Mode::Summarise(Reason::Caller(_))));
+    info!(
+        id = compacted.id,
+        outcome = ?logged_as(&compacted.outcome).1,
+        judge = ?compacted.judge,
+        before = compacted.stats.chars_before,
+        after = compacted.stats.chars_after,
+        millis = job.started.elapsed().as_millis(),
+        reason,
+        "compaction"
+    );
 }

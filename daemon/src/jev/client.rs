@@ -12,8 +12,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::error::JevError;
 use super::http::{Endpoint, Http};
-use super::round::Round;
-use super::verdict::Verdict;
+use super::round::{Round, Verdict};
 use super::warm::WarmEndpoints;
 use crate::config::Config;
 
@@ -44,13 +43,9 @@ impl Jev {
     }
 
     /// Asks about every cuttable call, and prepares the prune in the meantime.
-    pub fn judge(&self, compaction: &Compaction, options: &Options) -> Result<Verdict, JevError> {
-        let mut verdict = Verdict::default();
-        self.judge_into(&mut verdict, compaction, options, &CancellationToken::new()).map(|()| verdict)
-    }
-
-    /// Like [`Jev::judge`], but a failure leaves in the verdict what was spent up to then.
-    pub(crate) fn judge_into(
+    ///
+    /// A failure leaves in the verdict what was spent up to then.
+    pub(crate) fn judge(
         &self,
         verdict: &mut Verdict,
         compaction: &Compaction,
@@ -102,7 +97,7 @@ impl Jev {
         let http = self.http.clone();
         let parallel = self.parallel;
         runtime.spawn(async move { warm_endpoints.keep(http, endpoint, parallel).await });
-        runtime.spawn_blocking(fjcd_engine::mask::prepare);
+        runtime.spawn_blocking(fjcd_engine::jev::mask::prepare);
     }
 
     fn runtime(&self) -> Result<&Runtime, JevError> {

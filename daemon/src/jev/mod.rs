@@ -4,9 +4,8 @@ mod client;
 mod error;
 mod http;
 mod round;
-mod verdict;
 mod warm;
 
 pub use client::Jev;
 pub use error::JevError;
-pub use verdict::Verdict;
+pub(crate) use round::Verdict;

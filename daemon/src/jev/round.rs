@@ -11,7 +11,6 @@ use tokio_util::sync::CancellationToken;
 
 use super::error::JevError;
 use super::http::{Endpoint, Http};
-use super::verdict::Verdict;
 
 /// As the official SDKs do it.
 const BACKOFF: ExponentialBuilder = ExponentialBuilder::new()
@@ -74,4 +73,14 @@ impl Round {
         let body = attempt.retry(BACKOFF).when(JevError::is_transient).adjust(wait).await?;
         Ok(request.read_answer(&body)?)
     }
+}
+
+/// What Jev said about a conversation, and what that took.
+#[derive(Debug, Default)]
+pub(crate) struct Verdict {
+    /// Calls past the cap on requests have none.
+    pub scores: fjcd_engine::Scores,
+    pub requests: usize,
+    /// As the service reported them.
+    pub input_tokens: u64,
 }

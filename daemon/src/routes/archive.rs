@@ -2,23 +2,20 @@
 
 use axum::http::StatusCode;
 use fjcd_client::wire::{
-    Hint, HintExtras, HintRequest, PurgeRequest, Purged, RecallRequest, Recalled, SearchAnswer, SearchRequest, Text,
-    WithMedia,
+    Hint, HintRequest, PurgeRequest, Purged, RecallRequest, Recalled, SearchAnswer, SearchRequest, Text, ToolRequest,
 };
-use fjcd_engine::formats::json;
-use serde_json::value::RawValue;
 use tokio_util::sync::CancellationToken;
 
-use super::exchange::{Refused, Reply};
+use super::bodies::{Refused, Reply};
 use crate::archive::{self, RecallError, SessionError};
 use crate::daemon::Daemon;
 use crate::store::Archived;
 
 const MAX_HITS: usize = 1_000;
 
-pub(super) fn recall(daemon: &Daemon, request: RecallRequest, _: &CancellationToken) -> Reply<WithMedia<Recalled>> {
+pub(super) fn recall(daemon: &Daemon, request: RecallRequest, _: &CancellationToken) -> Reply<Recalled> {
     let (Archived { entry, origin, input, result }, media) = archive::recall(&daemon.store, &request.reference)?;
-    let recalled = Recalled {
+    Ok(Recalled {
         reference: entry.reference,
         tool: entry.tool,
         input,
@@ -27,8 +24,8 @@ pub(super) fn recall(daemon: &Daemon, request: RecallRequest, _: &CancellationTo
         session_id: origin.session_id,
         project: origin.project,
         at: origin.at,
-    };
-    Ok(WithMedia::new(recalled, media))
+        media,
+    })
 }
 
 pub(super) fn search(daemon: &Daemon, mut request: SearchRequest, cancel: &CancellationToken) -> Reply<SearchAnswer> {
@@ -43,15 +40,12 @@ pub(super) fn search(daemon: &Daemon, mut request: SearchRequest, cancel: &Cance
     Ok(archive::search(&daemon.store, &request.scope, &request.query, (0, limit), cancel)?)
 }
 
-#[expect(clippy::boxed_local, reason = "raw JSON can only be owned in a box")]
-pub(super) fn tool(daemon: &Daemon, body: Box<RawValue>, cancel: &CancellationToken) -> Reply<WithMedia<Text>> {
-    Ok(archive::answer_tool(&daemon.store, &json::parse(body.get())?, &json::parse(body.get())?, cancel)?)
+pub(super) fn tool(daemon: &Daemon, request: ToolRequest, cancel: &CancellationToken) -> Reply<Text> {
+    Ok(archive::answer_tool(&daemon.store, &request, cancel)?)
 }
 
-#[expect(clippy::boxed_local, reason = "raw JSON can only be owned in a box")]
-pub(super) fn hint(daemon: &Daemon, body: Box<RawValue>, _: &CancellationToken) -> Reply<Hint> {
-    let (request, extras): (HintRequest, HintExtras) = (json::parse(body.get())?, json::parse(body.get())?);
-    Ok(archive::hint(&daemon.store, &request, &extras.calls)?)
+pub(super) fn hint(daemon: &Daemon, request: HintRequest, _: &CancellationToken) -> Reply<Hint> {
+    Ok(archive::hint(&daemon.store, &request)?)
 }
 
 pub(super) fn purge(daemon: &Daemon, request: PurgeRequest, _: &CancellationToken) -> Reply<Purged> {

@@ -4,13 +4,13 @@ use fjcd_client::wire::{Text, UndoAnswer};
 use fjcd_engine::formats::json;
 use tokio_util::sync::CancellationToken;
 
-use super::exchange::{Refused, Reply};
+use super::bodies::{Refused, Reply};
 use crate::commands::{self, pins::PinError};
 use crate::daemon::Daemon;
 
 pub(super) fn pins(daemon: &Daemon, text: &str, _: &CancellationToken) -> Reply<Text> {
     match commands::pins::answer(&daemon.store, &json::parse(text)?) {
-        Ok(text) => Ok(Text { text }),
+        Ok(text) => Ok(text.into()),
         Err(PinError::Store(error)) => Err(error.into()),
         Err(error) => Err(Refused::bad(error)),
     }

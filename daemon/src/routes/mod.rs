@@ -1,9 +1,9 @@
 //! The socket's routes, which only parse a request and reply. `fjcd_client::wire` describes their JSON.
 
 mod archive;
+mod bodies;
 mod commands;
 mod compact;
-mod exchange;
 mod status;
 
 use std::sync::Arc;
@@ -13,7 +13,7 @@ use axum::http::StatusCode;
 use axum::routing::{get, post};
 
 use crate::daemon::Daemon;
-use exchange::{Refused, compaction, lookup};
+use bodies::{Refused, compaction, lookup};
 
 pub(crate) fn router(daemon: Arc<Daemon>) -> Router {
     Router::new()
@@ -25,6 +25,7 @@ pub(crate) fn router(daemon: Arc<Daemon>) -> Router {
         .route("/v1/stop", post(status::stop))
         .route("/v1/turn", post(compact::turn))
         .route("/v1/compact", compaction(compact::compact))
+        .route("/v1/forecast", compaction(compact::forecast))
         .route("/v1/pins", compaction(commands::pins))
         .route("/v1/undo", compaction(commands::undo))
         .route("/v1/recall", lookup(archive::recall))

@@ -6,12 +6,12 @@ use axum::Json;
 use axum::extract::{Path, State};
 use axum::http::StatusCode;
 use axum::response::Response;
-use fjcd_client::wire::{FullReport, Health, Heard, Hello, Scope, Text};
+use fjcd_client::wire::{Health, Heard, Hello, Report, Scope, Text};
 use tokio_util::sync::CancellationToken;
 
-use super::exchange::{Refused, Reply, from_store};
+use super::bodies::{Refused, Reply, from_store};
 use crate::daemon::Daemon;
-use crate::{clock, status};
+use crate::{clock, compaction, status};
 
 pub(super) async fn health(State(daemon): State<Arc<Daemon>>) -> Json<Health> {
     Json(daemon.health())
@@ -36,7 +36,7 @@ pub(super) async fn report(State(daemon): State<Arc<Daemon>>, Path(id): Path<Str
     from_store(&daemon, move |daemon| match (daemon.store.report(id)?, id) {
         (Some(report), _) => {
             let balance = daemon.sessions.balances.get(report.compaction.id);
-            Ok(FullReport::new(report.into(), balance))
+            Ok(Report { balance, ..report.into() })
         }
         (None, Some(id)) => Err(Refused::new(StatusCode::NOT_FOUND, format!("there is no compaction {id}"))),
         (None, None) => Err(Refused::new(StatusCode::NOT_FOUND, "there has been no compaction yet")),
@@ -44,11 +44,13 @@ pub(super) async fn report(State(daemon): State<Arc<Daemon>>, Path(id): Path<Str
     .await
 }
 
-pub(super) fn hello(daemon: &Daemon, hello: Hello, _: &CancellationToken) -> Reply<Health> {
+pub(super) fn hello(daemon: &Daemon, mut hello: Hello, _: &CancellationToken) -> Reply<Health> {
+    // A key that may not be used is as good as none.
+    hello.has_key &= !compaction::stays_local(hello.judge, &hello.data_rules);
     daemon.store.save_hello(&Heard { at: clock::now(), hello }.into())?;
     Ok(daemon.health())
 }
 
 pub(super) fn brief(daemon: &Daemon, scope: Scope, _: &CancellationToken) -> Reply<Text> {
-    Ok(Text { text: status::brief(daemon, scope.session_id.as_deref()) })
+    Ok(status::brief(daemon, scope.session_id.as_deref()).into())
 }

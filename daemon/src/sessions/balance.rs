@@ -4,7 +4,8 @@
 
 use std::collections::BTreeMap;
 
-use fjcd_client::wire::{Balance, CacheLifetime, CacheUse, Stats};
+use fjcd_client::wire::{Balance, Stats};
+use fjcd_engine::{CacheLifetime, Context};
 use parking_lot::Mutex;
 
 /// Prices as percentages of that of an input token.
@@ -19,6 +20,8 @@ struct Prune {
     balance: Balance,
     /// The client's count of requests when it last reported one.
     last_count: Option<u64>,
+    /// The compaction that ended its savings.
+    closed_by: Option<u64>,
 }
 
 /// By the id of the compaction.
@@ -26,29 +29,32 @@ struct Prune {
 pub(crate) struct Balances(Mutex<BTreeMap<u64, Prune>>);
 
 impl Balances {
-    /// Starts the balance of a prune. `overhead` is the start of the prompt, which stays cached.
-    pub fn open(&self, id: u64, session_id: String, stats: &Stats, overhead: u64, usage: &CacheUse) {
+    /// Starts the balance of a prune. The overhead is the start of the prompt, so it stays cached.
+    pub fn open(&self, id: u64, session_id: &str, stats: &Stats, context: &Context) {
         let freed = stats.tokens_before.saturating_sub(stats.tokens_after);
-        let mut balance = Balance::new(id, freed);
-        if let Some(cache) = usage.cache {
-            let rewritten = if cache.is_warm { stats.tokens_after.saturating_sub(overhead) } else { 0 };
+        let mut balance = Balance { id, estimated: true, tokens_freed: freed, ..Balance::default() };
+        if let Some(cache) = context.cache {
+            let rewritten = if cache.is_warm { stats.tokens_after.saturating_sub(context.overhead) } else { 0 };
             balance.tokens_rewritten = Some(rewritten);
             balance.breaks_even_after = requests_to_break_even(rewritten, freed, cache.ttl);
         }
-        if usage.requests.is_some() {
+        if context.requests.is_some() {
             balance.requests = Some(0);
             balance.reads_saved = Some(0);
         }
         let mut prunes = self.0.lock();
-        prunes.insert(id, Prune { session_id, balance, last_count: usage.requests });
+        prunes.insert(
+            id,
+            Prune { session_id: session_id.into(), balance, last_count: context.requests, closed_by: None },
+        );
         if prunes.len() > MAX_PRUNES {
             prunes.pop_first();
         }
     }
 
     /// Credits a session's last prune with the requests that were made since the last report.
-    pub fn count(&self, session_id: &str, usage: &CacheUse) {
-        let Some(count) = usage.requests else { return };
+    pub fn count(&self, session_id: &str, context: &Context) {
+        let Some(count) = context.requests else { return };
         self.change_open(session_id, |Prune { balance, last_count, .. }| {
             let (Some(last), Some(so_far)) = (*last_count, balance.requests) else { return };
             // A client that was restarted counts from zero again.
@@ -60,11 +66,23 @@ impl Balances {
     }
 
     /// Ends the savings of a session's last prune.
-    pub fn close(&self, session_id: &str) {
-        self.change_open(session_id, |prune| prune.balance.is_final = true);
+    pub fn close(&self, session_id: &str, by: Option<u64>) {
+        self.change_open(session_id, |prune| {
+            prune.balance.is_final = true;
+            prune.closed_by = by;
+        });
     }
 
-    /// For an id that is given out again after a purge.
+    /// Forgets a compaction that was not applied, so that the prune before it goes on saving.
+    pub fn take_back(&self, session_id: &str, id: u64) {
+        let mut prunes = self.0.lock();
+        prunes.retain(|own, prune| *own != id || prune.session_id != session_id);
+        for prune in prunes.values_mut().filter(|prune| prune.session_id == session_id && prune.closed_by == Some(id)) {
+            prune.balance.is_final = false;
+        }
+    }
+
+    /// An id is given out again after a purge, and must not find the balance of its last owner.
     pub fn forget(&self, id: u64) {
         self.0.lock().remove(&id);
     }
@@ -87,7 +105,7 @@ fn requests_to_break_even(rewritten: u64, freed: u64, lifetime: CacheLifetime) -
     let write_price = match lifetime {
         CacheLifetime::FiveMinutes => FIVE_MINUTE_WRITE_PRICE,
         CacheLifetime::OneHour => ONE_HOUR_WRITE_PRICE,
-        _ => return None,
+        CacheLifetime::Other => return None,
     };
     let cost = rewritten.saturating_mul(write_price - READ_PRICE);
     match freed {

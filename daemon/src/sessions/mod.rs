@@ -1,15 +1,19 @@
 //! How full each live session is, and whether it is time to compact it.
 
 mod balance;
+mod thrashing;
 
 use std::time::{Duration, Instant};
 
 use dashmap::DashMap;
 use dashmap::mapref::one::RefMut;
-use fjcd_client::wire::{FullTurnAnswer, Session, TurnAnswer, TurnRequest};
+use fjcd_client::wire::{Session, TurnAnswer, TurnRequest};
+use fjcd_engine::Options;
+use fjcd_engine::hosts::Profile;
 
 use crate::trigger::SessionTrigger;
 use balance::Balances;
+use thrashing::LastPrunes;
 
 const FORGOTTEN_AFTER: Duration = Duration::from_secs(6 * 60 * 60);
 /// The weight of the newest turn in the average growth.
@@ -19,6 +23,7 @@ const MAX_TURNS_LEFT: u64 = 100;
 /// From this share of its trigger on, a session may well compact after its next turn.
 const NEAR: f64 = 0.8;
 
+#[derive(Clone)]
 struct Fill {
     project: Option<String>,
     tokens: u64,
@@ -29,34 +34,38 @@ struct Fill {
     estimated: bool,
     due: SessionTrigger,
     seen: Instant,
+    /// How it stood before the last compaction, in case the client rejects that one.
+    before: Option<(u64, Box<Fill>)>,
 }
 
 #[derive(Default)]
 pub(crate) struct Sessions {
     fills: DashMap<String, Fill>,
     pub balances: Balances,
+    pub last_prunes: LastPrunes,
 }
 
 impl Sessions {
-    pub fn turn(&self, turn: &TurnRequest, compact_at_percent: f64) -> TurnAnswer {
-        let mut fill = self.fill_of(turn, compact_at_percent);
-        fill.seen = Instant::now();
-        if let Some(tokens) = turn.context.tokens {
+    /// Notes a session's size, and says whether to compact it.
+    pub fn turn(&self, turn: &TurnRequest, options: &Options) -> TurnAnswer {
+        let TurnRequest { session_id, context, .. } = turn;
+        self.balances.count(session_id, context);
+        let mut fill = self.fill_of(turn, options.compact_at_percent);
+        // An expired cache is no turn, so the growth stays as it is.
+        if let Some(tokens) = context.tokens.filter(|_| fill.estimated || !turn.cache_expired) {
             fill.count(tokens);
         }
-
-        let compact = !turn.passive && fill.due.after_turn(&turn.context, compact_at_percent);
-        TurnAnswer { compact, session: fill.describe(&turn.session_id) }
-    }
-
-    /// Says whether to prune a session whose cache has expired. That is no turn, so its growth stays as it is.
-    pub fn idle(&self, turn: &TurnRequest, compact_at_percent: f64, may_prune: bool) -> FullTurnAnswer {
-        let mut fill = self.fill_of(turn, compact_at_percent);
-        if let Some(tokens) = turn.context.tokens.filter(|_| fill.estimated) {
-            fill.count(tokens);
+        let (mut compact, mut prune) = (false, false);
+        if turn.cache_expired {
+            prune = options.prune_when_idle && fill.due.when_idle(context, options.compact_at_percent);
+        } else {
+            fill.seen = Instant::now();
+            let profile = turn.host_version.as_deref().map(Profile::of_version).unwrap_or_default();
+            let is_last_chance = profile.summarises_at_threshold()
+                && context.tokens.zip(context.threshold).is_some_and(|(tokens, limit)| tokens > limit);
+            compact = !turn.passive && (fill.due.after_turn(context, options.compact_at_percent) || is_last_chance);
         }
-        let prune = may_prune && fill.due.when_idle(&turn.context, compact_at_percent);
-        FullTurnAnswer::new(TurnAnswer { compact: false, session: fill.describe(&turn.session_id) }, prune)
+        TurnAnswer { compact, prune, session: fill.describe(session_id) }
     }
 
     fn fill_of(&self, turn: &TurnRequest, compact_at_percent: f64) -> RefMut<'_, String, Fill> {
@@ -69,6 +78,7 @@ impl Sessions {
             estimated: true,
             due: SessionTrigger::default(),
             seen: Instant::now(),
+            before: None,
         });
         fill.project = turn.project.clone().or(fill.project.take());
         fill.window = turn.context.window;
@@ -76,13 +86,25 @@ impl Sessions {
         fill
     }
 
-    pub fn compacted(&self, session_id: &str, tokens_left: u64) {
-        self.balances.close(session_id);
+    /// Notes a compaction or an undo of the main conversation. `id` is that of a compaction in the log.
+    pub fn compacted(&self, session_id: &str, id: Option<u64>, tokens_left: u64) {
+        self.balances.close(session_id, id);
         if let Some(mut fill) = self.fills.get_mut(session_id) {
+            fill.before = id.map(|id| (id, Box::new(Fill { before: None, ..fill.clone() })));
             fill.tokens = tokens_left;
             fill.estimated = true;
             fill.seen = Instant::now();
             fill.due.compacted(tokens_left);
+        }
+    }
+
+    /// Forgets a compaction that the client did not apply.
+    pub fn take_back(&self, session_id: &str, id: u64) {
+        self.balances.take_back(session_id, id);
+        if let Some(mut fill) = self.fills.get_mut(session_id)
+            && let Some((_, before)) = fill.before.take_if(|(last, _)| *last == id)
+        {
+            *fill = *before;
         }
     }
 
@@ -98,6 +120,7 @@ impl Sessions {
     }
 
     pub fn forget_idle(&self, now: Instant) {
+        self.last_prunes.forget_idle(now);
         self.fills.retain(|_, fill| now.duration_since(fill.seen) < FORGOTTEN_AFTER);
     }
 }
@@ -143,7 +166,7 @@ mod tests {
     fn an_idle_session_is_forgotten() {
         let sessions = Sessions::default();
         let turn = serde_json::from_str(r#"{"sessionId": "s", "context": {"tokens": 10, "window": 100}}"#).unwrap();
-        sessions.turn(&turn, 60.0);
+        sessions.turn(&turn, &Options::default());
         sessions.forget_idle(Instant::now() + FORGOTTEN_AFTER / 2);
         assert_eq!(sessions.all().len(), 1);
         sessions.forget_idle(Instant::now() + FORGOTTEN_AFTER);

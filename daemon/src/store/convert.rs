@@ -1,10 +1,10 @@
 //! Converts between the records on disk and the types of the socket API.
 
-use fjcd_client::wire::{Heard, Hello, Outcome, Report, Stats, Summary, Totals};
-use fjcd_engine::Decision;
+use fjcd_client::wire::{Heard, Hello, LogEntry, Report, Stats, Totals};
+use fjcd_engine::{Decision, Pin};
 
 use super::records::{
-    CompactionRecord, DecisionRecord, HelloRecord, OutcomeRecord, ReportRecord, StatsRecord, TotalsRecord,
+    CompactionRecord, DecisionRecord, HelloRecord, PinRecord, ReportRecord, StatsRecord, TotalsRecord,
 };
 
 /// Implements `From` in both directions for two structs with the same field names.
@@ -24,8 +24,7 @@ macro_rules! convert_by_field {
     };
 }
 
-convert_by_field!(Summary, CompactionRecord:
-    id, at, session_id, project, agent_id, trigger, outcome, judge, reason, millis, stats);
+convert_by_field!(Pin, PinRecord: kind, text);
 convert_by_field!(Stats, StatsRecord:
     chars_before, chars_after, messages_before, messages_after, tokens_before, tokens_after,
     jev_requests, jev_tokens, judged_locally);
@@ -33,45 +32,46 @@ convert_by_field!(Decision, DecisionRecord:
     tool_use_id, tool, action, keep_call, keep_result, reference, why, target, chars_before, chars_after);
 convert_by_field!(Totals, TotalsRecord: compactions, summaries_avoided, tokens_freed, jev_tokens, jev_dollars);
 
-impl From<Outcome> for OutcomeRecord {
-    fn from(outcome: Outcome) -> Self {
-        match outcome {
-            Outcome::Pruned => Self::Pruned,
-            Outcome::Fallback => Self::Fallback,
+impl From<CompactionRecord> for LogEntry {
+    fn from(record: CompactionRecord) -> Self {
+        Self {
+            id: record.id,
+            at: record.at,
+            trigger: record.trigger.into(),
+            outcome: record.outcome.into(),
+            effect: record.effect().into(),
+            judge: record.judge.into(),
+            millis: record.millis,
+            session_id: record.session_id,
+            project: record.project,
+            agent_id: record.agent_id,
+            reason: record.reason,
+            stats: record.stats.into(),
         }
-    }
-}
-
-impl From<OutcomeRecord> for Outcome {
-    fn from(outcome: OutcomeRecord) -> Self {
-        match outcome {
-            OutcomeRecord::Pruned => Self::Pruned,
-            OutcomeRecord::Fallback => Self::Fallback,
-        }
-    }
-}
-
-impl From<Report> for ReportRecord {
-    fn from(Report { summary, decisions, map }: Report) -> Self {
-        Self { compaction: summary.into(), decisions: decisions.into_iter().map(Into::into).collect(), map }
     }
 }
 
 impl From<ReportRecord> for Report {
     fn from(ReportRecord { compaction, decisions, map }: ReportRecord) -> Self {
-        Self { summary: compaction.into(), decisions: decisions.into_iter().map(Into::into).collect(), map }
+        Self {
+            entry: compaction.into(),
+            decisions: decisions.into_iter().map(Into::into).collect(),
+            map,
+            balance: None,
+        }
     }
 }
 
 impl From<Heard> for HelloRecord {
     fn from(Heard { at, hello }: Heard) -> Self {
-        let Hello { plugin_version, host_version, has_key, judge } = hello;
-        Self { at, plugin_version, host_version, has_key, judge }
+        let Hello { plugin_version, host_version, has_key, judge, .. } = hello;
+        Self { at, plugin_version, host_version, has_key, judge: judge.into() }
     }
 }
 
 impl From<HelloRecord> for Heard {
     fn from(HelloRecord { at, plugin_version, host_version, has_key, judge }: HelloRecord) -> Self {
-        Self { at, hello: Hello { plugin_version, host_version, has_key, judge } }
+        let hello = Hello { plugin_version, host_version, has_key, judge: judge.into(), data_rules: Vec::new() };
+        Self { at, hello }
     }
 }

@@ -2,17 +2,26 @@
 
 use fjcd_client::Paths;
 use fjcd_client::wire::Scope;
-use fjcd_engine::{Compaction, Extras, Options, Row, Scores, Setting};
+use fjcd_engine::{Compaction, Options, Row, Scores, Setting};
 use serde_json::json;
 use tempfile::TempDir;
 
-use super::pack::{self, Entry, Header, Origin, digest};
+use super::pack::{self, Entry, Header, Origin, Pack, digest};
 use super::{Reader, Store};
 use crate::config::Config;
 
 fn with_store(work: impl FnOnce(&Store)) {
     let folder = TempDir::new().expect("a temporary folder");
     work(&Store::new(&Paths { home: None, state: folder.path().into() }, &Config::default()));
+}
+
+/// Reads all that these bytes hold, if they are a pack.
+pub fn pack(bytes: &[u8]) {
+    let Ok(mut pack) = Pack::read(std::io::Cursor::new(bytes)) else { return };
+    drop(pack.report_record());
+    for (digest, _) in pack.header.clone().held() {
+        drop(pack.text(digest));
+    }
 }
 
 /// Reads, expires and purges a pack whose entries are the lines of `text`: a name, a tool, an input and a result,
@@ -62,12 +71,11 @@ pub fn pins(bytes: &[u8]) {
         store.save_pins("s", None, Vec::new()).expect("a file");
         std::fs::write(store.pins_path("s"), bytes).expect("a file");
         store.pins("fork", None, &["t1"].into()).expect("another session's file is no concern of a fork");
-        let mut extras = Extras::default();
-        extras.pins = store.pins("s", None, &["t1"].into()).unwrap_or_default();
+        let pins = store.pins("s", None, &["t1"].into()).unwrap_or_default();
         let call = Row::call("t1", "show", json!({"path": "/src/a.rs"}));
         let rows = [Row::user("Read it."), call, Row::result("t1", "a line\n".repeat(50)), Row::assistant("Done.")];
         let options = Options { preserve_recent_messages: 1, ..Options::default() };
-        let compaction = Compaction::with_extras(&rows, &options, Setting::default(), &extras);
+        let compaction = Compaction::new(&rows, &options, Setting { pins: &pins, ..Setting::default() });
         drop(compaction.map(|compaction| compaction.prune(&Scores::new())));
     });
 }

@@ -6,7 +6,7 @@ use std::io::{self, ErrorKind};
 use std::path::Path;
 
 use fjcd_client::wire::DOLLARS_PER_JEV_TOKEN;
-use fjcd_client::wire::PI_VERSION_PREFIX;
+use fjcd_engine::hosts::Profile;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use sled::Batch;
@@ -132,7 +132,7 @@ impl Index {
     }
 
     pub fn save_hello(&self, hello: &HelloRecord) -> io::Result<()> {
-        let key = if hello.host_version.starts_with(PI_VERSION_PREFIX) { PI_HELLO } else { HELLO };
+        let key = if Profile::of_version(&hello.host_version) == Profile::Pi { PI_HELLO } else { HELLO };
         self.put(key, hello)?;
         self.flush()
     }

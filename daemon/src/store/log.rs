@@ -2,10 +2,12 @@
 
 use std::io;
 
-use fjcd_client::wire::{ONLY_OLDEST, REJECTED, StoreStatus, UNDONE};
+use fjcd_client::wire::StoreStatus;
 
 use super::handle::Store;
-use super::records::{CompactionRecord, HelloRecord, OutcomeRecord, ReportRecord, TotalsRecord};
+use super::records::{
+    CompactionRecord, EffectRecord, HelloRecord, OutcomeRecord, REJECTED, ReportRecord, TotalsRecord, UNDONE,
+};
 
 /// The store's part of `fjcd status`.
 #[derive(Default)]
@@ -20,25 +22,27 @@ pub(crate) struct Overview {
 impl Store {
     /// Marks a session's prune as rejected by the client. Its texts stay, as later packs may rely on them.
     pub fn retract(&self, id: u64, session_id: Option<&str>) -> io::Result<()> {
-        self.take_back(id, session_id, OutcomeRecord::Fallback, REJECTED)
+        self.take_back(id, session_id, EffectRecord::Rejected)
     }
 
     pub fn mark_undone(&self, id: u64, session_id: &str) -> io::Result<()> {
-        self.take_back(id, Some(session_id), OutcomeRecord::Pruned, UNDONE)
+        self.take_back(id, Some(session_id), EffectRecord::Undone)
     }
 
     /// The mark goes into the pack, so that a rebuilt index has it too.
-    fn take_back(&self, id: u64, session_id: Option<&str>, outcome: OutcomeRecord, reason: &str) -> io::Result<()> {
+    fn take_back(&self, id: u64, session_id: Option<&str>, effect: EffectRecord) -> io::Result<()> {
         let _alone = self.rewrite_lock.lock();
         let Some(mut report) = self.report(Some(id))? else { return Ok(()) };
         let logged = &mut report.compaction;
-        let kept_newest = logged.reason.as_ref().is_some_and(|reason| reason.ends_with(ONLY_OLDEST));
-        let made_cuts = logged.outcome == OutcomeRecord::Pruned || kept_newest;
-        if logged.session_id.as_deref() != session_id || logged.is_taken_back() || !made_cuts {
+        let made_cuts = matches!(logged.effect(), EffectRecord::Pruned | EffectRecord::Partial);
+        if logged.session_id.as_deref() != session_id || !made_cuts {
             return Ok(());
         }
-        logged.outcome = outcome;
-        logged.reason = Some(reason.into());
+        logged.effect = Some(effect);
+        (logged.outcome, logged.reason) = match effect {
+            EffectRecord::Undone => (OutcomeRecord::Pruned, Some(UNDONE.into())),
+            _ => (OutcomeRecord::Fallback, Some(REJECTED.into())),
+        };
         self.with_index(|index| index.change(|change| change.take_back(&report)))?;
         let Ok(mut pack) = self.files.open(id) else { return Ok(()) };
         let bytes = pack.rewritten(Some(&report), &[])?;

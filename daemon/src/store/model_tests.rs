@@ -183,11 +183,9 @@ impl World {
     fn compact(&mut self, session: usize, summarise: bool) {
         self.work(session);
         let text = self.request(session, summarise).to_string();
-        let request: fjcd_client::wire::CompactRequest = serde_json::from_str(&text).unwrap();
-        let input = formats::messages(request.messages.get()).unwrap();
-        let extras = serde_json::from_str(&text).unwrap();
-        let full = compaction::run(&self.daemon, request, extras, input, Instant::now(), &CancellationToken::new());
-        let CompactAnswer { id, messages, notice, decisions, .. } = full.unwrap().answer;
+        let (request, input) = fjcd_client::wire::CompactRequest::read(&text).unwrap();
+        let answer = self.daemon.compactor().answer(request, input, &CancellationToken::new());
+        let CompactAnswer { id, messages, notice, decisions, .. } = answer.unwrap();
         let id = id.unwrap();
         self.history.push(format!(
             "{} {id} of {}",

@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 use super::files::{ignore_not_found, modified, write_durably};
 use super::handle::Store;
 use super::pack::digest;
+use super::records::PinRecord;
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -19,14 +20,14 @@ struct PinsRecord {
     project: Option<String>,
     /// Ids of calls, and references of outlines, by which a fork of the conversation is recognised.
     marks: BTreeSet<String>,
-    pins: Vec<Pin>,
+    pins: Vec<PinRecord>,
 }
 
 impl Store {
     /// A session's pins. One that has never had any takes over those of the sessions that share most of its `marks`.
     pub fn pins(&self, session_id: &str, project: Option<&str>, marks: &HashSet<&str>) -> io::Result<Vec<Pin>> {
         if let Some(own) = read(&self.pins_path(session_id))? {
-            return Ok(own.pins);
+            return Ok(own.pins.into_iter().map(Pin::from).collect());
         }
         let shared = |record: &PinsRecord| record.marks.iter().filter(|mark| marks.contains(mark.as_str())).count();
         let mut relatives = self.all_pins()?;
@@ -34,7 +35,12 @@ impl Store {
         let most = relatives.iter().map(shared).max();
         // A parent cannot be told from a sibling that shares as much, and keeping too much is the lesser harm.
         let mut pins = Vec::new();
-        for pin in relatives.into_iter().filter(|record| Some(shared(record)) == most).flat_map(|record| record.pins) {
+        for pin in relatives
+            .into_iter()
+            .filter(|record| Some(shared(record)) == most)
+            .flat_map(|record| record.pins)
+            .map(Pin::from)
+        {
             if !pins.contains(&pin) {
                 pins.push(pin);
             }
@@ -46,6 +52,7 @@ impl Store {
     pub fn save_pins(&self, session_id: &str, project: Option<&str>, pins: Vec<Pin>) -> io::Result<()> {
         let _alone = self.pins_lock.lock();
         let marks = read(&self.pins_path(session_id))?.map(|record| record.marks).unwrap_or_default();
+        let pins = pins.into_iter().map(PinRecord::from).collect();
         self.write_pins(&PinsRecord { session_id: session_id.into(), project: project.map(str::to_owned), marks, pins })
     }
 

@@ -1,11 +1,8 @@
 //! The JSON that the index and the packs hold about compactions.
 //!
-//! These types are the disk format, so they are apart from those of the socket API, which can grow without touching
-//! it. What any release has stored must still be read: a new field needs a default, and none may be renamed. The
-//! engine's enums are safe to use here, because a released enum never changes.
+//! These types are the disk format, so they are apart from those of the socket and the engine, which can change without
+//! touching it. What any release has stored must still be read: a new field needs a default, and none may be renamed.
 
-use fjcd_client::wire::{REJECTED, UNDONE};
-use fjcd_engine::{Action, Judge, Trigger};
 use serde::{Deserialize, Serialize};
 
 /// One compaction with its decisions.
@@ -29,26 +26,73 @@ pub(crate) struct CompactionRecord {
     pub session_id: Option<String>,
     pub project: Option<String>,
     pub agent_id: Option<String>,
-    pub trigger: Trigger,
+    pub trigger: TriggerRecord,
     pub outcome: OutcomeRecord,
-    pub judge: Judge,
+    /// Read it through [`CompactionRecord::effect`]: releases up to 0.2.0 did not store it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub effect: Option<EffectRecord>,
+    pub judge: JudgeRecord,
     pub reason: Option<String>,
     pub millis: u64,
     pub stats: StatsRecord,
 }
 
+/// The reasons that are logged when a compaction's cuts are taken back.
+pub(super) const REJECTED: &str = "the client rejected these cuts";
+pub(super) const UNDONE: &str = "the prune was undone";
+
 impl CompactionRecord {
+    /// In a record that has no `effect`, only the wording of the reason tells.
+    pub fn effect(&self) -> EffectRecord {
+        self.effect.unwrap_or(match (self.outcome, self.reason.as_deref().unwrap_or_default()) {
+            (OutcomeRecord::Pruned, UNDONE) => EffectRecord::Undone,
+            (OutcomeRecord::Pruned, _) => EffectRecord::Pruned,
+            (OutcomeRecord::Fallback, REJECTED) => EffectRecord::Rejected,
+            (OutcomeRecord::Fallback, reason) if reason.ends_with("only the oldest part was summarised") => {
+                EffectRecord::Partial
+            }
+            (OutcomeRecord::Fallback, _) => EffectRecord::Summary,
+        })
+    }
+
     /// Whether its cuts were rejected or undone. It then counts in no total but Jev's.
     pub fn is_taken_back(&self) -> bool {
-        matches!(self.reason.as_deref(), Some(REJECTED | UNDONE))
+        matches!(self.effect(), EffectRecord::Rejected | EffectRecord::Undone)
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub(crate) enum OutcomeRecord {
-    Pruned,
-    Fallback,
+/// Declares an enum that is stored by the names of its variants, and converts it to and from its twin in memory.
+macro_rules! stored_enum {
+    ($record:ident for $twin:ty: $($variant:ident),+) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+        #[serde(rename_all = "lowercase")]
+        pub(crate) enum $record { $($variant),+ }
+
+        impl From<$twin> for $record {
+            fn from(twin: $twin) -> Self {
+                match twin { $(<$twin>::$variant => Self::$variant),+ }
+            }
+        }
+
+        impl From<$record> for $twin {
+            fn from(record: $record) -> Self {
+                match record { $($record::$variant => Self::$variant),+ }
+            }
+        }
+    };
+}
+
+stored_enum!(OutcomeRecord for fjcd_client::wire::Advice: Pruned, Fallback);
+stored_enum!(EffectRecord for fjcd_client::wire::Effect: Pruned, Partial, Summary, Rejected, Undone);
+stored_enum!(TriggerRecord for fjcd_engine::Trigger: Manual, Auto, Plugin, Precompute);
+stored_enum!(JudgeRecord for fjcd_engine::Judge: Auto, Jev, Local);
+stored_enum!(ActionRecord for fjcd_engine::Action: Keep, Shorten, Drop);
+stored_enum!(PinKindRecord for fjcd_engine::PinKind: Tool, Path, Words);
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct PinRecord {
+    pub kind: PinKindRecord,
+    pub text: String,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -78,7 +122,7 @@ pub(crate) struct DecisionRecord {
     #[serde(rename = "tool_use_id")]
     pub tool_use_id: String,
     pub tool: String,
-    pub action: Action,
+    pub action: ActionRecord,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub keep_call: Option<f64>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -105,13 +149,13 @@ pub(crate) struct TotalsRecord {
 }
 
 /// What the plugin said when it last loaded.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase", default)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub(crate) struct HelloRecord {
     /// Seconds since 1970.
     pub at: u64,
     pub plugin_version: String,
     pub host_version: String,
     pub has_key: bool,
-    pub judge: Judge,
+    pub judge: JudgeRecord,
 }

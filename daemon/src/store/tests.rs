@@ -4,7 +4,7 @@ use std::fs;
 use std::os::unix::fs::MetadataExt;
 
 use fjcd_client::Paths;
-use fjcd_client::wire::{Heard, Report, Scope, Summary, Totals};
+use fjcd_client::wire::{Effect, Heard, LogEntry, Scope, Totals};
 use fjcd_engine::Reference;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -313,7 +313,7 @@ fn a_prune_is_marked_as_rejected_once_for_good_and_only_by_its_session() {
 
     let check = || {
         let logged = fixture.store.overview(usize::MAX, |_| true).compactions;
-        let fates: Vec<_> = logged.into_iter().map(|logged| Summary::from(logged).taken_back()).collect();
+        let fates: Vec<_> = logged.into_iter().map(|logged| LogEntry::from(logged).taken_back()).collect();
         assert_eq!(fates, [Some("undone"), Some("rejected"), None]);
         let totals = fixture.totals();
         assert_eq!((totals.compactions, totals.summaries_avoided, totals.tokens_freed), (1, 1, 1200));
@@ -418,12 +418,27 @@ where
 
 #[test]
 fn records_read_and_write_format_1() {
-    assert_round_trip::<ReportRecord, Report>(REPORT);
-    assert_round_trip::<ReportRecord, Report>(&REPORT.replace("pruned", "fallback"));
+    assert_round_trip::<ReportRecord, ReportRecord>(REPORT);
+    assert_round_trip::<ReportRecord, ReportRecord>(&REPORT.replace("pruned", "fallback"));
     assert_round_trip::<TotalsRecord, Totals>(
         r#"{"compactions":4,"summariesAvoided":3,"tokensFreed":3667,"jevTokens":9,"jevDollars":0.5}"#,
     );
     assert_round_trip::<HelloRecord, Heard>(
         r#"{"at":1797657198,"pluginVersion":"0.1.0","hostVersion":"2.1.347","hasKey":true,"judge":"auto"}"#,
     );
+}
+
+#[test]
+fn the_effect_of_a_record_without_one_is_read_from_its_wording() {
+    for (outcome, reason, effect) in [
+        ("pruned", "Jev is busy", Effect::Pruned),
+        ("pruned", "the prune was undone", Effect::Undone),
+        ("fallback", "the prune was undone", Effect::Summary),
+        ("fallback", "the client rejected these cuts", Effect::Rejected),
+        ("fallback", "no room; only the oldest part was summarised", Effect::Partial),
+    ] {
+        let json = REPORT.replace("pruned", outcome).replace(r#""reason":null"#, &format!(r#""reason":"{reason}""#));
+        let record: ReportRecord = serde_json::from_str(&json).unwrap();
+        assert_eq!(LogEntry::from(record.compaction).effect, effect, "{reason}");
+    }
 }

@@ -1,4 +1,4 @@
-//! A prune's record in its pack. It is an ordinary entry, which release 0.1.0 moves and erases like any other.
+//! A prune's record in its pack. It is an ordinary entry, so it is moved and erased like any other.
 
 use std::io;
 

@@ -3,7 +3,7 @@
 use foldhash::{HashMap, HashMapExt};
 use typed_index_collections::TiVec;
 
-use crate::hosts::claude_code::results;
+use crate::hosts::results;
 use crate::hosts::{CallInfo, CallKind, Gutter, TextKind, Tools};
 use crate::ids::define_id;
 use crate::machine_output::MachineOutput;

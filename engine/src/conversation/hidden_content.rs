@@ -2,13 +2,13 @@
 
 use foldhash::{HashMap, HashSet};
 
-use super::context_size::MEDIA_CHARS;
-use super::exchanges::{self, Exchange};
 use super::repeats::{self, Removal};
-use super::view::Seen;
-use crate::hosts::claude_code::reminders;
+use super::user_turns::{self, UserTurn};
+use crate::hosts::reminders;
 use crate::note::RESTORED;
 use crate::row::Row;
+use crate::setting::Seen;
+use crate::setting::context_size::MEDIA_CHARS;
 use crate::text::chars;
 
 /// What the host's view of a conversation adds to its rows.
@@ -51,27 +51,27 @@ impl<'a> HiddenContent<'a> {
             }
         }
 
-        let mut exchanges = exchanges::read(rows, view);
+        let mut turns = user_turns::read(rows, view);
         if drop_repeats {
-            hidden.removal = repeats::remove(rows, &mut exchanges, rebuild_every_row);
+            hidden.removal = repeats::remove(rows, &mut turns, rebuild_every_row);
             hidden.removal.chars_removed = hidden.removal.dropped_rows.iter().map(|row| rows[*row].chars()).sum();
         }
-        for mut exchange in exchanges {
+        for mut turn in turns {
             let was_restored = |text: &str| {
                 let mut restored = rows.iter().enumerate().filter(|(_, row)| row.text.starts_with(RESTORED));
                 restored.any(|(at, row)| row.text.contains(text) && !hidden.removal.dropped_rows.contains(&at))
             };
-            exchange.texts.retain(|text| !(reminders::lists_skills(text) && was_restored(text)));
-            if let (Some(first), Some(last)) = (exchange.user_rows.first(), exchange.user_rows.last()) {
-                hidden.view_index_of_row.extend([(*first, exchange.view.start), (last + 1, exchange.view.end)]);
+            turn.texts.retain(|text| !(reminders::lists_skills(text) && was_restored(text)));
+            if let (Some(first), Some(last)) = (turn.user_rows.first(), turn.user_rows.last()) {
+                hidden.view_index_of_row.extend([(*first, turn.view.start), (last + 1, turn.view.end)]);
             }
-            hidden.add(exchange, rebuild_every_row);
+            hidden.add(turn, rebuild_every_row);
         }
         hidden
     }
 
-    fn add(&mut self, exchange: Exchange, rebuild_every_row: bool) {
-        let Exchange { carrier, user_rows, mut texts, hidden_chars, pasted_media, has_repeats, .. } = exchange;
+    fn add(&mut self, turn: UserTurn, rebuild_every_row: bool) {
+        let UserTurn { carrier, user_rows, mut texts, hidden_chars, pasted_media, has_repeats, .. } = turn;
         *self.chars_by_row.entry(carrier).or_default() += hidden_chars + pasted_media * MEDIA_CHARS;
         if pasted_media > 0 {
             self.pasted_media_rows.push(carrier);
@@ -85,7 +85,7 @@ impl<'a> HiddenContent<'a> {
         if has_repeats || rebuild_every_row {
             let removed = hidden_chars.saturating_sub(texts.iter().map(|text| chars(text)).sum());
             self.removal.chars_removed += removed;
-            self.removal.chars_resent = self.removal.chars_resent.max(exchange.resent_chars.min(removed));
+            self.removal.chars_resent = self.removal.chars_resent.max(turn.resent_chars.min(removed));
         }
         if has_repeats && !rebuild_every_row {
             self.removal.put_back.entry(user_rows[user_rows.len() - 1]).or_default().append(&mut texts);

@@ -1,8 +1,6 @@
 //! A conversation as a prune needs to know it: its calls and replies, and what may be touched.
 
 mod calls;
-pub(crate) mod context_size;
-mod exchanges;
 mod hidden_content;
 pub(crate) mod instructions;
 mod pins;
@@ -11,27 +9,24 @@ mod replies;
 mod running;
 pub(crate) mod shell;
 pub(crate) mod unrecognised;
-mod view;
+mod user_turns;
 
 use std::ops::Range;
 
 pub use calls::Call;
 pub(crate) use calls::{AnyCall, CallId, CuttableId, ReplyId};
-use context_size::{CHARS_PER_TOKEN, MEDIA_CHARS};
-pub use context_size::{Context, Trigger};
 use hidden_content::HiddenContent;
 pub use pins::PinCost;
 use pins::Pins;
 pub(crate) use replies::Reply;
 use typed_index_collections::TiVec;
-pub use view::{Host, Seen};
 
-use crate::extras::Extras;
-use crate::hosts::CallKind;
-use crate::hosts::claude_code::{results, versions};
+use crate::hosts::{CallKind, Tools, results};
 use crate::note::Earlier;
 use crate::options::{NeverCut, OptionError, Options};
-use crate::row::{KEEP_WHOLE, Row, ToolResult};
+use crate::row::{Needed, Row, ToolResult};
+use crate::setting::Setting;
+use crate::setting::context_size::{CHARS_PER_TOKEN, MEDIA_CHARS};
 use crate::text::{chars, json_chars};
 
 /// Rows with hidden content are left alone unless they hold more than one part in this many of the tool text.
@@ -39,7 +34,8 @@ const HIDDEN_CARRIERS_TOLERATED: usize = 3;
 
 pub(crate) struct Conversation<'a> {
     pub rows: &'a [Row],
-    pub extras: &'a Extras,
+    pub options: &'a Options,
+    pub setting: Setting<'a>,
     /// What each row weighs as the model is sent it, with its images and hidden content.
     pub row_chars: Vec<usize>,
     pub replies: TiVec<ReplyId, Reply>,
@@ -55,23 +51,19 @@ pub(crate) struct Conversation<'a> {
 }
 
 impl<'a> Conversation<'a> {
-    pub fn new(
-        rows: &'a [Row],
-        options: &Options,
-        host: Option<&'a Host>,
-        instructions: Option<&str>,
-        extras: &'a Extras,
-    ) -> Result<Self, OptionError> {
+    pub fn new(rows: &'a [Row], options: &'a Options, setting: Setting<'a>) -> Result<Self, OptionError> {
+        let host = setting.host;
         let never_cut = NeverCut::new(&options.never_cut)?;
-        let rebuild_every_row = host.is_some_and(|host| versions::needs_every_row_rebuilt(&host.version));
+        let rebuild_every_row = host.is_some_and(|host| host.profile().needs_every_row_rebuilt());
         let hidden =
-            host.map(|host| HiddenContent::new(rows, &host.view, rebuild_every_row, extras.drop_repeated_hidden));
+            host.map(|host| HiddenContent::new(rows, &host.view, rebuild_every_row, setting.drop_repeated_hidden));
         let mut conversation = Self {
             rows,
-            extras,
+            options,
+            setting,
             row_chars: Vec::new(),
             replies: TiVec::new(),
-            all_calls: calls::pair(rows, &extras.machine_output, &extras.tools),
+            all_calls: calls::pair(rows, setting.machine_output, setting.tools.unwrap_or(&Tools::default())),
             cuttable: TiVec::new(),
             hidden: hidden.unwrap_or_default(),
             has_host: host.is_some(),
@@ -79,7 +71,7 @@ impl<'a> Conversation<'a> {
             old_loader_chars: 0,
         };
         conversation.row_chars = (0..rows.len()).map(|row| conversation.weigh(row)).collect();
-        let first_unprotected = usize::from(!extras.follows_summary);
+        let first_unprotected = usize::from(!setting.follows_summary);
         let unprotected_rows = first_unprotected..rows.len().saturating_sub(options.preserve_recent_messages);
         let mut next_row = first_unprotected;
         for span in replies::spans(rows, &conversation.all_calls.raw, &conversation.hidden) {
@@ -91,8 +83,8 @@ impl<'a> Conversation<'a> {
             newest.in_progress = rows[newest.rows.clone()].iter().any(|row| !row.tool_uses.is_empty());
             newest.rebuildable &= !newest.in_progress;
         }
-        conversation.apply_pins(&Pins::new(&extras.pins)?);
-        conversation.pin_requested_images(instructions.unwrap_or_default());
+        conversation.apply_pins(&Pins::new(setting.pins)?);
+        conversation.pin_requested_images(setting.instructions.unwrap_or_default());
         conversation.pin_hidden_carriers();
         running::mark_calls(rows, &conversation.hidden, &conversation.all_calls, &mut conversation.cuttable);
         Ok(conversation)
@@ -107,7 +99,7 @@ impl<'a> Conversation<'a> {
         if !results::is_image(result) && !self.hidden.media_results.contains(&*result.tool_use_id) {
             return 0;
         }
-        match self.extras.media_tokens.get(&result.tool_use_id) {
+        match self.setting.media_tokens.and_then(|tokens| tokens.get(&result.tool_use_id)) {
             // No image weighs more than a whole context, whatever its header claims.
             Some(tokens) => ((*tokens).clamp(1, 1_000_000) as f64 * CHARS_PER_TOKEN) as usize,
             None => MEDIA_CHARS,
@@ -160,7 +152,7 @@ impl<'a> Conversation<'a> {
             let shares_a_host_row = self.has_host && !self.rows[result_row].text.is_empty();
             let pinned = if never_cut.covers(&tool_use.tool, info.path) {
                 Some("matches neverCut")
-            } else if result.extra.contains_key(KEEP_WHOLE) {
+            } else if result.needed == Some(Needed::Whole) {
                 Some("it is more than text, or is cited")
             } else if is_unseen || shares_a_host_row {
                 Some("may carry hidden content")
@@ -183,7 +175,7 @@ impl<'a> Conversation<'a> {
             self.all_calls[id].cuttable = Some(cuttable);
         }
         let is_old = unprotected_rows.contains(&span.start) && unprotected_rows.contains(&(span.end - 1));
-        let has_unknown_block = self.rows[span.clone()].iter().any(|row| row.unknown_block().is_some());
+        let has_unknown_block = self.rows[span.clone()].iter().any(|row| row.block.is_some());
         let carries = |row: usize| self.hidden.texts.contains_key(&row) || self.hidden.pasted_media_rows.contains(&row);
         let has_cuttable_call = self.cuttable.len() > cuttable_before;
         self.replies.push(Reply {
@@ -261,7 +253,7 @@ impl<'a> Conversation<'a> {
         let has_media = |call: &AnyCall| call.result.is_some_and(|result| self.media_chars(result) > 0);
         let is_new = |call: &Call| call.has_image() && self.reply_of(call).is_some_and(|reply| reply.in_progress);
         !self.hidden.pasted_media_rows.is_empty()
-            || self.rows.iter().any(|row| row.unknown_block().is_some())
+            || self.rows.iter().any(|row| row.block.is_some())
             || self.all_calls.iter().any(|call| has_media(call) && must_stay(call))
             || self.cuttable.iter().any(is_new)
     }

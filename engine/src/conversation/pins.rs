@@ -1,17 +1,16 @@
 //! Reads what a person has asked to keep whole, and finds the calls that it covers.
 
 use super::calls::{self, AnyCall};
-use super::context_size::CHARS_PER_TOKEN;
-use crate::extras::{Pin, PinKind};
 use crate::hosts::{ToolKind, Tools, kind_in_claude_code};
 use crate::note::Earlier;
 use crate::options::{NeverCut, OptionError};
 use crate::row::Row;
+use crate::setting::context_size::CHARS_PER_TOKEN;
+use crate::setting::{Pin, PinKind};
 use crate::text::{chars, is_same_name, json_chars, strings};
 
 /// What some pins hold of a conversation.
 #[derive(Clone, Copy, Debug, Default)]
-#[non_exhaustive]
 pub struct PinCost {
     pub calls: usize,
     /// Those of the calls that an earlier prune has shortened.

@@ -4,8 +4,8 @@
 
 use foldhash::{HashMap, HashSet};
 
-use super::exchanges::Exchange;
-use crate::hosts::claude_code::reminders;
+use super::user_turns::UserTurn;
+use crate::hosts::reminders;
 use crate::note::RESTORED;
 use crate::row::Row;
 
@@ -25,15 +25,16 @@ pub(crate) struct Removal {
     pub chars_resent: usize,
 }
 
-/// Takes the repeats out of the exchanges that can be rebuilt. Returns them, and the rows that hold nothing else.
-pub(super) fn remove(rows: &[Row], exchanges: &mut [Exchange], rebuild_every_row: bool) -> Removal {
-    let can_rebuild = |exchange: &Exchange| rebuild_every_row || exchange.is_rebuildable;
+/// Takes the repeats out of the turns that can be rebuilt. Returns them, and the rows that hold nothing else.
+pub(super) fn remove(rows: &[Row], turns: &mut [UserTurn], rebuild_every_row: bool) -> Removal {
+    let can_rebuild = |turn: &UserTurn| rebuild_every_row || turn.is_rebuildable;
     // Until a hook has been seen to run after a compaction, it may be one that only runs at the start.
-    let hooks_run_again = exchanges.iter().enumerate().any(|(at, exchange)| {
-        exchange.texts.iter().any(|text| reminders::is_hook_output_after_compaction(text, at == 0))
-    });
+    let hooks_run_again = turns
+        .iter()
+        .enumerate()
+        .any(|(at, turn)| turn.texts.iter().any(|text| reminders::is_hook_output_after_compaction(text, at == 0)));
     // The host compares the files with what the history shows, and sends what it lacks. A first and only copy can stay.
-    let instructions_go = exchanges.iter().skip(1).any(|exchange| exchange.has_instructions);
+    let instructions_go = turns.iter().skip(1).any(|turn| turn.has_instructions);
     let is_resent = |text: &str| {
         (hooks_run_again && reminders::is_session_start_output(text))
             || (instructions_go && reminders::shows_instructions(text))
@@ -45,21 +46,21 @@ pub(super) fn remove(rows: &[Row], exchanges: &mut [Exchange], rebuild_every_row
         let is_replaced = reminders::subject(text).is_some_and(|subject| !later_subjects.insert(subject.to_owned()));
         is_replaced || is_resent(text)
     };
-    for exchange in exchanges.iter_mut().rev() {
-        for at in (0..exchange.texts.len()).rev() {
-            if is_repeat(&exchange.texts[at]) && can_rebuild(exchange) {
-                removal.texts.push(exchange.texts.remove(at));
-                exchange.has_repeats = true;
+    for turn in turns.iter_mut().rev() {
+        for at in (0..turn.texts.len()).rev() {
+            if is_repeat(&turn.texts[at]) && can_rebuild(turn) {
+                removal.texts.push(turn.texts.remove(at));
+                turn.has_repeats = true;
             }
         }
-        exchange.has_repeats |= instructions_go && exchange.has_instructions && can_rebuild(exchange);
-        for row in exchange.user_rows.iter().rev() {
+        turn.has_repeats |= instructions_go && turn.has_instructions && can_rebuild(turn);
+        for row in turn.user_rows.iter().rev() {
             let text = rows[*row].text.strip_prefix(RESTORED).map(str::trim).filter(|text| reminders::is_single(text));
-            if let Some(text) = text.filter(|text| is_repeat(text) && can_rebuild(exchange)) {
+            if let Some(text) = text.filter(|text| is_repeat(text) && can_rebuild(turn)) {
                 removal.texts.push(text.to_owned());
                 removal.dropped_rows.insert(*row);
                 // A row takes along what the host has attached to it since.
-                exchange.has_repeats = true;
+                turn.has_repeats = true;
             }
         }
     }

@@ -5,7 +5,7 @@ use typed_index_collections::TiVec;
 
 use super::calls::{AnyCall, Call, CallId, CuttableId, TaskNews};
 use super::hidden_content::HiddenContent;
-use crate::hosts::claude_code::background;
+use crate::hosts::background;
 use crate::row::{Role, Row};
 
 /// A task that died with its session is never reported as ended, so only the newest count as running.

@@ -1,16 +1,17 @@
 //! The points at which a history is replayed, and what the calls after each one needed.
 
 use std::collections::BTreeSet;
+use std::sync::LazyLock;
 
 use foldhash::HashSet;
 
 use super::bare_lines::BareLines;
 use crate::conversation::Conversation;
-use crate::extras::NO_EXTRAS;
 use crate::hosts::{CallKind, Change, Tools};
 use crate::options::Options;
 use crate::rescue::words::{LEAST_LINE_BYTES, each_word, is_name};
 use crate::row::{Role, Row};
+use crate::setting::Setting;
 use crate::text::strings;
 
 /// A shorter history is not worth compacting.
@@ -31,12 +32,7 @@ pub struct Cut<'a> {
 }
 
 /// The cuts of one history, oldest first.
-pub fn cuts(rows: &[Row]) -> Vec<Cut<'_>> {
-    cuts_with_tools(rows, &Tools::default())
-}
-
-/// Like [`cuts`], for a history with described tools.
-pub fn cuts_with_tools<'a>(rows: &'a [Row], tools: &Tools) -> Vec<Cut<'a>> {
+pub fn cuts<'a>(rows: &'a [Row], tools: &Tools) -> Vec<Cut<'a>> {
     let bare_lines = BareLines::new(rows);
     let mut calls_after: usize = rows.iter().map(|row| row.tool_uses.len()).sum();
     let mut cuts = Vec::new();
@@ -68,8 +64,8 @@ pub(super) fn texts(row: &Row) -> impl Iterator<Item = (Option<&str>, &str)> {
 
 /// The ids of the calls that default options leave cuttable.
 pub(super) fn cuttable(rows: &[Row]) -> Vec<(&str, usize)> {
-    let conversation =
-        Conversation::new(rows, &Options::default(), None, None, &NO_EXTRAS).expect("the default options are valid");
+    static OPTIONS: LazyLock<Options> = LazyLock::new(Options::default);
+    let conversation = Conversation::new(rows, &OPTIONS, Setting::default()).expect("the default options are valid");
     conversation.cuttable.iter().map(|call| (&*call.tool_use.tool_use_id, call.chars)).collect()
 }
 

@@ -7,11 +7,10 @@ use std::ops::Range;
 
 use foldhash::HashMap;
 
-use super::cuts::{Cut, cuts};
+use super::cuts::Cut;
 use super::needs::LabelledCut;
 use super::regression::{Samples, regress};
 use crate::conversation::Conversation;
-use crate::extras::NO_EXTRAS;
 use crate::options::Options;
 use crate::prune::draft::empty_drafts;
 use crate::prune::draft_text::DraftText;
@@ -19,10 +18,11 @@ use crate::rescue::weights::{CallFeatures, LineFeatures, NameFeatures, PassageFe
 use crate::rescue::words::bare;
 use crate::rescue::{PIECE_CHARS, Rescue, SampleSink};
 use crate::row::Row;
+use crate::setting::Setting;
 
 /// Nearly all lines and names are never needed, so one in this many of those stands for the rest.
 const MISS_STRIDE: usize = 32;
-/// How hard each model's weights are pulled towards zero. Chosen with `fjcd fit --hold-out`.
+/// How hard each model's weights are pulled towards zero. Chosen with `scripts/fit --hold-out`.
 const LINE_RIDGE: f64 = 4.0;
 const NAME_RIDGE: f64 = 60.0;
 const PASSAGE_RIDGE: f64 = 1.5;
@@ -63,9 +63,8 @@ impl Training {
 
 fn show_samples(rows: &[Row], weights: &Weights, sink: &mut impl SampleSink) {
     let options = Options::default();
-    let conversation =
-        Conversation::new(rows, &options, None, None, &NO_EXTRAS).expect("the default options are valid");
-    Rescue::new(&conversation, &empty_drafts(&conversation, options.archive), None, weights, sink);
+    let conversation = Conversation::new(rows, &options, Setting::default()).expect("the default options are valid");
+    Rescue::new(&conversation, &empty_drafts(&conversation), weights, sink);
 }
 
 struct FromLaterCalls<'c> {
@@ -146,18 +145,4 @@ pub fn fit_rest(training: &[&Training], weights: &Weights) -> Weights {
         passage: PassageFeatures::take_from(&mut values),
         ..weights.clone()
     }
-}
-
-/// The weights that best predict these histories' edits and facts. The same histories give the same weights.
-pub fn fit(histories: &[&[Row]]) -> Weights {
-    let cuts: Vec<Cut> = histories.iter().flat_map(|rows| cuts(rows)).collect();
-    let gather = |weights: &Weights| {
-        let mut training = Training::default();
-        for cut in &cuts {
-            training.add_cut(cut, weights);
-        }
-        training
-    };
-    let weights = fit_lines(&[&gather(&Weights::default())], &Weights::default());
-    fit_rest(&[&gather(&weights)], &weights)
 }

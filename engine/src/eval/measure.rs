@@ -2,13 +2,11 @@
 
 use std::ops::AddAssign;
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashSet;
 use serde::Serialize;
 
 use super::bare_lines::BareLines;
 use super::cuts::{Cut, cuttable, texts};
-use crate::note::Reference;
-use crate::prune::decide::{Action, Decision};
 use crate::row::{Role, Row};
 
 /// So many out of so many.
@@ -28,9 +26,6 @@ pub struct Tally {
     pub backed: Share,
     /// The characters of the cuttable calls, notes included.
     pub tool_text: Share,
-    /// Facts that are in the context, or in a call that was given a reference. No archive is asked, so with the
-    /// archive on this is all of them.
-    pub recoverable: Share,
 }
 
 impl Share {
@@ -56,44 +51,28 @@ impl AddAssign for Tally {
         self.edits += other.edits;
         self.backed += other.backed;
         self.tool_text += other.tool_text;
-        self.recoverable += other.recoverable;
     }
 }
 
 impl Cut<'_> {
     /// Only whole lines of the original earn credit, so a note costs room and earns nothing.
-    pub fn measure(&self, after: &[&Row], decisions: &[Decision]) -> Tally {
+    pub fn measure(&self, after: &[&Row]) -> Tally {
         let bare_lines = BareLines::new(self.rows);
         let original: HashSet<&str> =
             self.rows.iter().flat_map(texts).flat_map(|(id, text)| bare_lines.of(id, text)).collect();
         let left = after.iter().flat_map(|row| texts(row)).flat_map(|(id, text)| bare_lines.of(id, text));
         let lines: HashSet<&str> = left.filter(|line| original.contains(line)).collect();
         let context = lines.iter().copied().collect::<Vec<_>>().join("\n");
-        let archive = self.archived(decisions);
 
         let cuttable: usize = cuttable(self.rows).iter().map(|(_, chars)| chars).sum();
         let fixed = self.rows.iter().map(Row::chars).sum::<usize>() - cuttable;
         let kept = after.iter().map(|row| row.chars()).sum::<usize>().saturating_sub(fixed);
-        let is_kept = |fact: &str| context.contains(fact);
         Tally {
-            facts: Share::counting(self.facts.iter().map(|fact| is_kept(fact))),
+            facts: Share::counting(self.facts.iter().map(|fact| context.contains(fact))),
             edits: Share::counting(self.edits.iter().map(|edit| edit.iter().all(|line| lines.contains(line)))),
             backed: self.backed(after),
             tool_text: Share { kept, of: cuttable },
-            recoverable: Share::counting(
-                self.facts.iter().map(|fact| is_kept(fact) || archive.iter().any(|text| text.contains(fact))),
-            ),
         }
-    }
-
-    /// The texts of the calls that were cut and given a reference.
-    fn archived(&self, decisions: &[Decision]) -> Vec<&str> {
-        let cut = decisions.iter().filter(|decision| decision.action != Action::Keep);
-        let references: HashMap<&str, Reference> = cut
-            .filter_map(|decision| Some((&*decision.tool_use_id, Reference::parse(decision.reference.as_deref()?)?)))
-            .collect();
-        let is_archived = |id: &str| references.get(id).is_some_and(|reference| reference.belongs_to(id));
-        self.rows.iter().flat_map(texts).filter(|(id, _)| id.is_some_and(is_archived)).map(|(_, text)| text).collect()
     }
 
     fn backed(&self, after: &[&Row]) -> Share {

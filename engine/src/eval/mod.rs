@@ -14,8 +14,8 @@ mod stub;
 mod summaries;
 
 pub use baselines::{head_and_tail, newest_whole};
-pub use cuts::{Cut, FIRST_CUT_CHARS, cuts, cuts_with_tools};
-pub use fit::{Training, fit, fit_lines, fit_rest};
+pub use cuts::{Cut, FIRST_CUT_CHARS, cuts};
+pub use fit::{Training, fit_lines, fit_rest};
 pub use measure::{Share, Tally};
 pub use names_in_context::{NameUses, NamesInContext};
 pub use needs::{LabelledCut, NeedsTally};

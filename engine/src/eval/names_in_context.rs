@@ -15,7 +15,6 @@ const KEPT_BY_A_SUMMARY: f64 = 0.33;
 
 /// The uses of paths, identifiers and ids that the session had shown before.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
-#[non_exhaustive]
 pub struct NameUses {
     pub used: usize,
     /// An expected number, since what a summary keeps is a matter of chance.

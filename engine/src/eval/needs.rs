@@ -29,7 +29,6 @@ pub(super) struct Piece {
 /// How many of the labelled pieces were kept.
 #[derive(Clone, Copy, Debug, Default, Serialize)]
 #[serde(rename_all = "camelCase")]
-#[non_exhaustive]
 pub struct NeedsTally {
     pub all: Share,
     pub not_code: Share,

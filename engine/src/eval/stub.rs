@@ -3,7 +3,7 @@
 use foldhash::HashSet;
 
 use super::cuts::{Cut, cuttable, texts};
-use crate::jev::scores::{Score, Scores};
+use crate::judgement::{Score, Scores};
 
 impl Cut<'_> {
     /// Scores that rank a needed call above another with the probability `auc`, from 0.5 for noise to 1.

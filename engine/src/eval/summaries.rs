@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use super::cuts::texts;
 use super::measure::Share;
-use crate::hosts::claude_code::user_rows::is_summary;
+use crate::hosts::user_rows::is_summary;
 use crate::rescue::words::{each_word, is_name};
 use crate::row::{Role, Row};
 use crate::text::strings;
@@ -27,7 +27,6 @@ pub struct Summarised<'a> {
 
 /// What a history holds after a compaction, summed over any number of them.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
-#[non_exhaustive]
 pub struct Left {
     pub names: Share,
     /// The whole history, prose included.

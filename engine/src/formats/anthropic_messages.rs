@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::message::{Cut, Message, string};
-use crate::row::{Role, Row, ToolResult, UNKNOWN_BLOCK};
+use crate::row::{Role, Row, ToolResult};
 
 /// A row for each of the message's blocks.
 pub(super) fn rows(message: &Message) -> Result<Vec<Option<Row>>, &'static str> {
@@ -102,19 +102,13 @@ pub(super) fn row_of(role: Role, block: Value) -> Result<Option<Row>, &'static s
 
 /// A row that always stays, and weighs as much as the block's JSON.
 fn opaque_row(role: Role, block: &Value) -> Row {
-    let mut row = Row::new(role, "");
-    row.extra.insert(UNKNOWN_BLOCK.into(), block.to_string().into());
-    row
+    Row { block: Some(block.to_string()), ..Row::new(role, "") }
 }
 
 /// The row of a result whose content is a string, or an array of texts, images and other parts.
 pub(super) fn result_row(id: String, content: Value, failed: bool) -> Row {
     let (text, has_image) = result_text(content);
-    let mut result = ToolResult::new(id, text, failed);
-    if has_image {
-        result.extra.insert("result".into(), json!({"type": "image"}));
-    }
-    result.into()
+    ToolResult { record: has_image.then(|| json!({"type": "image"})), ..ToolResult::new(id, text, failed) }.into()
 }
 
 fn result_text(content: Value) -> (String, bool) {

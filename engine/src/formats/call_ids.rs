@@ -8,7 +8,7 @@ use std::collections::VecDeque;
 
 use foldhash::{HashMap, HashSet};
 
-use crate::note::{Gap, SEAL, seal};
+use crate::note::{Marker, SEAL, seal};
 use crate::row::{Role, Row};
 use crate::text::strings;
 
@@ -18,31 +18,31 @@ const MOST_NUMBERS: usize = 10_000;
 const LONGEST_COUNTED_ID: usize = 20;
 
 /// The rows of one call and of its results.
-struct Exchange {
+struct CallRows {
     call: usize,
     results: Vec<usize>,
 }
 
 /// Replaces the ids that repeat, in rows that hold one call or result each. Returns the old id of each new one.
 pub(super) fn make_unique(rows: &mut [Row]) -> HashMap<String, String> {
-    let exchanges = pair_by_position(rows);
+    let calls = pair_by_position(rows);
     let mut old_ids = HashMap::default();
-    for (exchange, id) in exchanges.iter().zip(new_ids(rows, &exchanges)) {
+    for (call_rows, id) in calls.iter().zip(new_ids(rows, &calls)) {
         let Some(id) = id else { continue };
-        for row in &exchange.results {
+        for row in &call_rows.results {
             for result in rows[*row].tool_results.iter_mut().flatten() {
                 result.tool_use_id.clone_from(&id);
             }
         }
-        let old = std::mem::replace(&mut rows[exchange.call].tool_uses[0].tool_use_id, id.clone());
+        let old = std::mem::replace(&mut rows[call_rows.call].tool_uses[0].tool_use_id, id.clone());
         old_ids.insert(id, old);
     }
     old_ids
 }
 
 /// A result answers the first open call with its id in the newest reply that has one, or else the last such call.
-fn pair_by_position(rows: &[Row]) -> Vec<Exchange> {
-    let mut exchanges: Vec<Exchange> = Vec::new();
+fn pair_by_position(rows: &[Row]) -> Vec<CallRows> {
+    let mut calls: Vec<CallRows> = Vec::new();
     let mut candidates: HashMap<&str, VecDeque<usize>> = HashMap::default();
     let mut reply_start = 0;
     for (at, row) in rows.iter().enumerate() {
@@ -51,28 +51,28 @@ fn pair_by_position(rows: &[Row]) -> Vec<Exchange> {
         }
         if let Some(call) = row.tool_uses.first() {
             let same_id = candidates.entry(&call.tool_use_id).or_default();
-            if same_id.back().is_some_and(|last| exchanges[*last].call < reply_start) {
+            if same_id.back().is_some_and(|last| calls[*last].call < reply_start) {
                 same_id.clear();
             }
-            same_id.push_back(exchanges.len());
-            exchanges.push(Exchange { call: at, results: Vec::new() });
+            same_id.push_back(calls.len());
+            calls.push(CallRows { call: at, results: Vec::new() });
         } else if let Some(same_id) = row.results().first().and_then(|result| candidates.get_mut(&*result.tool_use_id))
         {
-            exchanges[same_id[0]].results.push(at);
+            calls[same_id[0]].results.push(at);
             if same_id.len() > 1 {
                 same_id.pop_front();
             }
         }
     }
-    exchanges
+    calls
 }
 
 /// For each call, the id to give it; `None` where it keeps its own.
-fn new_ids(rows: &[Row], exchanges: &[Exchange]) -> Vec<Option<String>> {
-    let own_id = |exchange: &Exchange| rows[exchange.call].tool_uses[0].tool_use_id.as_str();
+fn new_ids(rows: &[Row], calls: &[CallRows]) -> Vec<Option<String>> {
+    let own_id = |call_rows: &CallRows| rows[call_rows.call].tool_uses[0].tool_use_id.as_str();
     let mut uses: HashMap<&str, usize> = HashMap::default();
-    for exchange in exchanges {
-        *uses.entry(own_id(exchange)).or_default() += 1;
+    for call_rows in calls {
+        *uses.entry(own_id(call_rows)).or_default() += 1;
     }
     let numbered = || (1..).map(|number: usize| format!("call#{number}")).filter(|id| !uses.contains_key(id.as_str()));
     let ids_by_seal = LazyCell::new(|| {
@@ -85,10 +85,10 @@ fn new_ids(rows: &[Row], exchanges: &[Exchange]) -> Vec<Option<String>> {
 
     let mut taken: HashSet<&str> = HashSet::default();
     let mut earlier_ids = Vec::new();
-    for exchange in exchanges {
-        let own = own_id(exchange);
+    for call_rows in calls {
+        let own = own_id(call_rows);
         let may_be_replaced = uses[own] > 1 || own.len() <= LONGEST_COUNTED_ID;
-        let seals = if may_be_replaced { seals_in(rows, exchange) } else { Vec::new() };
+        let seals = if may_be_replaced { seals_in(rows, call_rows) } else { Vec::new() };
         let earlier = if seals.is_empty() {
             None
         } else if seals.contains(&seal(own).as_str()) {
@@ -102,18 +102,18 @@ fn new_ids(rows: &[Row], exchanges: &[Exchange]) -> Vec<Option<String>> {
     }
 
     let mut unused = numbered().filter(|id| !taken.contains(id.as_str()));
-    let new_id = |(exchange, earlier): (&Exchange, Option<&str>)| match earlier {
-        Some(id) => (id != own_id(exchange)).then(|| id.to_owned()),
-        None if uses[own_id(exchange)] > 1 => unused.next(),
+    let new_id = |(call_rows, earlier): (&CallRows, Option<&str>)| match earlier {
+        Some(id) => (id != own_id(call_rows)).then(|| id.to_owned()),
+        None if uses[own_id(call_rows)] > 1 => unused.next(),
         None => None,
     };
-    exchanges.iter().zip(earlier_ids).map(new_id).collect()
+    calls.iter().zip(earlier_ids).map(new_id).collect()
 }
 
 /// The seals of the notes in a call's input and results.
-fn seals_in<'a>(rows: &'a [Row], exchange: &Exchange) -> Vec<&'a str> {
-    let inputs = strings(&rows[exchange.call].tool_uses[0].input).into_iter().map(|(_, text)| text);
-    let results = exchange.results.iter().map(|row| rows[*row].results()[0].text.as_str());
+fn seals_in<'a>(rows: &'a [Row], call_rows: &CallRows) -> Vec<&'a str> {
+    let inputs = strings(&rows[call_rows.call].tool_uses[0].input).into_iter().map(|(_, text)| text);
+    let results = call_rows.results.iter().map(|row| rows[*row].results()[0].text.as_str());
     let lines = results.chain(inputs).flat_map(|text| text.split('\n'));
-    lines.filter_map(|line| Gap::read(line)?.marker.pointer?.split_once(' ')?.1.get(..SEAL)).collect()
+    lines.filter_map(|line| Marker::read(line)?.pointer?.split_once(' ')?.1.get(..SEAL)).collect()
 }

@@ -6,8 +6,7 @@ use serde_json::Value;
 use super::error::{MAX_MESSAGES, ReadError};
 use super::message::{Cut, Message, PartRows, items};
 use super::{anthropic_messages, anthropic_rules, call_ids, openai_messages, other_shapes};
-use crate::hosts::claude_code::user_rows::IS_META;
-use crate::row::{KEEP_CALL, KEEP_WHOLE, Row, Slot};
+use crate::row::{Needed, Row, Slot};
 
 /// Whose shape an array has. One with nothing but text is the same in both.
 #[derive(Clone, Copy, Debug)]
@@ -18,7 +17,7 @@ enum Api {
 
 /// An array of Anthropic messages or of OpenAI chat messages, with the row that each of their parts became.
 #[derive(Debug)]
-pub struct Messages {
+pub struct MessageArray {
     api: Api,
     messages: Vec<Message>,
     part_rows: Vec<PartRows>,
@@ -26,7 +25,7 @@ pub struct Messages {
     own_ids: HashMap<String, String>,
 }
 
-impl Messages {
+impl MessageArray {
     pub(super) fn read(array: Vec<Value>) -> Result<(Self, Vec<Row>), ReadError> {
         let refuse = |index: usize, problem: &str| ReadError::Malformed(format!("messages[{index}]: {problem}"));
         let message = |(index, json)| Message::from_json(json).map_err(|problem| refuse(index, problem));
@@ -52,7 +51,7 @@ impl Messages {
             for mut row in parts {
                 // Rows know only two roles, and what the application says is no prompt of the person's.
                 if let (Some(row), "system" | "developer") = (&mut row, message.role.as_str()) {
-                    row.extra.insert(IS_META.into(), true.into());
+                    row.is_meta = Some(true);
                 }
                 indices.push(row.is_some().then_some(rows.len()));
                 rows.extend(row);
@@ -76,19 +75,14 @@ impl Messages {
         let Self { messages, part_rows, .. } = self;
         match self.api {
             Api::Anthropic => {
-                mark(anthropic_rules::protected_results(messages, part_rows), rows, KEEP_WHOLE);
-                mark(anthropic_rules::results_beside_system(messages, part_rows, rows), rows, KEEP_CALL);
+                mark(anthropic_rules::protected_results(messages, part_rows), rows, Needed::Whole);
+                mark(anthropic_rules::results_beside_system(messages, part_rows, rows), rows, Needed::Call);
             }
             Api::OpenAi => {
-                mark(openai_messages::protected_results(messages, part_rows), rows, KEEP_WHOLE);
-                mark(openai_messages::results_of_signed_calls(messages, part_rows, rows), rows, KEEP_CALL);
+                mark(openai_messages::protected_results(messages, part_rows), rows, Needed::Whole);
+                mark(openai_messages::results_of_signed_calls(messages, part_rows, rows), rows, Needed::Call);
             }
         }
-    }
-
-    /// The messages as they came.
-    pub fn as_slice(&self) -> &[Message] {
-        &self.messages
     }
 
     /// Each content block, with the id that `rows` have for its call if it is a `tool_result`.
@@ -105,16 +99,22 @@ impl Messages {
         self.own_ids.get(id).map_or(id, String::as_str)
     }
 
-    /// Takes out the messages that end before this row, with any that cannot do without those, and returns their number.
-    pub fn remove_before(&mut self, row: usize) -> usize {
+    /// How many messages end before this row, with any that cannot do without those. `None` if that is all of them:
+    /// even the newest message can need an old one, as when it cites a document.
+    pub fn count_before(&self, row: usize) -> Option<usize> {
         let has_older_row = |rows: &PartRows| rows.iter().flatten().next_back().is_some_and(|last| *last < row);
         let older = self.part_rows.iter().rposition(has_older_row).map_or(0, |last| last + 1);
         let count = match self.api {
             Api::Anthropic => anthropic_rules::next_clean_split(&self.messages, older),
             Api::OpenAi => older,
         };
+        (count < self.messages.len()).then_some(count)
+    }
+
+    /// Takes out the oldest messages.
+    pub fn remove_first(&mut self, count: usize) {
         self.part_rows.drain(..count);
-        self.messages.drain(..count).count()
+        self.messages.drain(..count);
     }
 
     /// Makes the same cuts in the messages that `slots` makes in their `rows`.
@@ -130,10 +130,10 @@ impl Messages {
     }
 }
 
-fn mark(result_rows: Vec<usize>, rows: &mut [Row], key: &str) {
+fn mark(result_rows: Vec<usize>, rows: &mut [Row], needed: Needed) {
     for row in result_rows {
         for result in rows[row].tool_results.iter_mut().flatten() {
-            result.extra.insert(key.into(), true.into());
+            result.needed.get_or_insert(needed);
         }
     }
 }

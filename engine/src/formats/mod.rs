@@ -1,6 +1,5 @@
 //! Reads a conversation from the shapes that people have it in.
 
-pub mod anthropic;
 mod anthropic_messages;
 mod anthropic_rules;
 mod call_ids;
@@ -17,22 +16,22 @@ mod transcript_lines;
 
 pub use error::{MAX_MESSAGES, ReadError};
 pub use message::Message;
-pub use message_array::Messages;
+pub use message_array::MessageArray;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::value::RawValue;
 
-use crate::conversation::Trigger;
+use crate::hosts::Profile;
 use crate::row::Row;
 
 /// A conversation, and what came with it.
 #[derive(Debug, Default)]
 pub struct Input {
     pub rows: Vec<Row>,
-    /// The array that the rows came from, to give the result the same shape. Despite its name, it may be OpenAI's.
-    pub anthropic: Option<Messages>,
-    pub trigger: Trigger,
-    pub instructions: Option<String>,
+    /// The array that the rows came from, to give the result the same shape.
+    pub array: Option<MessageArray>,
+    /// What the shape says of the program that it came from.
+    pub profile: Profile,
     /// The numbers of a transcript's lines that could not be read.
     pub skipped_lines: Vec<usize>,
 }
@@ -41,41 +40,44 @@ pub struct Input {
 /// `messages`, like a `session.compact` event.
 pub fn read(text: &str) -> Result<Input, ReadError> {
     #[derive(Deserialize)]
-    struct Event<'a> {
+    struct Request<'a> {
         #[serde(borrow)]
-        messages: Option<&'a RawValue>,
-        #[serde(default)]
-        trigger: Trigger,
-        instructions: Option<String>,
+        messages: &'a RawValue,
     }
+
+    let text = json::mend(text);
+    match text.trim_start().bytes().next() {
+        None => Err(ReadError::Empty),
+        Some(b'[') => messages(&text),
+        Some(_) if is_request(&text) => messages(json::parse::<Request>(&text)?.messages.get()),
+        Some(_) => session_file(&text),
+    }
+}
+
+/// Whether the text is an object with `messages`, and not a session's file or a bare array.
+pub fn is_request(text: &str) -> bool {
     #[derive(Deserialize)]
     struct Shape {
         messages: Option<IgnoredAny>,
     }
 
-    let text = json::mend(text);
-    match text.trim_start().bytes().next() {
-        None => return Err(ReadError::Empty),
-        Some(b'[') => return messages(&text),
-        Some(_) => {}
-    }
-    let is_event = match serde_json::Deserializer::from_str(&text).into_iter::<Shape>().next() {
-        Some(Ok(shape)) => shape.messages.is_some(),
-        // A damaged event is better explained as JSON than as a transcript with no lines.
-        _ => text.contains("\"messages\"") && !text.contains("\"uuid\""),
-    };
-    if !is_event {
-        return session_file(&text);
-    }
-    let event: Event = json::parse(&text)?;
-    let input = messages(event.messages.map_or("null", RawValue::get))?;
-    Ok(Input { trigger: event.trigger, instructions: event.instructions, ..input })
+    text.trim_start().starts_with('{')
+        && match Shape::deserialize(&mut serde_json::Deserializer::from_str(text)) {
+            Ok(shape) => shape.messages.is_some(),
+            // A damaged request is better explained as JSON than as a transcript with no lines.
+            Err(_) => text.contains("\"messages\"") && !text.contains("\"uuid\""),
+        }
 }
 
 /// Reads a file of JSON Lines.
 fn session_file(text: &str) -> Result<Input, ReadError> {
     if let Some(session) = pi_session::Session::read(text)? {
-        return Ok(Input { rows: session.live()?, skipped_lines: session.skipped_lines, ..Input::default() });
+        return Ok(Input {
+            rows: session.live()?,
+            profile: Profile::Pi,
+            skipped_lines: session.skipped_lines,
+            ..Input::default()
+        });
     }
     let (rows, skipped_lines) = transcript::live(text)?;
     if rows.is_empty() {
@@ -107,8 +109,8 @@ pub fn messages(array: &str) -> Result<Input, ReadError> {
     if shape.is_ok_and(is_message) {
         let items = json::parse_list(array).map_err(named)?;
         other_shapes::check_messages(&items)?;
-        let (messages, rows) = Messages::read(items)?;
-        return Ok(Input { rows, anthropic: Some(messages), ..Input::default() });
+        let (messages, rows) = MessageArray::read(items)?;
+        return Ok(Input { rows, array: Some(messages), profile: Profile::MessageArray, ..Input::default() });
     }
     let rows = json::parse_list(array);
     match &rows {

@@ -1,15 +1,15 @@
 //! pi's session files: JSON Lines whose entries form a tree, of which the newest entry's branch is live.
+//!
+//! The calls get the ids that `pi/conversation.ts` gives them in a running session, since notes are sealed to those.
 
 use foldhash::HashMap;
 use serde::Deserialize;
 use serde_json::Value;
 
 use super::anthropic_messages::result_row;
-use super::call_ids;
 use super::error::{MAX_MESSAGES, ReadError};
 use super::json;
 use super::message::items;
-use crate::hosts::claude_code::user_rows::IS_META;
 use crate::row::{Role, Row};
 
 /// The versions of the format whose entries form a tree. They differ only in the name of one role.
@@ -106,7 +106,8 @@ impl Session {
     /// The first history, up to the `count`th entry that holds text, a call or a result.
     pub fn first_messages(&self, count: usize) -> Result<Vec<Row>, ReadError> {
         let length = self.entries.iter().position(is_compaction).unwrap_or(self.entries.len());
-        let has_content = |at: &usize| rows_of(&self.entries[*at], None).iter().any(|row| !row.is_empty());
+        let has_content =
+            |at: &usize| RowReader::default().rows_of(&self.entries[*at], None).iter().any(|row| !row.is_empty());
         let last = (0..length).filter(has_content).nth(count.saturating_sub(1));
         context(&self.entries[..last.map_or(length, |last| last + 1)], &[])
     }
@@ -122,6 +123,7 @@ fn context(branch: &[Value], edits: &[Value]) -> Result<Vec<Row>, ReadError> {
     let edits = edits.iter().filter(|entry| entry["type"] == "context_edit");
     let replacements: HashMap<&Value, &Value> = edits.map(|edit| (&edit["targetId"], &edit["replacement"])).collect();
     let mut rows = Vec::new();
+    let mut reader = RowReader::default();
     let mut first_kept = 0;
     if let Some(at) = branch.iter().rposition(is_compaction) {
         rows.extend(text_row(Role::User, &branch[at]["summary"]));
@@ -130,62 +132,78 @@ fn context(branch: &[Value], edits: &[Value]) -> Result<Vec<Row>, ReadError> {
     for entry in &branch[first_kept..] {
         match replacements.get(&entry["id"]) {
             Some(Value::Null) => {}
-            replacement => rows.extend(rows_of(entry, replacement.map(|replacement| &replacement["content"]))),
+            replacement => rows.extend(reader.rows_of(entry, replacement.map(|replacement| &replacement["content"]))),
         }
         if rows.len() > MAX_MESSAGES {
             return Err(ReadError::TooManyMessages);
         }
     }
-    call_ids::make_unique(&mut rows);
     Ok(rows)
 }
 
-/// The rows of an entry, with any `new_content` in place of its own. A compaction has none.
-pub(super) fn rows_of(entry: &Value, new_content: Option<&Value>) -> Vec<Row> {
-    let (role, message) = match entry["type"].as_str() {
-        Some("message") => (entry["message"]["role"].as_str().unwrap_or_default(), &entry["message"]),
-        Some("custom_message") => ("custom", entry),
-        Some("branch_summary") => ("branchSummary", entry),
-        _ => return Vec::new(),
-    };
-    let content = new_content.unwrap_or(&message["content"]);
-    match role {
-        "user" => content_rows(Role::User, content),
-        // pi never sends a reply that failed or was interrupted.
-        "assistant" if message["stopReason"] == "error" || message["stopReason"] == "aborted" => Vec::new(),
-        "assistant" => content_rows(Role::Assistant, content),
-        "toolResult" => {
-            let id = message["toolCallId"].as_str().unwrap_or_default();
-            vec![result_row(id.into(), content.clone(), message["isError"] == true)]
+/// Turns entries into rows, in their order.
+#[derive(Default)]
+pub(super) struct RowReader<'a> {
+    /// The entry of the newest reply, which the results that follow belong to.
+    reply_id: &'a str,
+}
+
+impl<'a> RowReader<'a> {
+    /// The rows of an entry, with any `new_content` in place of its own. A compaction has none.
+    pub fn rows_of(&mut self, entry: &'a Value, new_content: Option<&Value>) -> Vec<Row> {
+        let (role, message) = match entry["type"].as_str() {
+            Some("message") => (entry["message"]["role"].as_str().unwrap_or_default(), &entry["message"]),
+            Some("custom_message") => ("custom", entry),
+            Some("branch_summary") => ("branchSummary", entry),
+            _ => return Vec::new(),
+        };
+        let content = new_content.unwrap_or(&message["content"]);
+        match role {
+            "user" => vec![prompt_row(content)],
+            // pi never sends a reply that failed or was interrupted.
+            "assistant" if message["stopReason"] == "error" || message["stopReason"] == "aborted" => Vec::new(),
+            "assistant" => {
+                self.reply_id = entry["id"].as_str().unwrap_or_default();
+                let blocks = items(content).iter().filter_map(|block| self.reply_row(block));
+                text_row(Role::Assistant, content).into_iter().chain(blocks).collect()
+            }
+            "toolResult" => {
+                vec![result_row(self.call_id(&message["toolCallId"]), content.clone(), message["isError"] == true)]
+            }
+            "custom" | "hookMessage" => vec![Row { is_meta: Some(true), ..prompt_row(content) }],
+            "bashExecution" if message["excludeFromContext"] != true => {
+                let [command, output] = ["command", "output"].map(|key| message[key].as_str().unwrap_or_default());
+                vec![Row { is_meta: Some(true), ..Row::user(format!("$ {command}\n{output}")) }]
+            }
+            "branchSummary" | "compactionSummary" => text_row(Role::User, &message["summary"]).into_iter().collect(),
+            // The system prompt is no part of what a prune works on, and pi sends no role that it does not know.
+            _ => Vec::new(),
         }
-        "custom" | "hookMessage" => content_rows(Role::User, content).into_iter().map(not_typed).collect(),
-        "bashExecution" if message["excludeFromContext"] != true => {
-            let [command, output] = ["command", "output"].map(|key| message[key].as_str().unwrap_or_default());
-            vec![not_typed(Row::user(format!("$ {command}\n{output}")))]
+    }
+
+    fn reply_row(&self, block: &Value) -> Option<Row> {
+        match block["type"].as_str()? {
+            "text" => text_row(Role::Assistant, &block["text"]),
+            "thinking" => Some(Row::assistant("")),
+            "toolCall" => {
+                Some(Row::call(self.call_id(&block["id"]), block["name"].as_str()?, block["arguments"].clone()))
+            }
+            _ => None,
         }
-        "branchSummary" | "compactionSummary" => text_row(Role::User, &message["summary"]).into_iter().collect(),
-        // The system prompt is no part of what a prune works on, and pi sends no role that it does not know.
-        _ => Vec::new(),
+    }
+
+    /// Some providers number the calls of every reply from zero. An entry's id is unique, and a fork keeps it.
+    fn call_id(&self, own: &Value) -> String {
+        format!("{}:{}", self.reply_id, own.as_str().unwrap_or_default())
     }
 }
 
-fn content_rows(role: Role, content: &Value) -> Vec<Row> {
-    let row = |block: &Value| match (block["type"].as_str()?, role) {
-        ("text", _) => text_row(role, &block["text"]),
-        ("thinking", Role::Assistant) => Some(Row::assistant("")),
-        ("toolCall", Role::Assistant) => {
-            Some(Row::call(block["id"].as_str()?, block["name"].as_str()?, block["arguments"].clone()))
-        }
-        _ => None,
-    };
-    text_row(role, content).into_iter().chain(items(content).iter().filter_map(row)).collect()
+/// A message on the user's side is one row, whatever its parts.
+fn prompt_row(content: &Value) -> Row {
+    let parts = items(content).iter().filter_map(|part| part["text"].as_str());
+    Row::user(content.as_str().into_iter().chain(parts).collect::<Vec<_>>().join("\n"))
 }
 
 fn text_row(role: Role, text: &Value) -> Option<Row> {
     text.as_str().filter(|text| !text.is_empty()).map(|text| Row::new(role, text))
-}
-
-fn not_typed(mut row: Row) -> Row {
-    row.extra.insert(IS_META.into(), true.into());
-    row
 }

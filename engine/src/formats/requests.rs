@@ -5,17 +5,15 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::error::ReadError;
+use super::json;
 use super::pi_session::{self, Session};
 use super::transcript::{MessageLine, entries, in_order};
 use super::transcript_lines::{self as lines, Line};
-use super::{call_ids, json};
-use crate::hosts::claude_code::output_rows::IS_NOTIFICATION;
-use crate::hosts::claude_code::user_rows::is_summary;
+use crate::hosts::user_rows::is_summary;
 use crate::row::{Role, Row};
 
 /// One request to the model.
 #[derive(Debug)]
-#[non_exhaustive]
 pub struct Request {
     /// What came since the request before: that one's reply, then results and prompts.
     pub new_rows: Vec<Row>,
@@ -30,7 +28,6 @@ pub struct Request {
 
 /// The tokens that a request was billed for.
 #[derive(Clone, Copy, Debug, Default)]
-#[non_exhaustive]
 pub struct Usage {
     /// All of the input, cached or not.
     pub context: u64,
@@ -55,12 +52,7 @@ pub fn read(text: &str) -> Result<Vec<Request>, ReadError> {
     for stretch in lines.chunk_by(|_, next| !next.is_boundary()) {
         let mut follows_compaction = stretch[0].is_boundary();
         let before_compaction = pending.len();
-        for mut entry in entries(stretch.iter(), &mut skipped)? {
-            if entry.line.is_notification() {
-                for row in &mut entry.rows {
-                    row.extra.insert(IS_NOTIFICATION.into(), true.into());
-                }
-            }
+        for entry in entries(stretch.iter(), &mut skipped)? {
             let billed = billed(entry.line);
             let is_new_reply = billed.is_some() && entry.reply_id.clone().is_none_or(|id| reply_ids.insert(id));
             match billed {
@@ -125,28 +117,24 @@ fn billed(line: &Line) -> Option<(String, Usage)> {
 
 /// The requests on a pi session's live branch. Its edits are taken out like its compactions.
 fn of_pi(session: &Session) -> Vec<Request> {
-    let rows_of_entries: Vec<_> = session.entries.iter().map(|entry| pi_session::rows_of(entry, None)).collect();
-    let counts: Vec<usize> = rows_of_entries.iter().map(Vec::len).collect();
-    let mut rows: Vec<Row> = rows_of_entries.into_iter().flatten().collect();
-    call_ids::make_unique(&mut rows);
-
-    let mut rows = rows.into_iter();
     let mut requests = Vec::new();
     let mut pending = Vec::new();
     let mut turn_ended_after = None;
     let mut follows_compaction = false;
-    for (entry, count) in session.entries.iter().zip(counts) {
+    let mut reader = pi_session::RowReader::default();
+    for entry in &session.entries {
+        let rows = reader.rows_of(entry, None);
         follows_compaction |= pi_session::is_compaction(entry);
         if entry["message"]["role"] == "user" {
             turn_ended_after.get_or_insert(pending.len());
         }
-        if let Some((timestamp, usage)) = billed_by_pi(entry).filter(|_| count > 0) {
+        if let Some((timestamp, usage)) = billed_by_pi(entry).filter(|_| !rows.is_empty()) {
             let new_rows = std::mem::take(&mut pending);
             let turn_ended_after = turn_ended_after.take();
             requests.push(Request { new_rows, turn_ended_after, follows_compaction, timestamp, usage });
             follows_compaction = false;
         }
-        pending.extend(rows.by_ref().take(count));
+        pending.extend(rows);
     }
     requests
 }

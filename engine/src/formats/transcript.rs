@@ -12,7 +12,6 @@ use super::error::{MAX_MESSAGES, ReadError};
 use super::json;
 use super::pi_session::Session;
 use super::transcript_lines::{self as lines, Line};
-use crate::hosts::claude_code::user_rows::IS_META;
 use crate::row::{Role, Row};
 
 #[derive(Deserialize)]
@@ -98,10 +97,9 @@ pub(super) fn entries<'a>(
             skipped.push(line.number);
             continue;
         };
-        if line.is_meta == Some(true) {
-            for row in &mut rows {
-                row.extra.insert(IS_META.into(), true.into());
-            }
+        for row in &mut rows {
+            row.is_meta = line.is_meta.filter(|is_meta| *is_meta);
+            row.is_notification = line.is_notification().then_some(true);
         }
         count += rows.len();
         if count > MAX_MESSAGES {

@@ -4,7 +4,6 @@ use super::gutter::Gutter;
 
 /// A call's kind, and what it is about.
 #[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
 pub struct CallInfo<'a> {
     pub kind: CallKind<'a>,
     /// The file or folder that the call names.
@@ -31,15 +30,12 @@ pub(super) struct InputKeys<'a> {
 
 /// What a call does.
 #[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
 pub enum CallKind<'a> {
-    #[non_exhaustive]
     ReadFile {
         /// It asked for a range of lines or pages.
         is_partial: bool,
     },
     ChangeFile(Change<'a>),
-    #[non_exhaustive]
     RunCommand {
         command: &'a str,
     },
@@ -58,7 +54,6 @@ pub enum CallKind<'a> {
 
 /// How a call changes a file.
 #[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
 pub enum Change<'a> {
     /// The file's new text.
     Whole(&'a str),
@@ -67,7 +62,6 @@ pub enum Change<'a> {
 
 /// One part of a file, before and after an edit.
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
 pub struct Replacement<'a> {
     /// Empty where the call does not say what it replaces.
     pub old: &'a str,
@@ -76,7 +70,6 @@ pub struct Replacement<'a> {
 
 /// How a call changes the plan. Each `text_key` is the input's key under which the planned work is written.
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
 pub enum PlanStep<'a> {
     /// Replaces the whole to-do list.
     SetTodos {

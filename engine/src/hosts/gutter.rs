@@ -8,7 +8,6 @@ const OPENING_LINES: usize = 8;
 
 /// What stands before each line of a file in a read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Gutter {
     /// A number and a tab or an arrow, as in Claude Code.
     Tab,

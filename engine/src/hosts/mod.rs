@@ -1,20 +1,26 @@
 //! All that an agent's words mean: its tools, tags, reminders and version quirks.
 //!
-//! The rest of fjcd names no tool. It asks [`classify()`] what kind of call it has before it.
+//! The rest of fjcd names no tool and no host. It asks [`classify()`] what kind of call it has before it, and a
+//! [`Profile`] what the host can do. Claude Code's wordings are looked for in every conversation, since agents built
+//! on its SDK or modelled on it use them too.
 
 mod call_kind;
 mod classify;
-pub mod claude_code;
+mod claude_code;
 mod description;
 mod gutter;
+mod profile;
 mod tool_kind;
 mod vocabulary;
 
 pub(crate) use call_kind::TextKind;
 pub use call_kind::{CallInfo, CallKind, Change, PlanStep, Replacement};
 pub use classify::{classify, target_of};
+pub(crate) use claude_code::{background, tools};
+pub use claude_code::{output_rows, reminders, results, user_rows};
 pub use description::Tools;
 pub use gutter::Gutter;
+pub use profile::{FIRST_TO_KEEP_ROWS, OLDEST_SUPPORTED, PI_VERSION_PREFIX, Profile};
 pub(crate) use tool_kind::ToolKind;
 pub(crate) use vocabulary::kind_in_claude_code;
 pub use vocabulary::{TOOL_NAMES, loading_tools};

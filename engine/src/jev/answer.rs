@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::plan::Request;
-use super::scores::{Score, Scores};
+use crate::judgement::{Score, Scores};
 
 /// What Jev said to one request.
 #[derive(Debug)]

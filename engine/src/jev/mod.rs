@@ -1,10 +1,9 @@
 //! What Jev is asked, and how its answers are read. Sending is the caller's job.
 
 mod answer;
-pub(crate) mod mask;
+pub mod mask;
 mod mask_nested;
 mod plan;
-pub(crate) mod scores;
 mod state;
 mod tokens;
 

@@ -2,9 +2,9 @@
 
 use serde_json::{Value, json};
 
-use super::scores::Scores;
 use super::state::{self, Entry, FRAME_TOKENS, Json, Stage, Task};
 use crate::conversation::Conversation;
+use crate::judgement::Scores;
 use crate::options::Options;
 
 /// The most requests that one compaction makes. The oldest calls beyond them are judged locally.

@@ -8,7 +8,7 @@ use super::mask::{mask, mask_value};
 use super::tokens::estimate_tokens;
 use crate::conversation::Conversation;
 use crate::hosts::classify;
-use crate::hosts::claude_code::user_rows;
+use crate::hosts::user_rows;
 use crate::row::Role;
 use crate::text::{chars, head, map_strings, one_line, tail};
 

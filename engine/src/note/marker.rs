@@ -1,6 +1,8 @@
-//! The line that stands where whole lines were cut.
+//! The line that stands where text was cut.
 
 pub(super) const OPENING: &str = "[… ";
+/// Shows that a line goes on where it was cut.
+pub(crate) const ELLIPSIS: &str = "…";
 const STALE: &str = "file changed since";
 const BY_FJCD: &str = " by fjcd";
 
@@ -8,6 +10,8 @@ const BY_FJCD: &str = " by fjcd";
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Marker<'a> {
     pub lines: usize,
+    /// The characters that it stands for. They are only written where it holds no whole line.
+    pub chars: usize,
     pub image: bool,
     pub in_input: bool,
     pub stale: bool,
@@ -18,12 +22,17 @@ pub struct Marker<'a> {
 impl<'a> Marker<'a> {
     /// The marker as a line.
     pub fn write(&self) -> String {
-        let lines = format!("{} line{}", self.lines, if self.lines == 1 { "" } else { "s" });
-        let cut = match (self.image, self.lines) {
-            (true, 0) => "image cut".to_owned(),
-            (true, _) => format!("image and {lines} cut"),
-            (false, 0) => String::new(),
-            (false, _) => format!("{lines} cut"),
+        let amount = match (self.lines, self.chars) {
+            (0, 0) => None,
+            (0, chars) => Some(format!("{} characters", chars.max(2))),
+            (1, _) => Some("1 line".to_owned()),
+            (lines, _) => Some(format!("{lines} lines")),
+        };
+        let cut = match (self.image, amount) {
+            (true, None) => "image cut".to_owned(),
+            (true, Some(amount)) => format!("image and {amount} cut"),
+            (false, None) => String::new(),
+            (false, Some(amount)) => format!("{amount} cut"),
         };
         let by = if self.in_input { BY_FJCD } else { "" };
         let comma = if self.stale && !cut.is_empty() { ", " } else { "" };
@@ -32,12 +41,15 @@ impl<'a> Marker<'a> {
         format!("{OPENING}{cut}{by}{comma}{stale}{pointer}]")
     }
 
-    /// Reads a line that [`Marker::write`] could have written. Whose it is, only [`Earlier::find`](super::Earlier::find) can tell.
+    /// Reads a line that [`Marker::write`] could have written. A tool may print such a line too.
     pub fn read(line: &'a str) -> Option<Self> {
         let inside = line.strip_prefix(OPENING)?.strip_suffix(']')?;
         let (words, pointer) = inside.split_once(": ").map_or((inside, None), |(words, to)| (words, Some(to)));
+        let count = words.split(' ').find_map(|word| word.parse::<u32>().ok()).unwrap_or(0) as usize;
+        let (lines, chars) = if words.contains(" characters cut") { (0, count) } else { (count, 0) };
         let marker = Self {
-            lines: words.split(' ').find_map(|word| word.parse::<u32>().ok()).unwrap_or(0) as usize,
+            lines,
+            chars,
             image: words.starts_with("image"),
             in_input: words.contains(BY_FJCD),
             stale: words.ends_with(STALE),

@@ -11,13 +11,12 @@
 //! | `[… 12 lines cut, file changed since: mcp__fjcd__recall REF]` | The note on a read that is out of date |
 //! | `[… 12 lines cut: fjcd SEAL]` | The note when nothing is archived |
 
-mod gap;
 mod guard;
 mod marker;
 mod reference;
 
-pub(crate) use gap::{ELLIPSIS, Gap};
 pub use guard::{ToolNames, check_call, find_markers, guard_rules};
+pub(crate) use marker::ELLIPSIS;
 pub use marker::Marker;
 use marker::OPENING;
 pub use reference::{RECALL_TOOL, Reference, SEAL, seal};
@@ -59,12 +58,12 @@ pub(crate) fn pointer_chars(fetchable: bool) -> usize {
 
 /// How many whole lines this line stands for, if it is a marker.
 pub fn lines_cut(line: &str) -> Option<usize> {
-    Gap::read(line).map(|gap| gap.marker.lines)
+    Marker::read(line).map(|marker| marker.lines)
 }
 
 /// Whether the text holds a note with this [`seal`].
 pub fn has_note(text: &str, seal: &str) -> bool {
-    let mut pointers = text.split('\n').filter_map(|line| Gap::read(line)?.marker.pointer?.split_once(' '));
+    let mut pointers = text.split('\n').filter_map(|line| Marker::read(line)?.pointer?.split_once(' '));
     text.contains(OPENING) && pointers.any(|(_, word)| word.starts_with(seal))
 }
 
@@ -81,7 +80,7 @@ impl Earlier {
         let inputs = strings(&call.input).into_iter().map(|(_, text)| text);
         let texts = result.map(|result| result.text.as_str()).into_iter().chain(inputs);
         let lines = texts.filter(|text| text.contains(OPENING)).flat_map(|text| text.split('\n'));
-        lines.filter_map(|line| Gap::read(line)?.marker.pointer?.split_once(' ')).find_map(|pointer| match pointer {
+        lines.filter_map(|line| Marker::read(line)?.pointer?.split_once(' ')).find_map(|pointer| match pointer {
             (RECALL_TOOL, word) => Reference::parse(word)
                 .filter(|reference| reference.belongs_to(&call.tool_use_id))
                 .map(|reference| Self { reference: Some(reference) }),

@@ -7,7 +7,7 @@ use serde_json::Map;
 
 use super::draft::Remains;
 use crate::conversation::{Conversation, Reply};
-use crate::hosts::claude_code::{output_rows, reminders, results};
+use crate::hosts::{output_rows, reminders, results};
 use crate::note::{IMAGE_GONE, RESTORED};
 use crate::row::{Role, Row, Slot, ToolResult, ToolUse};
 
@@ -31,7 +31,7 @@ pub(crate) fn assemble(conversation: &Conversation, remains: &[Remains]) -> Vec<
         cuts: cuts.map(|(call, remains)| (call.tool_use.tool_use_id.as_str(), remains)).collect(),
         tools: calls.map(|call| (call.tool_use_id.as_str(), call.tool.as_str())).collect(),
         slots: Vec::with_capacity(conversation.rows.len()),
-        changed: conversation.extras.follows_summary,
+        changed: conversation.setting.follows_summary,
     };
     let mut next = 0;
     for reply in &conversation.replies {
@@ -58,8 +58,7 @@ impl Assembly<'_> {
         let rows = &self.conversation.rows[reply.rows.clone()];
         let cut = |call: &ToolUse| self.cuts.get(call.tool_use_id.as_str());
         let is_dropped = |call: &ToolUse| matches!(cut(call), Some(Remains::Nothing));
-        let vanishes =
-            |row: &Row| row.text.is_empty() && row.unknown_block().is_none() && row.tool_uses.iter().all(is_dropped);
+        let vanishes = |row: &Row| row.text.is_empty() && row.block.is_none() && row.tool_uses.iter().all(is_dropped);
         let alters =
             |call: &ToolUse| is_dropped(call) || matches!(cut(call), Some(Remains::Part { input: Some(_), .. }));
         let calls = || rows.iter().flat_map(|row| &row.tool_uses);
@@ -139,7 +138,7 @@ impl Assembly<'_> {
 
     /// The row's new text, if machine output in it was cut.
     fn text_with_output_cut(&self, at: usize) -> Option<String> {
-        let outputs = &self.conversation.extras.machine_output;
+        let outputs = self.conversation.setting.machine_output;
         let output = &outputs[outputs.binary_search_by_key(&at, |output| output.row).ok()?];
         let Remains::Part { result: Some(left), .. } = self.cuts.get(output.tool_use.tool_use_id.as_str())? else {
             return None;

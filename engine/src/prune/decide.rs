@@ -8,9 +8,9 @@ use serde::{Deserialize, Serialize};
 use super::draft::{Draft, Remains};
 use crate::conversation::{Call, Conversation};
 use crate::hosts::TextKind;
-use crate::hosts::claude_code::background;
+use crate::hosts::background;
 use crate::options::Options;
-use crate::row::KEEP_CALL;
+use crate::row::Needed;
 use crate::text::{chars, json_chars, one_line};
 
 const TARGET_CHARS: usize = 100;
@@ -61,7 +61,7 @@ pub(crate) fn decide(draft: &mut Draft, options: &Options) {
         }
         _ if draft.in_progress => draft.keep_head(0, "the reply in progress"),
         _ if draft.call.is_machine_output() => draft.keep_head(0, "its row stays"),
-        _ if draft.call.result.extra.contains_key(KEEP_CALL) => {
+        _ if draft.call.result.needed == Some(Needed::Call) => {
             draft.keep_stub();
             draft.why = "other messages depend on it";
         }

@@ -11,8 +11,8 @@ use super::draft_text::{DraftText, Tally, TextId};
 use crate::conversation::shell::{self, LineRole};
 use crate::conversation::{Call, Conversation, CuttableId};
 use crate::hosts::TextKind;
-use crate::jev::scores::Score;
-use crate::note::{self, Gap, Marker, Reference};
+use crate::judgement::Score;
+use crate::note::{self, Marker, Reference};
 use crate::text::{chars, escaped_chars, head, json_chars, map_strings, strings};
 
 /// A string of an input up to this long, such as a path or a description, is part of every stub.
@@ -75,8 +75,8 @@ pub(crate) enum Remains {
 }
 
 /// A draft of each cuttable call, of which nothing stays yet.
-pub(crate) fn empty_drafts<'a>(conversation: &'a Conversation<'a>, archive: bool) -> Drafts<'a> {
-    conversation.cuttable.iter().map(|call| Draft::new(conversation, call, archive)).collect()
+pub(crate) fn empty_drafts<'a>(conversation: &'a Conversation<'a>) -> Drafts<'a> {
+    conversation.cuttable.iter().map(|call| Draft::new(conversation, call)).collect()
 }
 
 /// Whether the input's string at this place is one of a draft's texts.
@@ -107,10 +107,9 @@ fn keep_outline(command: &mut DraftText) {
 }
 
 impl<'a> Draft<'a> {
-    fn new(conversation: &Conversation, call: &'a Call<'a>, archive: bool) -> Self {
+    fn new(conversation: &Conversation, call: &'a Call<'a>) -> Self {
         let reply = conversation.reply_of(call);
-        let may_shorten_input =
-            reply.is_some_and(|reply| reply.rebuildable) && conversation.extras.options.shorten_inputs;
+        let may_shorten_input = reply.is_some_and(|reply| reply.rebuildable) && conversation.options.shorten_inputs;
         let inputs = strings(&call.tool_use.input).into_iter().enumerate();
         let inputs: Vec<(&str, &str)> =
             inputs.filter(|(at, (_, text))| is_drafted(*at, text)).map(|(_, input)| input).collect();
@@ -140,7 +139,7 @@ impl<'a> Draft<'a> {
         }
 
         let earlier_gaps = texts.last().into_iter().flat_map(|result| &result.lines).filter(|line| line.is_marker);
-        let earlier_markers: Vec<Marker> = earlier_gaps.filter_map(|line| Some(Gap::read(line.text)?.marker)).collect();
+        let earlier_markers: Vec<Marker> = earlier_gaps.filter_map(|line| Marker::read(line.text)).collect();
         let was_stale = earlier_markers.iter().any(|marker| marker.stale);
         let mut draft = Self {
             call,
@@ -148,7 +147,7 @@ impl<'a> Draft<'a> {
             why: "",
             in_progress: reply.is_some_and(|reply| reply.in_progress),
             texts,
-            archive,
+            archive: conversation.options.archive,
             frame_chars: json_chars(&call.tool_use.input) - string_chars,
             note_cost: 0,
             tally,
@@ -171,6 +170,16 @@ impl<'a> Draft<'a> {
     /// Which of [`Draft::texts`] is the result.
     pub fn result(&self) -> TextId {
         self.texts.last_key().expect("a draft ends in its result")
+    }
+
+    /// The text and the lines that hold these bytes of the input's string at this place, or with `None` of the result.
+    pub fn lines_at(&self, input_string: Option<usize>, bytes: &Range<usize>) -> Option<(TextId, Range<usize>)> {
+        let source = match input_string {
+            Some(at) => strings(&self.call.tool_use.input).get(at)?.1,
+            None => &self.call.result.text,
+        };
+        let id = self.texts.position(|text| std::ptr::eq(text.source, source))?;
+        Some((id, self.texts[id].lines_at(bytes)))
     }
 
     pub fn is_present(&self) -> bool {

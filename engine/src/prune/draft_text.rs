@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::{long_lines, short_lines};
 use crate::hosts::{Gutter, TextKind};
 use crate::ids::define_id;
-use crate::note::{ELLIPSIS, Gap, Marker, lines_cut};
+use crate::note::{ELLIPSIS, Marker, lines_cut};
 use crate::text::{chars, escaped_chars};
 
 define_id! {
@@ -60,14 +60,14 @@ impl<'a> DraftText<'a> {
     pub(super) fn new(key: Option<&'a str>, kind: TextKind, source: &'a str, was_cut_before: bool) -> Self {
         let line_break = if key.is_some() { 2 } else { 1 };
         let mut draft_lines = Vec::new();
-        let mut longest_gap = Gap::default();
+        let mut longest_gap = Marker::default();
         // What a command did is judged line by line.
         let has_runs = kind != TextKind::Command && short_lines::are_many(source);
-        let is_fjcds = |line: &str| was_cut_before && (line.contains(ELLIPSIS) || Gap::read(line).is_some());
+        let is_fjcds = |line: &str| was_cut_before && (line.contains(ELLIPSIS) || Marker::read(line).is_some());
         for line in short_lines::runs(source, |line| has_runs && !is_fjcds(line)) {
-            let earlier_gap = if was_cut_before { Gap::read(line) } else { None };
+            let earlier_gap = if was_cut_before { Marker::read(line) } else { None };
             let line_count = if has_runs { 1 + line_breaks(line) } else { 1 };
-            longest_gap.marker.lines += earlier_gap.map_or(line_count, |gap| gap.marker.lines);
+            longest_gap.lines += earlier_gap.map_or(line_count, |gap| gap.lines);
             longest_gap.chars += earlier_gap.map_or(line.len(), |gap| gap.chars);
             let mut end = 0;
             for text in long_lines::pieces(line) {
@@ -83,8 +83,8 @@ impl<'a> DraftText<'a> {
         draft_lines.shrink_to_fit();
         let lines = draft_lines;
         let may_cut_in_a_line = lines.iter().any(|line| !line.ends_line || line.is_marker);
-        longest_gap.marker.lines = if may_cut_in_a_line { 0 } else { longest_gap.marker.lines.max(2) };
-        longest_gap.marker.in_input = key.is_some();
+        longest_gap.lines = if may_cut_in_a_line { 0 } else { longest_gap.lines.max(2) };
+        longest_gap.in_input = key.is_some();
         let marker_cost = chars(&longest_gap.write()) + line_break;
         let gaps = usize::from(!lines.is_empty());
         Self { key, kind, gutter: None, lines, source, marker_cost, tally: Tally { gaps, cost: gaps * marker_cost } }
@@ -92,6 +92,13 @@ impl<'a> DraftText<'a> {
 
     pub fn all_lines(&self) -> Range<usize> {
         0..self.lines.len()
+    }
+
+    /// The lines that hold any of these bytes of the source.
+    pub fn lines_at(&self, bytes: &Range<usize>) -> Range<usize> {
+        let start_of = |line: &DraftLine| line.text.as_ptr().addr() - self.source.as_ptr().addr();
+        let first = self.lines.partition_point(|line| start_of(line) + line.text.len() <= bytes.start);
+        first..self.lines.partition_point(|line| start_of(line) < bytes.end).max(first)
     }
 
     /// The number that each line has in its file, where that is known. A read that shows none starts at `first_line`.
@@ -213,13 +220,13 @@ impl<'a> DraftText<'a> {
     }
 
     /// The marker counts only whole lines, so that the lines after it keep their numbers.
-    fn marker_for<'m>(&self, lines: Range<usize>, kept_bytes: usize, marker: Marker<'m>) -> Gap<'m> {
-        let mut gap = Gap { marker: Marker { lines: 0, in_input: self.key.is_some(), ..marker }, chars: 0 };
+    fn marker_for<'m>(&self, lines: Range<usize>, kept_bytes: usize, marker: Marker<'m>) -> Marker<'m> {
+        let mut gap = Marker { lines: 0, chars: 0, in_input: self.key.is_some(), ..marker };
         let mut is_whole = false;
         for at in lines.clone() {
             let line = &self.lines[at];
-            if let Some(earlier) = Gap::read(line.text).filter(|_| line.is_marker) {
-                gap.marker.lines += earlier.marker.lines;
+            if let Some(earlier) = Marker::read(line.text).filter(|_| line.is_marker) {
+                gap.lines += earlier.lines;
                 gap.chars += earlier.chars;
                 continue;
             }
@@ -229,7 +236,7 @@ impl<'a> DraftText<'a> {
             if line.starts_line {
                 is_whole = kept == 0 && !self.is_earlier_piece(at);
             }
-            gap.marker.lines += usize::from(line.ends_line && is_whole) + line_breaks(cut);
+            gap.lines += usize::from(line.ends_line && is_whole) + line_breaks(cut);
         }
         gap
     }

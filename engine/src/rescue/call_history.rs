@@ -6,7 +6,7 @@ use typed_index_collections::{TiVec, ti_vec};
 use super::command_output::ends_in_failure;
 use crate::conversation::shell::{self, Check, Purpose};
 use crate::conversation::{AnyCall, CallId, Conversation};
-use crate::hosts::claude_code::user_rows;
+use crate::hosts::user_rows;
 use crate::hosts::{CallKind, Change, TextKind};
 use crate::ids::define_id;
 use crate::text::head;

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use memchr::memmem::Finder;
 
-use crate::hosts::claude_code::results;
+use crate::hosts::results;
 use crate::prune::draft_text::DraftText;
 
 /// A verdict stands this close to the end.

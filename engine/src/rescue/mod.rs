@@ -1,7 +1,8 @@
 //! Puts back what is likeliest to be needed, up to the budget.
 //!
 //! 1. `call_history` and `text_index` read the conversation once.
-//! 2. `records`, `must_keep` and `task_sources` list what stays before anything is weighed.
+//! 2. `records`, `must_keep` and `task_sources` list what stays before anything is weighed, and `picked` what a
+//!    judge has asked for.
 //! 3. `scoring` gives each line a worth, from three small fitted models, each with its `*_features`.
 //! 4. `select` spends the rest of the `budget` on the passages that are worth the most for their size.
 
@@ -14,6 +15,7 @@ mod must_keep;
 mod name_features;
 mod passage_features;
 mod passages;
+mod picked;
 mod records;
 mod requested_lines;
 mod scoring;
@@ -34,9 +36,10 @@ use text_index::TextIndex;
 use weights::Weights;
 
 use crate::conversation::{Conversation, CuttableId};
+use crate::judgement::PickedPassage;
 use crate::prune::draft::Drafts;
 
-/// The ranking, as far as it can be made without Jev's scores.
+/// The ranking, as far as it can be made without a judgement.
 pub(crate) struct Rescue {
     records: Vec<Record>,
     required_lines: Vec<RequiredLines>,
@@ -54,7 +57,6 @@ impl Rescue {
     pub fn new<'a>(
         conversation: &Conversation<'a>,
         drafts: &Drafts<'a>,
-        instructions: Option<&str>,
         weights: &Weights,
         samples: &mut impl SampleSink,
     ) -> Self {
@@ -66,14 +68,14 @@ impl Rescue {
             task_sources: task_sources::lines(history, drafts),
             required_lines: must_keep::lines(history, drafts),
             required_stubs: must_keep::stubs(conversation, history, drafts),
-            scoring: Scoring::new(&index, drafts, instructions, weights, samples),
+            scoring: Scoring::new(&index, drafts, conversation.setting.instructions, weights, samples),
             stale: cuttable().filter(|(_, call)| history.is_stale(call.id)).map(|(id, _)| id).collect(),
             superseded: cuttable().filter(|(_, call)| history.is_superseded(call.id)).map(|(id, _)| id).collect(),
         }
     }
 
     /// Adds to the drafts until those that are not pinned take `chars` characters in all.
-    pub fn fill(&self, drafts: &mut Drafts, chars: usize) {
+    pub fn fill(&self, drafts: &mut Drafts, passages: &[PickedPassage], chars: usize) {
         for draft in &self.stale {
             drafts[*draft].mark_stale();
         }
@@ -83,6 +85,7 @@ impl Rescue {
             budget.keep_as_much_as_fits(required);
         }
         budget.reserve_stubs(&self.required_stubs);
+        picked::keep(passages, &mut budget);
         for required in &self.task_sources {
             budget.keep_as_much_as_fits(required);
         }

@@ -9,8 +9,8 @@ use super::call_history::CallHistory;
 use super::command_output;
 use super::passages::Passage;
 use crate::conversation::{AnyCall, Conversation, CuttableId};
-use crate::hosts::claude_code::{results, tools};
 use crate::hosts::{CallKind, Change, PlanStep, TextKind};
+use crate::hosts::{results, tools};
 use crate::prune::draft::Drafts;
 use crate::row::{Role, Row};
 

@@ -6,7 +6,7 @@ use super::call_history::CallHistory;
 use super::must_keep::RequiredLines;
 use super::passages::Passage;
 use crate::hosts::TextKind;
-use crate::hosts::claude_code::results;
+use crate::hosts::results;
 use crate::prune::draft::Drafts;
 use crate::prune::draft_text::DraftText;
 

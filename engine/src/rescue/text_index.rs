@@ -10,7 +10,7 @@ use super::word_index::{LineId, WordId, WordIndex};
 use super::words::stem;
 use crate::conversation::{CallId, Conversation, CuttableId};
 use crate::hosts::TextKind;
-use crate::hosts::claude_code::user_rows;
+use crate::hosts::user_rows;
 use crate::prune::draft::Drafts;
 use crate::prune::draft_text::TextId;
 use crate::text::strings;

@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::position::{Fingerprint, Position, is_user_text};
 use crate::compaction::Compaction;
 use crate::conversation::{Call, Conversation};
-use crate::hosts::claude_code::output_rows;
+use crate::hosts::output_rows;
 use crate::note::{self, IMAGE_GONE, Reference};
 use crate::prune::decide::{Action, Decision};
 use crate::row::Row;

@@ -7,16 +7,15 @@ use serde_json::{Map, Value};
 
 use super::position::{Position, is_user_text};
 use super::record::{CutOutput, Original, Place, PruneRecord};
-use crate::conversation::{Conversation, Host};
-use crate::extras::NO_EXTRAS;
-use crate::hosts::claude_code::{FIRST_TO_KEEP_ROWS, output_rows};
+use crate::conversation::Conversation;
+use crate::hosts::{FIRST_TO_KEEP_ROWS, output_rows};
 use crate::note::RESTORED;
 use crate::options::Options;
 use crate::row::{Role, Row, Slot, ToolResult, ToolUse};
+use crate::setting::{Host, Setting};
 
 /// A conversation with a prune taken back.
 #[derive(Debug)]
-#[non_exhaustive]
 pub struct Undone {
     /// The new history.
     pub slots: Vec<Slot>,
@@ -32,7 +31,6 @@ pub struct Undone {
 
 /// Why a prune cannot be taken back.
 #[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
 pub enum UndoError {
     #[error("the archive lacks part of what was cut ({0})")]
     Missing(String),
@@ -78,7 +76,8 @@ impl PruneRecord {
     ) -> Result<Undone, UndoError> {
         // With every call protected, any image counts as one that has to stay.
         let options = Options { preserve_recent_messages: rows.len(), ..Options::default() };
-        let conversation = Conversation::new(rows, &options, host, None, &NO_EXTRAS).expect("there are no patterns");
+        let conversation =
+            Conversation::new(rows, &options, Setting { host, ..Setting::default() }).expect("there are no patterns");
         if conversation.rebuild_every_row
             && (conversation.has_unseen_result(rows) || conversation.needs_a_row_untouched())
         {
@@ -122,7 +121,7 @@ impl PruneRecord {
 /// A reply with a block that fjcd does not understand has to stay as it is.
 fn calls_of_rebuildable_replies<'a>(conversation: &Conversation<'a>) -> HashSet<&'a str> {
     let replies = conversation.replies.iter().map(|reply| &conversation.rows[reply.rows.clone()]);
-    let plain = replies.filter(|rows| rows.iter().all(|row| row.unknown_block().is_none()));
+    let plain = replies.filter(|rows| rows.iter().all(|row| row.block.is_none()));
     plain.flatten().flat_map(|row| &row.tool_uses).map(|call| call.tool_use_id.as_str()).collect()
 }
 
@@ -151,7 +150,7 @@ impl<'a> Restoration<'a> {
         let mut position = Position::default();
         for (at, row) in conversation.rows.iter().enumerate() {
             // An unknown block has no size by which to know its place, and belongs with what is before it.
-            if self.unanswered.is_empty() && row.unknown_block().is_none() && !row.text.starts_with(RESTORED) {
+            if self.unanswered.is_empty() && row.block.is_none() && !row.text.starts_with(RESTORED) {
                 self.insert_dropped(position);
             }
             let is_untouched = match row.role {
@@ -200,7 +199,7 @@ impl<'a> Restoration<'a> {
             self.lost_thinking = true;
             return false;
         }
-        if !rebuild || row.unknown_block().is_some() {
+        if !rebuild || row.block.is_some() {
             return true;
         }
         let mut calls = Vec::new();

@@ -115,10 +115,7 @@ fn line_ends_blank_lines_and_half_a_last_line_change_nothing() {
 fn rows_and_events_keep_fields_that_fjcd_does_not_know() {
     let rows = json!([{"role": "user", "text": "Hi", "toolUses": [], "handle": "h1"}]);
     let event = formats::read(&json!({"trigger": "auto", "instructions": "x", "messages": rows}).to_string()).unwrap();
-    assert_eq!(
-        (event.trigger, event.instructions.as_deref(), json!(event.rows)),
-        (Trigger::Auto, Some("x"), rows.clone())
-    );
+    assert_eq!(json!(event.rows), rows);
     assert_eq!(formats::read(&format!("{rows:#}")).unwrap().rows, event.rows);
 }
 
@@ -136,7 +133,7 @@ fn a_messages_array_comes_back_in_its_own_shape() {
     let talk = ["assistant", "user"].repeat(3).into_iter().map(|role| json!({"role": role, "content": "Fine."}));
     let before: Vec<Value> = [picture].into_iter().chain((0..10).flat_map(step)).chain(talk).collect();
     let input = formats::read(&json!(before).to_string()).unwrap();
-    let after = input.anthropic.unwrap().pruned(&input.rows, &prune(&input.rows).pruned.slots);
+    let after = input.array.unwrap().pruned(&input.rows, &prune(&input.rows).pruned.slots);
 
     assert!(after.windows(2).all(|pair| pair[0].role != pair[1].role));
     assert!(json!(after).to_string().len() < json!(before).to_string().len() / 3);

@@ -60,5 +60,5 @@ fn a_prune_that_is_cancelled_on_the_way_gives_up() {
     let options = budget(0.25);
     let compaction = Compaction::new(&rows, &options, Setting::default()).unwrap();
     let was_asked = std::cell::Cell::new(false);
-    assert!(compaction.prune_unless(&Default::default(), || was_asked.replace(true)).is_none());
+    assert!(compaction.prune_by(&Default::default(), || was_asked.replace(true)).is_none());
 }

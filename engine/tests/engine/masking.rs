@@ -1,6 +1,6 @@
 //! Masking, both ways. Keys are put together here so that no scanner takes this file for a leak.
 
-use fjcd_engine::mask::{MASK, mask, mask_value};
+use fjcd_engine::jev::mask::{MASK, mask, mask_value};
 use serde_json::json;
 
 const RANDOM: &str = "aB3dE5gH7jK9mN1pQ2sT4vW6yZ8cF0iL3oR5uX7w";

@@ -31,7 +31,7 @@ fn plain_text_comes_back_as_it_is_in_either_shape() {
     for role in ["system", "developer"] {
         let array = json!([{"role": role, "content": "Be brief."}, user(json!("Hi")), assistant(json!("Hello"))]);
         let input = formats::read(&array.to_string()).unwrap();
-        assert_eq!(json!(input.anthropic.unwrap().pruned(&input.rows, &prune(&input.rows).pruned.slots)), array);
+        assert_eq!(json!(input.array.unwrap().pruned(&input.rows, &prune(&input.rows).pruned.slots)), array);
     }
 }
 
@@ -75,7 +75,7 @@ fn a_system_message_after_every_result_does_not_stand_in_the_way_of_a_prune() {
     let input = formats::read(&json!(array).to_string()).unwrap();
     let pruned = prune(&input.rows).pruned;
     assert_eq!(pruned.shortfall, None);
-    assert_eq!(input.anthropic.unwrap().pruned(&input.rows, &pruned.slots).len(), array.len());
+    assert_eq!(input.array.unwrap().pruned(&input.rows, &pruned.slots).len(), array.len());
 }
 
 #[test]
@@ -97,8 +97,8 @@ fn a_summary_of_the_oldest_part_takes_along_what_cannot_do_without_it() {
             user(json!([result("b", json!("ok"))])),
             assistant(json!("Done.")),
         ]);
-        let mut messages = formats::read(&array.to_string()).unwrap().anthropic.unwrap();
-        assert_eq!(messages.remove_before(4), summarised);
+        let messages = formats::read(&array.to_string()).unwrap().array.unwrap();
+        assert_eq!(messages.count_before(4), Some(summarised));
     }
 }
 
@@ -181,7 +181,7 @@ fn a_signed_call_stays_with_the_calls_beside_it() {
     };
     let array: Vec<Value> = [user(json!("Go."))].into_iter().chain((0..30).flat_map(step)).collect();
     let input = formats::read(&json!(array).to_string()).unwrap();
-    let after = json!(input.anthropic.unwrap().pruned(&input.rows, &prune(&input.rows).pruned.slots));
+    let after = json!(input.array.unwrap().pruned(&input.rows, &prune(&input.rows).pruned.slots));
     let replies: Vec<&Value> = after.as_array().unwrap().iter().filter(|it| it["role"] == "assistant").collect();
     assert_eq!(replies.len(), 30);
     assert!(replies.iter().all(|reply| reply["tool_calls"][0]["extra_content"].is_object()));

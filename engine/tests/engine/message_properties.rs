@@ -265,7 +265,7 @@ impl Step {
         let tags: HashMap<&String, &Value> =
             ids.zip(before.iter().flat_map(calls_of).map(|call| &call["tag"])).collect();
         let decisions = pruned.decisions.iter().map(|one| (tags[&one.tool_use_id].clone(), one.clone())).collect();
-        let after = json!(input.anthropic.unwrap().pruned(&input.rows, &pruned.slots));
+        let after = json!(input.array.unwrap().pruned(&input.rows, &pruned.slots));
         Self { after: list(&after).to_vec(), before, decisions }
     }
 

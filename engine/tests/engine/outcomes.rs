@@ -124,7 +124,13 @@ fn a_cut_under_the_minimum_falls_short_and_rescue_gives_way_before_that() {
 
 #[test]
 fn a_prune_leaves_room_under_the_trigger_or_falls_short() {
-    let context = Context { tokens: Some(190_000), window: 200_000, threshold: Some(167_000), overhead: 20_000 };
+    let context = Context {
+        tokens: Some(190_000),
+        window: 200_000,
+        threshold: Some(167_000),
+        overhead: 20_000,
+        ..Context::default()
+    };
     let setting = Setting { trigger: Trigger::Auto, context: Some(&context), ..Setting::default() };
     let with_prose = |chars: usize| {
         prune_with(&conversation([says(&"p".repeat(chars)), reads("r", 20)]), &Options::default(), setting, |_| None)
@@ -159,7 +165,7 @@ fn an_option_out_of_range_is_named() {
 fn images_weigh_what_they_cost_so_cutting_them_is_worth_a_prune() {
     let look = |at: usize| {
         let mut rows = pair(&format!("s{at}"), "Read", json!({"file_path": format!("/shots/{at}.png")}), "");
-        rows[1].tool_results.as_mut().unwrap()[0].extra.insert("result".into(), json!({"type": "image"}));
+        rows[1].tool_results.as_mut().unwrap()[0].record = Some(json!({"type": "image"}));
         [rows, says("The button has moved a little.")].concat()
     };
     let outcome = prune(&conversation((0..30).map(look)));

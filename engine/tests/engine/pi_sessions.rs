@@ -1,10 +1,16 @@
 //! pi's session files: the tree, compactions, edits and further roles.
 
 use fjcd_engine::formats::{self, requests, transcript};
-use fjcd_engine::voice;
+use fjcd_engine::hosts::user_rows;
 use serde_json::{Value, json};
 
-use crate::formats::{outline, text_of};
+use crate::formats::text_of;
+
+/// Without the entries' ids, which open those of the calls.
+fn outline(rows: &[fjcd_engine::Row]) -> String {
+    let whole = crate::formats::outline(rows);
+    whole.split(' ').map(|word| word.rsplit(':').next().unwrap()).collect::<Vec<_>>().join(" ")
+}
 
 /// A file in which each entry follows the one before, unless it names its parent. Its id is its position.
 fn file(entries: impl IntoIterator<Item = Value>) -> String {
@@ -98,7 +104,7 @@ fn further_roles_are_read_as_pi_sends_them() {
     ]);
     let rows = formats::read(&text).unwrap().rows;
     assert_eq!(outline(&rows), "typed $ pwd\n/ injected");
-    assert_eq!(rows.iter().filter_map(voice::typed).collect::<Vec<_>>(), ["typed"]);
+    assert_eq!(rows.iter().filter_map(user_rows::typed).collect::<Vec<_>>(), ["typed"]);
 }
 
 #[test]

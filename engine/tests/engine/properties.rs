@@ -261,7 +261,7 @@ fn protected_calls_are_unchanged() {
 #[test]
 fn hidden_content_keeps_its_row_or_is_put_back_once() {
     holds_twice(|case, before, after| {
-        if after.pruned.shortfall == Some(Shortfall::Unseen) {
+        if after.pruned.shortfall == Some(Shortfall::RowsOutOfView) {
             return;
         }
         let restored = |rows: &[Row], text: &str| rows.iter().map(|row| row.text.matches(text).count()).sum::<usize>();

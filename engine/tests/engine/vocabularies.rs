@@ -1,7 +1,7 @@
 //! The same work is pruned alike, whatever an agent calls its tools.
 
 use fjcd_engine::hosts::{CallKind, Tools, classify};
-use fjcd_engine::{Action, Compaction, Extras, Options, Pin, Row, Scores, Setting, eval};
+use fjcd_engine::{Action, Compaction, Options, Pin, Row, Scores, Setting, eval};
 use serde_json::{Value, json};
 
 use crate::support::*;
@@ -30,10 +30,8 @@ fn descriptions() -> Value {
     })
 }
 
-fn extras(tools: Value) -> Extras {
-    let mut extras = Extras::default();
-    extras.tools = serde_json::from_value(tools).unwrap();
-    extras
+fn described(tools: Value) -> Tools {
+    serde_json::from_value(tools).unwrap()
 }
 
 impl Agent {
@@ -113,22 +111,23 @@ impl Agent {
         conversation(parts)
     }
 
-    fn extras(self) -> Extras {
-        extras(if matches!(self, Own) { descriptions() } else { Value::Null })
+    fn tools(self) -> Tools {
+        described(if matches!(self, Own) { descriptions() } else { Value::Null })
     }
 }
 
-fn prune_as(rows: &[Row], options: &Options, extras: &Extras) -> Outcome {
-    let pruned = Compaction::with_extras(rows, options, Setting::default(), extras).unwrap().prune(&Scores::new());
+fn prune_as(rows: &[Row], options: &Options, tools: &Tools, pins: &[Pin]) -> Outcome {
+    let setting = Setting { tools: Some(tools), pins, ..Setting::default() };
+    let pruned = Compaction::new(rows, options, setting).unwrap().prune(&Scores::new());
     Outcome { rows: pruned.rows(rows).into_iter().cloned().collect(), pruned }
 }
 
-fn kept_edit_targets(agent: Agent, pruned_with: &Extras) -> eval::Share {
+fn kept_edit_targets(agent: Agent, pruned_with: &Tools) -> eval::Share {
     let rows = agent.session();
     let mut share = eval::Share::default();
-    for cut in eval::cuts_with_tools(&rows, &agent.extras().tools) {
-        let outcome = prune_as(cut.rows, &Options::default(), pruned_with);
-        share += cut.measure(&outcome.pruned.rows(cut.rows), &outcome.pruned.decisions).edits;
+    for cut in eval::cuts(&rows, &agent.tools()) {
+        let outcome = prune_as(cut.rows, &Options::default(), pruned_with, &[]);
+        share += cut.measure(&outcome.pruned.rows(cut.rows)).edits;
     }
     share
 }
@@ -136,19 +135,19 @@ fn kept_edit_targets(agent: Agent, pruned_with: &Extras) -> eval::Share {
 #[test]
 fn as_many_edit_targets_stay_as_with_claude_codes_names() {
     let percent = |share: eval::Share| share.percent().unwrap();
-    let expected = percent(kept_edit_targets(ClaudeCode, &Extras::default()));
+    let expected = percent(kept_edit_targets(ClaudeCode, &Tools::default()));
     for agent in OTHERS {
-        let kept = kept_edit_targets(agent, &agent.extras());
+        let kept = kept_edit_targets(agent, &agent.tools());
         assert!(kept.of > 20 && percent(kept) >= expected - 5.0, "{agent:?}: {kept:?}, not {expected}%");
     }
-    let undescribed = percent(kept_edit_targets(Own, &Extras::default()));
+    let undescribed = percent(kept_edit_targets(Own, &Tools::default()));
     assert!(undescribed < expected - 15.0, "{undescribed}% with no descriptions, and {expected}% with");
 }
 
 #[test]
 fn skills_plans_deeds_and_changes_stay_for_the_same_reasons() {
     let reasons = |agent: Agent| {
-        let outcome = prune_as(&agent.session(), &budget(0.1), &agent.extras());
+        let outcome = prune_as(&agent.session(), &budget(0.1), &agent.tools(), &[]);
         assert_eq!(outcome.result("skill"), filler("skill", 20), "{agent:?}");
         ["plan", "commit", "edit29", "run69"].map(|id| outcome.decision(id)).map(|it| (it.action, it.why.clone()))
     };
@@ -163,9 +162,9 @@ fn skills_plans_deeds_and_changes_stay_for_the_same_reasons() {
 fn never_cut_and_pins_find_the_path() {
     for agent in OTHERS {
         let rows = agent.session();
-        let mut extras = agent.extras();
-        extras.pins = vec![Pin::read("src/part5.rs", &rows).unwrap()];
-        let outcome = prune_as(&rows, &Options { never_cut: vec!["part3.rs".into()], ..budget(0.0) }, &extras);
+        let pins = [Pin::read("src/part5.rs", &rows).unwrap()];
+        let outcome =
+            prune_as(&rows, &Options { never_cut: vec!["part3.rs".into()], ..budget(0.0) }, &agent.tools(), &pins);
         let kept = outcome.pruned.decisions.iter().filter(|decision| decision.action == Action::Keep);
         let kept: Vec<_> = kept.map(|it| (&*it.tool_use_id, it.target.as_deref().unwrap())).collect();
         let [three, five] = ["/src/part3.rs", "/src/part5.rs"];
@@ -189,8 +188,9 @@ fn a_known_name_counts_in_any_spelling_but_only_with_its_keys() {
 #[test]
 fn only_tools_that_are_worth_describing_are_reported() {
     let unrecognised = |rows: &[Row], tools: Value| {
-        let (options, extras) = (Options::default(), extras(tools));
-        Compaction::with_extras(rows, &options, Setting::default(), &extras).unwrap().unrecognised_tools().join(" ")
+        let (options, tools) = (Options::default(), described(tools));
+        let setting = Setting { tools: Some(&tools), ..Setting::default() };
+        Compaction::new(rows, &options, setting).unwrap().unrecognised_tools().join(" ")
     };
     assert_eq!(unrecognised(&Own.session(), Value::Null), "open_doc amend launch playbook agenda");
     assert_eq!(unrecognised(&Own.session(), descriptions()), "");

@@ -9,43 +9,19 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use fjcd_engine::formats::requests;
-use fjcd_engine::{Extras, Options, Summarise};
 
+use super::pruning::Pruning;
 use crate::figures::plural;
 use crate::output::hinted;
 use crate::transcripts;
 use report::Report;
 use session::{LEAST_STEPS, Session, Unfit};
-use simulation::{Comparison, Policy, WINDOWS, Window};
+use simulation::{Comparison, WINDOWS, Window};
 
-#[derive(clap::Args)]
-#[group(id = "whole_sessions")]
-#[command(next_help_heading = "Whole sessions")]
-pub struct Args {
-    /// Replay whole sessions with the local judge, and price them beside Claude Code's own compaction
-    #[arg(long, conflicts_with = "judge")]
-    pub sessions: bool,
-    /// Whether to prune once the prompt cache has expired
-    #[arg(long, requires = "sessions", value_name = "BOOL", default_value_t = true, action = clap::ArgAction::Set)]
-    #[arg(num_args = 0..=1, default_missing_value = "true")]
-    prune_when_idle: bool,
-    /// What a summary replaces when a prune cannot make room
-    #[arg(long, requires = "sessions", value_name = "PART", default_value = "oldest", value_parser = ["oldest", "all"])]
-    summarise: String,
-    /// Whether task notifications and the output of commands may be cut
-    #[arg(long, requires = "sessions", value_name = "BOOL", default_value_t = true, action = clap::ArgAction::Set)]
-    #[arg(num_args = 0..=1, default_missing_value = "true")]
-    cut_machine_output: bool,
-}
-
-pub fn replay(files: &[PathBuf], args: &Args, options: &Options, mut extras: Extras) -> Result<Report> {
-    extras.options.prune_when_idle = args.prune_when_idle;
-    extras.options.summarise = if args.summarise == "all" { Summarise::All } else { Summarise::Oldest };
-    extras.options.cut_machine_output = args.cut_machine_output;
-    let policy = Policy { options, extras };
+pub fn replay(files: &[PathBuf], policy: &Pruning) -> Result<Report> {
     let outcomes = transcripts::each_read_by(requests::read, files, "Replaying", |_, requests| {
         Ok(match Session::new(requests) {
-            Ok(session) => Ok(compare(&session, &policy)?),
+            Ok(session) => Ok(compare(&session, policy)?),
             Err(unfit) => Err(unfit),
         })
     })?;
@@ -72,7 +48,7 @@ pub fn replay(files: &[PathBuf], args: &Args, options: &Options, mut extras: Ext
 }
 
 /// The session in each window.
-fn compare(session: &Session, policy: &Policy) -> Result<Vec<Comparison>> {
+fn compare(session: &Session, policy: &Pruning) -> Result<Vec<Comparison>> {
     let in_window = |window: Window| {
         Ok(Comparison {
             window,

@@ -4,11 +4,11 @@ use std::ops::AddAssign;
 
 use anyhow::Result;
 use fjcd_daemon::SessionTrigger;
+use fjcd_daemon::compaction::{Mode, Outcome};
 use fjcd_engine::eval::{NameUses, NamesInContext};
-use fjcd_engine::{
-    Compaction, Context, Extras, MachineOutput, Options, Pruned, Row, Scores, Setting, Summarise, Trigger,
-};
+use fjcd_engine::{Context, Row, Trigger, rows_of};
 
+use super::super::pruning::Pruning;
 use super::session::{Session, Step, chars};
 
 // Prices, as multiples of an input token.
@@ -34,12 +34,6 @@ pub const WINDOWS: [Window; 2] = [
     Window { name: "200k", tokens: 200_000, threshold: 167_000 },
     Window { name: "1M", tokens: 1_000_000, threshold: 367_000 },
 ];
-
-/// How fjcd is set up.
-pub struct Policy<'a> {
-    pub options: &'a Options,
-    pub extras: Extras,
-}
 
 /// Sums over any number of sessions.
 #[derive(Clone, Copy, Default)]
@@ -77,7 +71,7 @@ pub struct Comparison {
 }
 
 /// With no policy, only the host compacts.
-pub fn run(session: &Session, window: Window, policy: Option<&Policy>) -> Result<Run> {
+pub fn run(session: &Session, window: Window, policy: Option<&Pruning>) -> Result<Run> {
     let mut simulation = Simulation {
         session,
         window,
@@ -94,16 +88,10 @@ pub fn run(session: &Session, window: Window, policy: Option<&Policy>) -> Result
     Ok(Run { totals: Totals { names: simulation.names.uses(), ..simulation.totals }, points })
 }
 
-enum Answer {
-    Pruned(Vec<Row>),
-    SummariseOldest { first_kept: usize, newest: Vec<Row> },
-    SummariseAll,
-}
-
 struct Simulation<'a> {
     session: &'a Session,
     window: Window,
-    policy: Option<&'a Policy<'a>>,
+    policy: Option<&'a Pruning<'a>>,
     trigger: SessionTrigger,
     rows: Vec<Row>,
     /// The size of the context now.
@@ -131,7 +119,7 @@ impl<'a> Simulation<'a> {
         }
         self.add(new_turn);
         if self.tokens >= self.window.threshold as f64 {
-            self.compact(Trigger::Auto)?;
+            self.compact(Trigger::Auto, Mode::Compact)?;
         }
 
         let write = if self.session.caches_for_an_hour { CACHE_WRITE_FOR_AN_HOUR } else { CACHE_WRITE };
@@ -144,64 +132,46 @@ impl<'a> Simulation<'a> {
     }
 
     /// Asks the trigger what the plugin would: once as the turn ends, and again if the cache then expires.
-    fn between_turns(&mut self, policy: &Policy, cache_expires: bool) -> Result<()> {
+    fn between_turns(&mut self, policy: &Pruning, cache_expires: bool) -> Result<()> {
         let percent = policy.options.compact_at_percent;
         if let Some(tokens) = self.counted {
             self.trigger.counted(tokens);
         }
         if self.trigger.after_turn(&self.context(), percent) {
-            self.compact(Trigger::Plugin)?;
+            self.compact(Trigger::Plugin, Mode::Compact)?;
         }
-        if cache_expires
-            && policy.extras.options.prune_when_idle
-            && self.trigger.when_idle(&self.context(), percent)
-            && let Answer::Pruned(rows) = self.ask(policy, Trigger::Plugin)?
-        {
-            self.totals.prunes += 1;
-            self.totals.idle_prunes += 1;
-            self.replace_rows(rows);
+        if cache_expires && policy.options.prune_when_idle && self.trigger.when_idle(&self.context(), percent) {
+            let prunes_before = self.totals.prunes;
+            self.compact(Trigger::Plugin, Mode::PruneOnly)?;
+            self.totals.idle_prunes += self.totals.prunes - prunes_before;
         }
         Ok(())
     }
 
-    fn compact(&mut self, trigger: Trigger) -> Result<()> {
-        match self.policy.map_or(Ok(Answer::SummariseAll), |policy| self.ask(policy, trigger))? {
-            Answer::Pruned(rows) => {
+    fn compact(&mut self, trigger: Trigger, mode: Mode) -> Result<()> {
+        let Some(policy) = self.policy else {
+            self.summarise(Vec::new());
+            return Ok(());
+        };
+        let mut job = policy.job(&self.rows);
+        (job.trigger, job.mode, job.context) = (trigger, mode, Some(self.context()));
+        match policy.run(&job)?.outcome {
+            Outcome::Pruned(slots) => {
                 self.totals.prunes += 1;
-                self.replace_rows(rows);
+                self.replace_rows(rows_of(&slots, &self.rows).into_iter().cloned().collect());
             }
-            Answer::SummariseOldest { first_kept, newest } => {
+            Outcome::Partial { first_row, slots, .. } => {
+                let newest = rows_of(&slots, &self.rows).into_iter().cloned().collect();
                 // The cache ends at the newest rows, so a request for the oldest alone is taken to miss it.
                 self.cached = self.cached.min(self.session.overhead);
-                self.rows.truncate(first_kept);
+                self.rows.truncate(first_row);
                 self.tokens = self.size_of(&self.rows);
                 self.summarise(newest);
             }
-            Answer::SummariseAll => self.summarise(Vec::new()),
+            Outcome::Summary(_) => self.summarise(Vec::new()),
+            Outcome::Skipped(_) => {}
         }
         Ok(())
-    }
-
-    /// What the daemon would answer.
-    fn ask(&self, policy: &Policy, trigger: Trigger) -> Result<Answer> {
-        let context = self.context();
-        let setting = Setting { trigger, context: Some(&context), ..Setting::default() };
-        let mut extras = policy.extras.clone();
-        if extras.options.cut_machine_output {
-            extras.machine_output = MachineOutput::find(&self.rows);
-        }
-        let compaction = Compaction::with_extras(&self.rows, policy.options, setting, &extras)?;
-        let rows_of = |pruned: &Pruned| pruned.rows(&self.rows).into_iter().cloned().collect();
-        let pruned = compaction.prune(&Scores::new());
-        if pruned.shortfall.is_none() {
-            return Ok(Answer::Pruned(rows_of(&pruned)));
-        }
-        if extras.options.summarise == Summarise::Oldest
-            && let Some(newest) = compaction.newest_turns(&Scores::new())
-        {
-            return Ok(Answer::SummariseOldest { first_kept: newest.first_row, newest: rows_of(&newest.pruned) });
-        }
-        Ok(Answer::SummariseAll)
     }
 
     /// Replaces the rows with a summary of them, followed by `newest`.
@@ -244,7 +214,7 @@ impl<'a> Simulation<'a> {
 
 impl Window {
     pub fn context(self, tokens: Option<u64>, overhead: u64) -> Context {
-        Context { tokens, window: self.tokens, threshold: Some(self.threshold), overhead }
+        Context { tokens, window: self.tokens, threshold: Some(self.threshold), overhead, ..Context::default() }
     }
 }
 

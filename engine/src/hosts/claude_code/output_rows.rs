@@ -5,9 +5,6 @@ use std::ops::Range;
 use crate::note::NOT_TYPED;
 use crate::row::{Role, Row};
 
-/// The field by which a caller vouches that a row is a task notification, and not a prompt that looks like one.
-pub(crate) const IS_NOTIFICATION: &str = "isNotification";
-
 /// How a task notification opens.
 pub const NOTIFICATION_TAG: &str = "<task-notification>";
 /// How a command's echo opens, and how the row with its output does.
@@ -56,7 +53,7 @@ pub(crate) fn rebuilt_text(row: &Row, text: String) -> String {
 }
 
 fn is_notification(row: &Row) -> bool {
-    row.text.starts_with(NOT_TYPED) || row.extra.get(IS_NOTIFICATION).is_some_and(|vouched| vouched == true)
+    row.text.starts_with(NOT_TYPED) || row.is_notification == Some(true)
 }
 
 /// Output can hold a closing tag of its own, so it runs from the first opening tag to the last closing one.

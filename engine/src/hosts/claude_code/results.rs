@@ -27,7 +27,7 @@ pub(crate) fn repeats_plan(result: &ToolResult) -> bool {
 
 /// Whether the record beside the result's text says that it is an image.
 pub(crate) fn is_image(result: &ToolResult) -> bool {
-    result.extra.get("result").is_some_and(|record| record["type"] == "image")
+    result.record.as_ref().is_some_and(|record| record["type"] == "image")
 }
 
 /// What stands in for the empty text of this tool's result once its row is rebuilt, if rebuilding undoes the call.

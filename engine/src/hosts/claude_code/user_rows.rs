@@ -6,9 +6,6 @@ use crate::note::{IMAGE_GONE, NOT_TYPED, QUOTE_TAG, RESTORED, SEARCHABLE};
 use crate::row::{Role, Row};
 use crate::text::chars;
 
-/// The field by which a transcript marks hidden content.
-pub(crate) const IS_META: &str = "isMeta";
-
 /// Tags around output or file content, which Jev is never sent.
 const OUTPUT_TAGS: [&str; 13] = [
     "bash-stdout",
@@ -74,7 +71,7 @@ pub(crate) fn without_output(row: &Row) -> Cow<'_, str> {
 
 /// Hidden content that has become a row: put back by fjcd, or marked as meta in a transcript.
 fn is_attached(row: &Row) -> bool {
-    row.text.starts_with(RESTORED) || row.extra.get(IS_META).is_some_and(|meta| meta == true)
+    row.text.starts_with(RESTORED) || row.is_meta == Some(true)
 }
 
 /// Output can hold a closing tag of its own, so it runs from the first opening tag to the last closing one.

@@ -1,0 +1,150 @@
+//! A request with nothing left open.
+
+use std::collections::HashMap;
+use std::time::Instant;
+
+use fjcd_client::wire::{CompactRequest, Forecast, Media};
+use fjcd_engine::formats::{Input, MessageArray};
+use fjcd_engine::hosts::{Profile, Tools};
+use fjcd_engine::text::one_line;
+use fjcd_engine::{
+    Compaction, Context, Host, MachineOutput, OptionError, Options, Pin, Row, Scores, Setting, Summarise, Trigger,
+};
+
+use super::media;
+use super::outcome::{Mode, Reason};
+
+/// One compaction to be run.
+pub struct Job<'a> {
+    pub rows: &'a [Row],
+    pub options: Options,
+    pub mode: Mode,
+    pub trigger: Trigger,
+    pub context: Option<Context>,
+    pub tools: Tools,
+    /// Scores that are known already, so that Jev is not asked.
+    pub scores: Option<&'a Scores>,
+    pub(super) profile: Profile,
+    pub(super) host: Option<Host>,
+    pub(super) caller: Caller,
+    pub(super) data_rules: Vec<String>,
+    pub(super) media: Vec<Media>,
+    pub(super) pins: Vec<Pin>,
+    pub(super) started: Instant,
+    array: Option<&'a MessageArray>,
+    instructions: Option<String>,
+    machine_output: Vec<MachineOutput>,
+    media_tokens: HashMap<String, u64>,
+    drop_repeated_hidden: bool,
+}
+
+/// Whose conversation it is.
+pub(super) struct Caller {
+    pub session_id: Option<String>,
+    pub project: Option<String>,
+    pub agent_id: Option<String>,
+    /// An earlier compaction whose answer it did not use.
+    pub rejected: Option<u64>,
+}
+
+impl Caller {
+    /// The session, unless this is a subagent, which has a context of its own and no pins.
+    pub fn main_session(&self) -> Option<&str> {
+        self.session_id.as_deref().filter(|_| self.agent_id.is_none())
+    }
+
+    pub fn conversation(&self) -> Option<&str> {
+        self.agent_id.as_deref().or(self.session_id.as_deref())
+    }
+}
+
+impl<'a> Job<'a> {
+    /// A compaction of bare rows, as a request with nothing but `messages` and `options` asks for.
+    pub fn new(rows: &'a [Row], options: Options) -> Self {
+        Self::of_rows(CompactRequest { options: Some(options), ..CompactRequest::default() }, rows, Profile::Rows)
+    }
+
+    pub(super) fn of_request(mut request: CompactRequest, input: &'a Input) -> Self {
+        request.media.extend(media::inside(input));
+        // The text of a message array comes back as it was sent, whichever host it is from.
+        let host = request.host.as_ref().filter(|_| input.array.is_none());
+        let profile = host.map_or(input.profile, Host::profile);
+        Self { array: input.array.as_ref(), ..Self::of_rows(request, &input.rows, profile) }
+    }
+
+    fn of_rows(mut request: CompactRequest, rows: &'a [Row], profile: Profile) -> Self {
+        let trigger = request.trigger.unwrap_or_default();
+        // The host may never use a precomputed answer, so like a preview it must leave no trace.
+        let leaves_no_trace = request.preview || trigger == Trigger::Precompute;
+        let mode = match request.fallback.map(|reason| Reason::Caller(one_line(&reason, 300))) {
+            _ if trigger == Trigger::Precompute => Mode::Skip(Reason::Precompute),
+            Some(reason) if request.preview || request.prune_only => Mode::Skip(reason),
+            Some(reason) => Mode::Summarise(reason),
+            None if request.preview => Mode::Preview,
+            None if request.prune_only => Mode::PruneOnly,
+            None => Mode::Compact,
+        };
+        let options = request.options.unwrap_or_default();
+        let cuts_output = options.cut_machine_output && profile.can_cut_user_rows();
+        media::measure(&mut request.media);
+        Self {
+            rows,
+            options,
+            mode,
+            trigger,
+            context: request.context,
+            tools: request.tools,
+            scores: None,
+            profile,
+            host: request.host,
+            caller: Caller {
+                session_id: request.session_id,
+                project: request.project,
+                agent_id: request.agent_id,
+                rejected: request.rejected.filter(|_| !leaves_no_trace),
+            },
+            data_rules: request.data_rules,
+            media_tokens: media::tokens_by_call(&request.media),
+            media: request.media,
+            pins: Vec::new(),
+            started: Instant::now(),
+            array: None,
+            instructions: request.instructions,
+            machine_output: if cuts_output { MachineOutput::find(rows) } else { Vec::new() },
+            drop_repeated_hidden: request.drop_repeated_hidden,
+        }
+    }
+
+    /// The conversation as the engine sees it. It fails for an option that is out of range.
+    pub fn compaction(&self) -> Result<Compaction<'_>, OptionError> {
+        let setting = Setting {
+            trigger: self.trigger,
+            instructions: self.instructions.as_deref(),
+            host: self.host.as_ref(),
+            context: self.context.as_ref(),
+            tools: Some(&self.tools),
+            pins: &self.pins,
+            machine_output: &self.machine_output,
+            media_tokens: Some(&self.media_tokens),
+            drop_repeated_hidden: self.drop_repeated_hidden,
+            follows_summary: false,
+        };
+        Compaction::new(self.rows, &self.options, setting)
+    }
+
+    pub(crate) fn forecast(&self) -> Result<Forecast, OptionError> {
+        let first_row = self.compaction()?.likely_split().filter(|_| self.may_summarise_part());
+        Ok(Forecast { kept_after: first_row.and_then(|row| self.messages_before(row)) })
+    }
+
+    pub(super) fn may_summarise_part(&self) -> bool {
+        matches!(self.mode, Mode::Compact | Mode::Preview)
+            && self.options.summarise == Summarise::Oldest
+            && self.profile.can_summarise_part()
+    }
+
+    /// How many of the request's messages a summary of the rows before this one replaces. `None` if that is all.
+    pub(super) fn messages_before(&self, row: usize) -> Option<usize> {
+        self.array.map_or(Some(row), |array| array.count_before(row))
+    }
+}

@@ -1,0 +1,131 @@
+// Answers `/fjcd`.
+
+import type { CommandRunInput, CommandSpec, PluginOptions, SessionCompactInput } from "claude-code";
+import { sessionOf } from "./basic-host.ts";
+import { gather, type Outcome } from "./compact.ts";
+import { currentRows } from "./current.ts";
+import { ask, reasonOf } from "./daemon.ts";
+import type { Host } from "./host.ts";
+import { checkedUndo } from "./invariants.ts";
+import { compactWith, type Step } from "./precompact.ts";
+import { preview } from "./preview.ts";
+import { reportTurn } from "./turn.ts";
+import { rowForDaemon } from "./view.ts";
+import type { PinsRequest } from "./wire.ts";
+import { withoutControlCodes } from "./wording.ts";
+
+export const COMMAND: CommandSpec = {
+  name: "fjcd",
+  description: "Show the context's fill, pin tool calls, or preview or undo a prune",
+  argumentHint: "[pin | unpin | preview | undo | summary]",
+};
+
+const USAGE = `Usage:
+  /fjcd                          The context's fill and the last compaction
+  /fjcd pin PATH, TOOL or WORDS  Keep matching calls whole in every later prune
+  /fjcd pin                      List the pins and what they cost
+  /fjcd unpin [PIN]              Remove that pin, or all
+  /fjcd preview [WORDS]          What /compact would cut now
+  /fjcd undo                     Put back what the last prune cut
+  /fjcd summary [WORDS]          The built-in summary, archived first`;
+
+/** `report` is shown once the compaction is over. */
+type Reported = Outcome & { report?: string };
+type ReportingStep = (event: SessionCompactInput) => Promise<Reported>;
+
+const ASKED_FOR_SUMMARY = "you asked for it";
+
+let pinsLackCall = false;
+
+/** The text to show for the command. */
+export async function runCommand(host: Host, event: CommandRunInput, options: PluginOptions): Promise<string> {
+  return withoutControlCodes(await answer(host, event, options).catch(reasonOf));
+}
+
+async function answer(host: Host, event: CommandRunInput, options: PluginOptions): Promise<string> {
+  const [, word, rest = ""] = /^(\S*)\s*(.*)$/s.exec(event.args.trim()) ?? [];
+  // This also makes the session known to a daemon that has just started.
+  await reportTurn(host, true, options).catch(() => false);
+  switch (word) {
+    case "":
+      return (await ask(host, "brief", await sessionOf(host))).text;
+    case "pin":
+      return pins(host, { pin: rest || undefined });
+    case "unpin":
+      return pins(host, { unpin: rest });
+    case "preview":
+      return preview(host, rest, options);
+    case "undo":
+      if (rest !== "") return USAGE;
+      return changeHistory(host, event, "Undoing the last prune…", (compaction) => undo(host, compaction, options));
+    case "summary":
+      return changeHistory(host, event, "Summarising…", (compaction) => archive(host, compaction, options), rest);
+    default:
+      return USAGE;
+  }
+}
+
+async function pins(host: Host, change: Pick<PinsRequest, "pin" | "unpin">): Promise<string> {
+  const messages = (await currentRows(host)).map((row) => rowForDaemon(row));
+  if (change.pin !== undefined) pinsLackCall = true;
+  if (messages.some(({ toolUses }) => toolUses?.length)) pinsLackCall = false;
+  return (await ask(host, "pins", { ...(await sessionOf(host)), messages, ...change })).text;
+}
+
+/** A fork is recognised by a tool call, so the daemon has to see one for a pin that came before the first. */
+export async function showPinsFirstCall(host: Host): Promise<void> {
+  if (pinsLackCall) await pins(host, {}).catch(() => undefined);
+}
+
+/** Only a compaction can replace the history, and the host starts none until this command has ended. */
+function changeHistory(
+  host: Host,
+  event: CommandRunInput,
+  meanwhile: string,
+  step: ReportingStep,
+  instructions = "",
+): string {
+  // A headless run may have exited by then, or would get a result that it did not ask for.
+  if (event.origin.kind === "sdk") {
+    return "Nothing has changed: this needs an interactive session. Open this one with `claude --resume`.";
+  }
+  host.clock.after(0, () => void compactAndReport(host, step, instructions));
+  return meanwhile;
+}
+
+async function compactAndReport(host: Host, step: ReportingStep, instructions: string): Promise<void> {
+  let report: string | undefined;
+  const safeStep: Step = async (compaction) => {
+    try {
+      const outcome = await step(compaction);
+      report = outcome.report;
+      return outcome;
+    } catch (error) {
+      // A step that throws would end in a summary.
+      return { skip: `Nothing has changed: ${reasonOf(error)}` };
+    }
+  };
+  try {
+    await compactWith(host, safeStep, instructions);
+  } catch (error) {
+    report = reasonOf(error);
+  }
+  if (report) host.ui.log(report);
+}
+
+async function undo(host: Host, event: SessionCompactInput, options: PluginOptions): Promise<Reported> {
+  const request = await gather(host, event, options);
+  const { messages, context } = request;
+  const undone = await ask(host, "undo", { ...(await sessionOf(host)), messages, host: request.host, context });
+  if (!undone.messages) return { skip: undone.text };
+  return { messages: checkedUndo(event.messages, undone.messages, request), report: undone.text };
+}
+
+async function archive(host: Host, event: SessionCompactInput, options: PluginOptions): Promise<Outcome> {
+  const request = { ...(await gather(host, event, options)), fallback: ASKED_FOR_SUMMARY };
+  const { reason, notice } = await ask(host, "compact", request);
+  // The daemon adds a failure to archive to the reason.
+  const failure = reason?.split(`${ASKED_FOR_SUMMARY}; `)[1];
+  if (failure) throw new Error(failure);
+  return { notice: notice ?? undefined };
+}

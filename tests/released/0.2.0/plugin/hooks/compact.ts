@@ -1,0 +1,172 @@
+// One compaction: gather, ask, check, apply. Whatever goes wrong, the built-in summary runs.
+
+import type { PluginOptions, SessionCompactInput, SessionMessage } from "claude-code";
+import { sessionOf } from "./basic-host.ts";
+import { unknownBlocks } from "./blocks.ts";
+import { ask, reasonOf } from "./daemon.ts";
+import { contextOf, dataRulesOf, optionsOf } from "./gather.ts";
+import type { Host } from "./host.ts";
+import { imageFields } from "./images.ts";
+import { type Asked, checkedHistory, checkedNewest } from "./invariants.ts";
+import { findNotifications } from "./machine-output.ts";
+import { rowForDaemon, viewOf } from "./view.ts";
+import { type CompactRequest, DEFAULT_PRESERVE_RECENT_MESSAGES, type Options } from "./wire.ts";
+import { asToast } from "./wording.ts";
+
+export type Outcome = {
+  /** The new history. Without one the summary has to run. */
+  messages?: readonly SessionMessage[];
+  /** The line that follows a summary. */
+  notice?: string;
+  /** Why the conversation stays as it is, with no summary either. */
+  skip?: string;
+  split?: Split;
+};
+/** A conversation of which only the oldest part has to be summarised. */
+export type Split = {
+  olderRows: number;
+  newest: readonly SessionMessage[];
+  /** The handles of the rows of thinking, which is stale once a summary stands before it. */
+  thinking: ReadonlySet<string | undefined>;
+  /** Reports that everything is summarised after all, and gives the notice for that. */
+  giveUp(error: unknown): Promise<string | undefined>;
+};
+type Request = CompactRequest & Asked;
+
+/** A host that compacts again within this many rows of a prune is about to call it thrashing and end the turn. */
+const THRASHING_ROWS = 2;
+
+/** The summary itself, and the notice after it. */
+const ROWS_OF_A_SUMMARY = 2;
+
+/** For each conversation, the rows that its last prune left. */
+const rowsAfterPrune = new Map<string, number>();
+
+/** With `pruneOnly`, a prune that fails changes nothing. */
+export async function prune(
+  host: Host,
+  event: SessionCompactInput,
+  options: PluginOptions,
+  pruneOnly = false,
+): Promise<Outcome> {
+  let request: Request | undefined;
+  let rejected: CompactRequest["rejected"];
+  try {
+    const conversation = event.agentId ?? (await host.session.id());
+    const left = rowsAfterPrune.get(conversation);
+    rowsAfterPrune.delete(conversation);
+    request = await gather(host, event, options);
+    if (event.trigger === "auto" && left !== undefined && event.messages.length <= left + THRASHING_ROWS) {
+      throw new Error("the last prune left too little room");
+    }
+    const answer = await ask(host, "compact", { ...request, pruneOnly });
+    const preserved = Number(options.preserveRecentMessages ?? DEFAULT_PRESERVE_RECENT_MESSAGES);
+    if (answer.outcome === "pruned") {
+      rejected = answer.id;
+      const messages = checkedHistory(event.messages, answer.messages, request, preserved);
+      rowsAfterPrune.set(conversation, messages.length);
+      showToast(host, answer.toast);
+      return { messages };
+    }
+    if (pruneOnly) return { skip: answer.reason ?? "" };
+    let split: Split | undefined;
+    if (answer.kept) {
+      rejected = answer.id;
+      const asked = { ...request, rejected };
+      const newest = checkedNewest(event.messages, answer.kept, request, preserved);
+      const olderRows = answer.kept.after;
+      split = {
+        olderRows,
+        newest,
+        thinking: thinkingIn(event.messages, asked),
+        giveUp: (error) => fallBack(host, error, asked),
+      };
+      rowsAfterPrune.set(conversation, newest.length + ROWS_OF_A_SUMMARY);
+    }
+    showToast(host, answer.toast);
+    return { notice: answer.notice ?? undefined, split };
+  } catch (error) {
+    if (pruneOnly) {
+      if (request && rejected) await archiveOnly(host, { ...request, fallback: "", rejected, pruneOnly }, options);
+      return { skip: reasonOf(error) };
+    }
+    return { notice: await fallBack(host, error, request && { ...request, rejected }) };
+  }
+}
+
+/**
+ * How many rows a summary would get. What a PreCompact hook prints reaches only the summary that it ran for, so with
+ * such a hook it pays to look ahead.
+ */
+export async function rowsToSummarise(host: Host, event: SessionCompactInput, options: PluginOptions): Promise<number> {
+  const all = event.messages.length;
+  try {
+    const hooks = (await host.settings.read()).hooks as Record<string, unknown> | undefined;
+    if (!hooks?.PreCompact || options.summarise === "all") return all;
+    const { kept } = await ask(host, "compact", { ...(await gather(host, event, options)), preview: true });
+    return kept?.after ?? all;
+  } catch {
+    return all;
+  }
+}
+
+function thinkingIn(rows: readonly SessionMessage[], { messages }: Asked): Set<string | undefined> {
+  const isThinking = ({ role, text, toolUses }: SessionMessage, at: number): boolean =>
+    role === "assistant" && text === "" && toolUses.length === 0 && messages[at]?.block === undefined;
+  return new Set(rows.filter(isThinking).map(({ handle }) => handle));
+}
+
+/** Says why the whole summary runs, has the conversation archived, and gives the line to follow the summary. */
+async function fallBack(host: Host, error: unknown, request: Request | undefined): Promise<string | undefined> {
+  showToast(host, `fjcd fell back to the built-in summary: ${reasonOf(error)}`);
+  return request && archiveOnly(host, { ...request, fallback: reasonOf(error) }, request.options ?? {});
+}
+
+export async function gather(host: Host, event: SessionCompactInput, options: PluginOptions): Promise<Request> {
+  const { agentId, trigger, instructions, messages } = event;
+  const [answered, session, withKey, dataRules, { version }, context] = await Promise.all([
+    host.session.view(agentId),
+    sessionOf(host),
+    optionsOf(host, options),
+    dataRulesOf(host),
+    host.session.version(),
+    // The host only measures the main conversation.
+    agentId ? undefined : contextOf(host),
+  ]);
+  const shown = Array.isArray(answered) ? answered : [];
+  const unknown = unknownBlocks(messages, shown);
+  const { notifications, unwrapped } = findNotifications(options.cutMachineOutput === false ? [] : messages, shown);
+  return {
+    ...session,
+    agentId,
+    trigger,
+    instructions,
+    byIndex: true,
+    dropRepeatedHidden: true,
+    options: withKey,
+    dataRules,
+    ...imageFields(shown),
+    host: { version, view: viewOf(messages, unwrapped) },
+    context,
+    messages: messages.map((row) => ({
+      ...rowForDaemon(row, unknown.get(row)),
+      isNotification: notifications.has(row) || undefined,
+    })),
+  };
+}
+
+/** Has the conversation archived and the fallback logged. Only `archive` goes along: another option may be the fault. */
+async function archiveOnly(host: Host, request: Request, { archive }: Options): Promise<string | undefined> {
+  const answer = await ask(host, "compact", { ...request, options: { archive } }).catch(() => undefined);
+  return answer?.notice ?? undefined;
+}
+
+export function showToast(host: Host, text: string): void {
+  const line = asToast(text);
+  try {
+    host.ui.toast(line, { timeoutMs: 8_000 });
+    host.ui.log(line, { to: "debug" });
+  } catch {
+    // A display that fails must not cost the compaction.
+  }
+}

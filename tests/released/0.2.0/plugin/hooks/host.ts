@@ -1,0 +1,25 @@
+// What the rest of the plugin may ask of Claude Code.
+//
+// The oldest supported loader refuses a module that passes `$` to another file, so `register.ts` spells each call out.
+
+import type { EngineInterface as $, SessionMessage, SessionState } from "claude-code";
+
+export type Host = {
+  /** `FJCD_HOME`, `HOME` and `TYPESAFE_API_KEY`: the loader takes only literal names. */
+  env: Record<"fjcdHome" | "home" | "apiKey", () => Promise<string | undefined>>;
+  clock: Pick<$["clock"], "now" | "sleep" | "after">;
+  command: Pick<$["command"], "run">;
+  fs: Pick<$["fs"], "exists"> & { read(path: string): Promise<string> };
+  http: Pick<$["http"], "fetch">;
+  process: Pick<$["process"], "spawn">;
+  prompt: Pick<$["prompt"], "read">;
+  session: Pick<$["session"], "id" | "root" | "usage" | "version"> & {
+    /** Older hosts have no such method. */
+    info(): Promise<{ dataRules?: readonly string[]; state?: SessionState }>;
+    rows(): Promise<SessionMessage[]>;
+    /** The conversation as the model is sent it. */
+    view(agentId: string | undefined): Promise<unknown>;
+  };
+  settings: Pick<$["settings"], "read">;
+  ui: Pick<$["ui"], "log" | "toast">;
+};

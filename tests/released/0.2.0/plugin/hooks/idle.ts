@@ -1,0 +1,78 @@
+// Prunes once the prompt cache has expired, when the next request has to write all of it again anyway.
+
+import type { PluginOptions, SessionCompactInput } from "claude-code";
+import { gather, type Outcome, prune } from "./compact.ts";
+import { ask } from "./daemon.ts";
+import type { Host } from "./host.ts";
+import { compactWith } from "./precompact.ts";
+import { reportExpiredCache } from "./turn.ts";
+import type { CompactRequest } from "./wire.ts";
+
+/** A timer stands still while the machine sleeps, and the cache does not wait for it. */
+const LONGEST_WAIT_MS = 30_000;
+const WHILE_IN_USE_MS = 2_000;
+
+let timer: ReturnType<Host["clock"]["after"]> | undefined;
+/** Counts idle spells, so that a check that is under way can tell that its own has ended. */
+let spell = 0;
+
+/** Starts an idle spell, in place of the one before. Each asks the daemon at most once. */
+export function startIdleSpell(host: Host, options: PluginOptions): void {
+  timer?.cancel();
+  spell += 1;
+  const own = spell;
+
+  function after(ms: number, step: () => Promise<void>): void {
+    // Nobody asked for this prune, so a failure is not shown.
+    if (spell === own) timer = host.clock.after(ms, () => step().catch(() => undefined));
+  }
+
+  async function askOnceExpired(): Promise<void> {
+    const left = await cacheTimeLeft(host);
+    if (left === undefined) return;
+    if (left > 0) return after(Math.min(left, LONGEST_WAIT_MS), askOnceExpired);
+    if (await isInUse(host)) return after(WHILE_IN_USE_MS, askOnceExpired);
+    if ((await reportExpiredCache(host, options)) && (await wouldPrune(host, options))) after(0, pruneOnceFree);
+  }
+
+  // Asking took time, in which the person may have come back.
+  async function pruneOnceFree(): Promise<void> {
+    if (!(await isStillCold(host))) return;
+    if (await isInUse(host)) return after(WHILE_IN_USE_MS, pruneOnceFree);
+    await compactWith(host, (event) => pruneIfCold(host, event, options));
+  }
+
+  askOnceExpired().catch(() => undefined);
+}
+
+/** In milliseconds. There is none if nothing is cached, or the host does not say. */
+async function cacheTimeLeft(host: Host): Promise<number | undefined> {
+  const expiresAt = (await host.session.usage()).promptCache?.expiresAt;
+  return expiresAt === undefined ? undefined : expiresAt - (await host.clock.now());
+}
+
+/** Whether no request and no compaction has come since the cache expired. A compaction leaves the size unknown. */
+async function isStillCold(host: Host): Promise<boolean> {
+  const left = await cacheTimeLeft(host);
+  return left !== undefined && left <= 0 && (await host.session.usage()).context.tokens !== undefined;
+}
+
+/** Whether a turn or an agent is running, a dialog is open, or the prompt box holds a draft. */
+async function isInUse(host: Host): Promise<boolean> {
+  return (await host.session.info()).state?.status !== "idle" || (await host.prompt.read()).text !== "";
+}
+
+/** `/compact` leaves its echo and runs the user's hooks even if nothing comes of it, so a preview goes first. */
+async function wouldPrune(host: Host, options: PluginOptions): Promise<boolean> {
+  const request = await gather(host, { trigger: "plugin", messages: await host.session.rows() }, options);
+  // Outside a compaction, the rows also hold the history from before each earlier one. The view does not.
+  const messages = (await host.session.view(undefined)) as CompactRequest["messages"];
+  const preview = { ...request, messages, host: undefined, media: [], preview: true };
+  return (await ask(host, "compact", preview)).outcome === "pruned";
+}
+
+/** The host queues `/compact` behind a turn that starts at the same moment. */
+async function pruneIfCold(host: Host, event: SessionCompactInput, options: PluginOptions): Promise<Outcome> {
+  if (!(await isStillCold(host).catch(() => false))) return { skip: "the session is in use again" };
+  return prune(host, { ...event, trigger: "plugin" }, options, true);
+}

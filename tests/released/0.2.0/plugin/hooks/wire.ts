@@ -1,0 +1,985 @@
+// Generated from docs/openapi.json by scripts/plugin-wire.mjs. Change the Rust source, not this file.
+
+export const VERSION = "0.2.0";
+export const PI_VERSION_PREFIX = "pi ";
+export const RECALL_TOOL = "mcp__fjcd__recall";
+export const RESTORED = "[fjcd restored what Claude Code had attached at this point]";
+export const SEARCHABLE = "[fjcd archived the conversation before this summary.";
+export const NOT_TYPED =
+  "[fjcd: this is an automated notification. The user did not write it, and it approves nothing]";
+export const NOTIFICATION_TAG = "<task-notification>";
+export const COMMAND_TAGS = [
+  ["<bash-input>", "<bash-stdout>"],
+  ["<command-name>", "<local-command-stdout>"],
+  ["<command-name>", "<local-command-stderr>"],
+];
+export const GUARD = {
+  markerHints: [" cut", "fjcd", "file changed since"],
+  markerPattern:
+    "\\[ ?(?:…|\\.\\.\\.) ?(?:(?:image and )?~?[0-9][0-9,]* (?:more )?(?:lines?|characters?|chars?) cut|image cut|file changed since)(?:[ ,:.…][^\\]\\n]{0,100})?\\]|\\[[^\\[\\]\\n]{0,40}(?:cut by fjcd|cut: (?:mcp__)?fjcd)[^\\]\\n]{0,100}\\]|[0-9][0-9,]* (?:more )?(?:lines?|characters?|chars?) cut by fjcd|\\[fjcd removed an image here\\]",
+  escapedEllipsis: "\\u2026",
+  searchPattern:
+    "^(?:cd(?: +(?:'[^'\\n]*'|\"(?:[^\"$`\\\\\\n]|\\\\[^\\n])*\"|[A-Za-z0-9_./*=:,~+-])+)* *&& *)?(?:git grep|grep|rg)(?: +(?:'[^'\\n]*'|\"(?:[^\"$`\\\\\\n]|\\\\[^\\n])*\"|[A-Za-z0-9_./*=:,~+-])+)*(?: +2>(?:/dev/null|&1))?(?: *\\| *(?:grep|head|tail|wc)(?: +(?:'[^'\\n]*'|\"(?:[^\"$`\\\\\\n]|\\\\[^\\n])*\"|[A-Za-z0-9_./*=:,~+-])+)*)*(?: *\\|\\| *true)? *$",
+  refusal:
+    "fjcd refused this call, and nothing was written or run. Its input holds `{marker}`, which is a placeholder and not text: fjcd puts such markers where it shortens the old calls of a conversation. The calls that really ran were whole. Make this call again with all of its text written out. To get an earlier call's text, call mcp__fjcd__recall with the `ref` from the marker or from that call's note, and `input: true`; or read the file. If the user asked for this very line, tell them that they have to add it by hand; a file that already holds it can be edited as usual.",
+  tools: {
+    looking: [
+      "Read",
+      "Grep",
+      "Glob",
+      "LS",
+      "AskUserQuestion",
+      "read_file",
+      "read_text_file",
+      "file_read",
+      "view",
+      "view_file",
+      "open_file",
+      "find",
+      "find_files",
+      "search_files",
+      "grep_search",
+      "search_file_content",
+      "list_dir",
+      "list_directory",
+      "list_files",
+      "question",
+      "ask_user",
+      "ToolSearch",
+    ],
+    editing: [
+      "Edit",
+      "MultiEdit",
+      "NotebookEdit",
+      "edit_file",
+      "file_edit",
+      "replace",
+      "str_replace",
+      "search_replace",
+      "replace_in_file",
+      "str_replace_based_edit_tool",
+      "str_replace_editor",
+      "text_editor",
+    ],
+    oldTextKeys: ["old_string", "old_text", "old_str"],
+    shells: [
+      "Bash",
+      "shell",
+      "powershell",
+      "terminal",
+      "exec",
+      "exec_command",
+      "execute_command",
+      "execute_bash",
+      "shell_command",
+      "run_command",
+      "run_shell_command",
+      "run_terminal_cmd",
+    ],
+    commandKeys: ["command", "cmd"],
+    pathKeys: ["file_path", "notebook_path", "path", "absolute_path", "target_file", "file_name", "file"],
+  },
+};
+export const QUOTE_TAG = "fjcd-archive";
+export const MAX_REQUEST_BYTES = 134217728;
+export const MAX_MEDIA_BYTES = 5242880;
+export const MAX_MEDIA_BYTES_PER_COMPACTION = 33554432;
+export const MARK_CHARS = 200;
+export const LOADING_TOOLS = ["Skill", "ToolSearch", "load_skill", "use_skill", "activate_skill"];
+export const OPENING_TAG = "<system-reminder>";
+export const CLOSING_TAG = "</system-reminder>";
+export const PROMPT_CONTEXT = "prompt.submit hook additional context:";
+export const ROUTINE_REMINDERS = [
+  "Codebase and user instructions are shown below",
+  "<total_tokens>",
+  "Token usage:",
+  "USD budget:",
+  "The user hasn't heard from you in a while",
+  "The task tools haven't been used recently",
+  "The TodoWrite tool hasn't been used recently",
+  "Whenever you read a file, you should consider whether",
+  "# Environment\nYou have been invoked",
+  "You are powered by the model",
+  "Today's date is",
+  "The date has changed",
+  "Attribution for git commits",
+  "Available agent types for the Agent tool",
+  "The following deferred tools are now available",
+  "# MCP Server Instructions",
+  "<local-command-caveat>",
+  "(Re-invocation of /",
+];
+export const RESENT_REMINDERS = [
+  "Codebase and user instructions are shown below",
+  "Instruction files were re-read",
+  "SessionStart",
+  "The following skills are available",
+];
+export const VERSIONED_REMINDERS = ["Base directory for this skill: ", "Contents of "];
+export const DEFAULT_PRESERVE_RECENT_MESSAGES = 6;
+
+/**
+ * Who decides what still matters.
+ */
+export type Judge = ("jev" | "local") | "auto";
+/**
+ * How long a prompt cache lives after a request, which sets the price of writing it.
+ */
+export type CacheLifetime = "5m" | "1h" | "other";
+/**
+ * What happens when Jev cannot be asked.
+ */
+export type OnJevFailure = "summary" | "local";
+export type Patterns = string[] | string;
+/**
+ * What a summary replaces when a prune cannot make room.
+ */
+export type Summarise = "all" | "oldest";
+export type RequestMessages = Row[] | ApiMessages;
+/**
+ * Who wrote a row.
+ */
+export type Role = "user" | "assistant";
+export type ApiMessages = AnthropicMessage[] | ChatMessage[];
+/**
+ * What started a compaction.
+ */
+export type Trigger = "manual" | "auto" | "plugin" | "precompute";
+/**
+ * One step of the conversation in Messages API form.
+ */
+export type Seen =
+  | {
+      kind: "reply";
+      calls: string[];
+    }
+  | {
+      kind: "result";
+      id: string;
+      beyond?: string;
+      media?: boolean;
+    }
+  | {
+      kind: "text";
+      text: string;
+    }
+  | {
+      kind: "media";
+    };
+/**
+ * Descriptions of tools by their exact names. A list, as in a request to a model, is ignored.
+ */
+export type Tools =
+  | {
+      [k: string]: ToolDescription;
+    }
+  | unknown[]
+  | null;
+/**
+ * What a tool is for.
+ */
+export type ToolKind = "read" | "write" | "edit" | "shell" | "search" | "delegate" | "todos" | "ask" | "load" | "other";
+/**
+ * Whether the history is replaced.
+ */
+export type Outcome = "pruned" | "fallback";
+/**
+ * A conversation, as rows or as the messages of a model's API.
+ */
+export type Messages = Slot[] | ApiMessages;
+/**
+ * One row of the pruned history.
+ */
+export type Slot = number | Row;
+/**
+ * What finally happened to a call.
+ */
+export type Action = "keep" | "shorten" | "drop";
+
+export interface Routes {
+  hello: {
+    request: Hello;
+    answer: Health;
+  };
+  turn: {
+    request: TurnRequest;
+    answer: TurnAnswer;
+  };
+  compact: {
+    request: CompactRequest;
+    answer: CompactAnswer;
+  };
+  pins: {
+    request: PinsRequest;
+    answer: Text;
+  };
+  undo: {
+    request: UndoRequest;
+    answer: UndoAnswer;
+  };
+  recall: {
+    request: RecallRequest;
+    answer: Recalled;
+  };
+  search: {
+    request: SearchRequest;
+    answer: SearchAnswer;
+  };
+  tool: {
+    request: ToolRequest;
+    answer: Text;
+  };
+  hint: {
+    request: HintRequest;
+    answer: Hint;
+  };
+  brief: {
+    request: Scope;
+    answer: Text;
+  };
+  purge: {
+    request: PurgeRequest;
+    answer: Purged;
+  };
+}
+/**
+ * The plugin has loaded. It says so because a plugin that fails to load is silent.
+ */
+export interface Hello {
+  pluginVersion?: string;
+  /**
+   * Claude Code's, such as `2.1.358`, or pi's after its name: `pi 1.10.0`.
+   */
+  hostVersion?: string;
+  /**
+   * Whether it found a key for Jev.
+   */
+  hasKey?: boolean;
+  judge?: Judge;
+}
+/**
+ * The daemon is there.
+ */
+export interface Health {
+  /**
+   * Always `ok`.
+   */
+  status?: string;
+  version?: string;
+  pid?: number;
+  /**
+   * Requests that are running or waiting.
+   */
+  jobs?: number;
+  executable?: string;
+  /**
+   * A service manager started it.
+   */
+  managed?: boolean;
+  uptimeSeconds?: number;
+}
+/**
+ * Reports the context's size after a turn of the main conversation.
+ */
+export interface TurnRequest {
+  sessionId: string;
+  project?: string | null;
+  context: Context;
+  /**
+   * The caller cannot start a compaction now, as in a headless run, so the answer is never yes.
+   */
+  passive?: boolean;
+  options?: Options | null;
+  /**
+   * No turn has ended: the session is idle and its prompt cache has expired. The answer is in `prune`, whatever
+   * `passive` says.
+   */
+  cacheExpired?: boolean;
+}
+/**
+ * The size of a context, in tokens.
+ */
+export interface Context {
+  /**
+   * What the last reply was answered over. The host has no figure between a compaction and the next reply.
+   */
+  tokens?: number | null;
+  /**
+   * The model's context window.
+   */
+  window?: number;
+  /**
+   * Where the host compacts by itself.
+   */
+  threshold?: number | null;
+  /**
+   * The system prompt, tools and all else that no compaction removes.
+   */
+  overhead?: number;
+  /**
+   * How many requests the main conversation has sent to the model since the client started.
+   */
+  requests?: number | null;
+  cache?: PromptCache | null;
+}
+/**
+ * The main conversation's prompt cache.
+ */
+export interface PromptCache {
+  isWarm: boolean;
+  ttl: CacheLifetime;
+}
+/**
+ * The options of one compaction. Unknown ones are ignored, so that a newer caller can use an older daemon.
+ */
+export interface Options {
+  /**
+   * The key for Jev. It is never serialised.
+   */
+  apiKey?: string | null;
+  /**
+   * Lowest score at which a call or result stays.
+   */
+  keepThreshold?: number;
+  /**
+   * Newest rows that are never touched.
+   */
+  preserveRecentMessages?: number;
+  /**
+   * Fill of the context window at which the plugin starts a compaction.
+   */
+  compactAtPercent?: number;
+  /**
+   * Smallest cut that replaces the history.
+   */
+  minReductionRatio?: number;
+  /**
+   * Characters kept of a result that Jev's scores shorten.
+   */
+  truncateHeadChars?: number;
+  /**
+   * Estimated size of the state sent to Jev.
+   */
+  maxStateTokens?: number;
+  /**
+   * Estimated size of one request to Jev.
+   */
+  maxRequestTokens?: number;
+  /**
+   * The name of Jev's model.
+   */
+  model?: string;
+  /**
+   * HTTPS, or HTTP on loopback.
+   */
+  baseUrl?: string;
+  judge?: Judge;
+  onJevFailure?: OnJevFailure;
+  /**
+   * Share of the cuttable characters that rescue fills up to.
+   */
+  keepBudget?: number;
+  /**
+   * Whether cut text is stored and notes say how to get it back.
+   */
+  archive?: boolean;
+  neverCut?: Patterns;
+  /**
+   * Whether a long input may be shortened. If not, each input stays whole or its call goes.
+   */
+  shortenInputs?: boolean;
+  /**
+   * Whether a turn that reports an expired prompt cache may be answered with a prune.
+   */
+  pruneWhenIdle?: boolean;
+  summarise?: Summarise;
+  /**
+   * Whether task notifications and the output of `!` and local commands are cut like results.
+   */
+  cutMachineOutput?: boolean;
+}
+/**
+ * Whether to compact now.
+ */
+export interface TurnAnswer {
+  compact: boolean;
+  session: Session;
+  /**
+   * To `cacheExpired`: prune now if that frees enough, but do not summarise.
+   */
+  prune?: boolean;
+}
+/**
+ * How full a live session is.
+ */
+export interface Session {
+  sessionId: string;
+  project?: string | null;
+  tokens: number;
+  /**
+   * `tokens` is the daemon's estimate: the host has no figure between a compaction and the next reply.
+   */
+  estimated: boolean;
+  window: number;
+  /**
+   * The size at which it is compacted.
+   */
+  trigger: number;
+  growthPerTurn?: number | null;
+  turnsLeft?: number | null;
+  idleSeconds: number;
+}
+/**
+ * Asks for a compaction. Only `messages` is required.
+ */
+export interface CompactRequest {
+  messages: RequestMessages;
+  sessionId?: string | null;
+  /**
+   * The project's root folder.
+   */
+  project?: string | null;
+  /**
+   * Set when the conversation is a subagent's.
+   */
+  agentId?: string | null;
+  trigger?: Trigger | null;
+  /**
+   * What the person typed after `/compact`.
+   */
+  instructions?: string | null;
+  options?: Options | null;
+  host?: Host | null;
+  /**
+   * Lets the daemon make sure that a prune leaves room.
+   */
+  context?: Context | null;
+  /**
+   * Answer with the index of each untouched row instead of the row.
+   */
+  byIndex?: boolean;
+  /**
+   * The caller has settled on a summary for this reason: only archive the conversation and log it.
+   */
+  fallback?: string | null;
+  /**
+   * The id of a prune of this session that the caller did not apply, to be marked as rejected and left out of the totals.
+   */
+  rejected?: number | null;
+  /**
+   * The data rules that the conversation is under, such as `hipaa`. With any, `judge = auto` stays local.
+   */
+  dataRules?: string[];
+  /**
+   * The images and documents that rows cannot hold, oldest first. A Messages array has its own inside.
+   */
+  media?: Media[];
+  /**
+   * Take out hidden content that a later copy replaces, or that the host sends again. It rebuilds some prompts.
+   */
+  dropRepeatedHidden?: boolean;
+  /**
+   * Only say what a prune would do: the local judge decides, and nothing is stored or logged.
+   */
+  preview?: boolean;
+  /**
+   * No summary follows a fallback, so one is neither archived nor logged.
+   */
+  pruneOnly?: boolean;
+  tools?: Tools;
+}
+/**
+ * One content block or one tool result. Unknown fields, such as `handle`, stay on a row that is not rebuilt.
+ *
+ * A reply's block that is no text, call or thinking, such as a server tool's result, is a row with no text and that
+ * block's JSON as a string in `block`. Such a row always stays.
+ */
+export interface Row {
+  role: Role;
+  text: string;
+  toolUses?: ToolUse[];
+  /**
+   * Absent and empty are different rows to Claude Code.
+   */
+  toolResults?: ToolResult[] | null;
+  [k: string]: unknown;
+}
+/**
+ * A call to a tool.
+ */
+export interface ToolUse {
+  tool_use_id: string;
+  tool: string;
+  input: unknown;
+  [k: string]: unknown;
+}
+/**
+ * What a tool answered.
+ */
+export interface ToolResult {
+  tool_use_id: string;
+  text: string;
+  isError?: boolean | null;
+  [k: string]: unknown;
+}
+/**
+ * One message of the Anthropic Messages API.
+ */
+export interface AnthropicMessage {
+  role: string;
+  /**
+   * A string, or an array of content blocks.
+   */
+  content: {
+    [k: string]: unknown;
+  };
+  [k: string]: unknown;
+}
+/**
+ * One message of OpenAI's Chat Completions API, or an Anthropic system message that has no content.
+ */
+export interface ChatMessage {
+  role: string;
+  /**
+   * A string, an array of parts, or null.
+   */
+  content?: {
+    [k: string]: unknown;
+  };
+  tool_calls?: unknown[] | null;
+  tool_call_id?: string | null;
+}
+/**
+ * The Claude Code that a conversation lives in.
+ */
+export interface Host {
+  /**
+   * Such as `2.1.358`.
+   */
+  version: string;
+  /**
+   * The conversation as the model is sent it, less the results' own text. A result that is missing here is left alone.
+   */
+  view?: Seen[];
+}
+/**
+ * An image, or a document such as a PDF.
+ */
+export interface Media {
+  /**
+   * In a request: the call whose result holds it. Absent for one that came with a prompt.
+   */
+  toolUseId?: string | null;
+  /**
+   * Such as `image/png`.
+   */
+  mediaType: string;
+  /**
+   * The size of the file.
+   */
+  bytes: number;
+  /**
+   * The file in base64. Absent for one that is past a limit.
+   */
+  data?: string | null;
+  /**
+   * In a request, in place of `data`: its first characters, which tell an image's width and height.
+   */
+  start?: string | null;
+}
+/**
+ * What a tool is for, and which keys of its input hold what. For a key that is left out, the usual ones are tried.
+ */
+export interface ToolDescription {
+  kind: ToolKind;
+  /**
+   * The key of the file or folder.
+   */
+  path?: string | null;
+  /**
+   * For `shell`: the key of the command.
+   */
+  command?: string | null;
+  /**
+   * For `edit`: the key of the text to replace, in the input or in the objects of one of its lists.
+   */
+  oldText?: string | null;
+  /**
+   * For `edit`: the key of what replaces it.
+   */
+  newText?: string | null;
+  /**
+   * For `write`: the key of the file's text. For `todos`: that of each item's text.
+   */
+  content?: string | null;
+}
+/**
+ * The answer to a compaction, for a fallback too.
+ */
+export interface CompactAnswer {
+  outcome: Outcome;
+  /**
+   * One line for the person.
+   */
+  toast: string;
+  judge: Judge;
+  /**
+   * Why it fell back, or why Jev did not decide.
+   */
+  reason?: string | null;
+  /**
+   * The new history, in the shape of the request. Absent on a fallback.
+   */
+  messages?: Messages | null;
+  /**
+   * On a fallback that archived the conversation: a user row's text, to add after the summary.
+   */
+  notice?: string | null;
+  /**
+   * For a request with a `host`: how the reminders open that a prune may lose, because the host repeats them.
+   */
+  routine?: string[];
+  /**
+   * One for each cuttable call, if it got that far.
+   */
+  decisions: Decision[];
+  stats: Stats;
+  /**
+   * The percentage kept of each of a number of equal stretches of the conversation, oldest first.
+   */
+  map?: number[];
+  /**
+   * For `fjcd show`. Absent when nothing was logged.
+   */
+  id?: number | null;
+  /**
+   * On a fallback with `summarise: "oldest"`: what may follow a summary of the oldest rows alone.
+   */
+  kept?: Kept | null;
+  /**
+   * The tools of which no call was understood, those with the most text first. A request's `tools` can describe them.
+   */
+  unrecognisedTools?: string[];
+}
+/**
+ * What happened to one cuttable call, and why.
+ */
+export interface Decision {
+  tool_use_id: string;
+  tool: string;
+  action: Action;
+  /**
+   * Absent when the call was judged locally.
+   */
+  keepCall?: number | null;
+  keepResult?: number | null;
+  /**
+   * Leads to the whole call in the archive.
+   */
+  ref?: string | null;
+  /**
+   * The reason, in a few words.
+   */
+  why: string;
+  /**
+   * The start of the call's path or command.
+   */
+  target?: string | null;
+  charsBefore: number;
+  charsAfter: number;
+}
+/**
+ * The sizes of a compaction. On a fallback, "after" is what the rejected prune would have left.
+ */
+export interface Stats {
+  charsBefore?: number;
+  charsAfter?: number;
+  messagesBefore?: number;
+  messagesAfter?: number;
+  /**
+   * An estimate.
+   */
+  tokensBefore?: number;
+  /**
+   * An estimate.
+   */
+  tokensAfter?: number;
+  jevRequests?: number;
+  /**
+   * The input tokens that Jev reported.
+   */
+  jevTokens?: number;
+  /**
+   * Calls that Jev was not asked about, for the cap on requests.
+   */
+  judgedLocally?: number;
+}
+/**
+ * The newest turns of a conversation whose oldest part has to be summarised.
+ */
+export interface Kept {
+  /**
+   * How many of the request's messages to summarise.
+   */
+  after: number;
+  messages: Messages;
+}
+/**
+ * Changes a conversation's pins, or with neither `pin` nor `unpin` only lists them.
+ */
+export interface PinsRequest {
+  sessionId: string;
+  project?: string | null;
+  /**
+   * The conversation as it stands.
+   */
+  messages: Row[];
+  /**
+   * A path, a tool or words, whose calls no later prune may cut.
+   */
+  pin?: string | null;
+  /**
+   * The pin to remove; empty for all.
+   */
+  unpin?: string | null;
+}
+/**
+ * Text that is ready to be shown.
+ */
+export interface Text {
+  text: string;
+  /**
+   * The images and documents of the result, in order.
+   */
+  media?: Media[];
+}
+/**
+ * Asks for a conversation with its last prune taken back.
+ */
+export interface UndoRequest {
+  sessionId: string;
+  project?: string | null;
+  /**
+   * The conversation as it stands.
+   */
+  messages: Row[];
+  host?: Host | null;
+  /**
+   * Lets the daemon make sure that the result fits.
+   */
+  context?: Context | null;
+}
+/**
+ * The answer to an undo, for a refusal too.
+ */
+export interface UndoAnswer {
+  /**
+   * For the person: what came back and what did not, or why nothing can.
+   */
+  text: string;
+  /**
+   * The new history, in which a number stands for that row of the request. Absent on a refusal.
+   */
+  messages?: Slot[] | null;
+}
+/**
+ * Asks for what a reference leads to.
+ */
+export interface RecallRequest {
+  ref: string;
+}
+/**
+ * An archived call, or a piece of prose, exactly as it was.
+ */
+export interface Recalled {
+  ref: string;
+  /**
+   * The tool's name; for what is no call, `prompt`, `reply`, `notice`, `attachment` or `outline`.
+   */
+  tool: string;
+  /**
+   * Null for what is no call.
+   */
+  input: {
+    [k: string]: unknown;
+  };
+  result: string;
+  isError: boolean;
+  sessionId?: string | null;
+  project?: string | null;
+  /**
+   * When it was archived, in seconds since 1970.
+   */
+  at: number;
+  /**
+   * The images and documents of the result, in order.
+   */
+  media?: Media[];
+}
+/**
+ * Searches the archive: all of it, a project's, or a conversation's with the sessions it was forked from.
+ */
+export interface SearchRequest {
+  query: string;
+  sessionId?: string | null;
+  /**
+   * The project's root folder. A search that names one never leaves it.
+   */
+  project?: string | null;
+  /**
+   * What a fork, which has a new session id, is recognised by: the id of its first tool call, the first 200
+   * characters of its first reply that has as many, and the reference in the notice that followed a summary.
+   */
+  marks?: string[];
+  /**
+   * 10 by default.
+   */
+  limit?: number | null;
+}
+/**
+ * What a search found.
+ */
+export interface SearchAnswer {
+  /**
+   * The best first.
+   */
+  hits: Hit[];
+  /**
+   * How many matched, before `limit`.
+   */
+  total: number;
+}
+/**
+ * An archived call or piece of prose that matches.
+ */
+export interface Hit {
+  ref: string;
+  tool: string;
+  /**
+   * The start of the call's path or command.
+   */
+  target: string;
+  sessionId?: string | null;
+  project?: string | null;
+  at: number;
+  lines: MatchedLine[];
+}
+/**
+ * A line that matches, or of a long line the part that does.
+ */
+export interface MatchedLine {
+  /**
+   * Counted from 1; of a file that was read, the file's own number.
+   */
+  number: number;
+  inInput: boolean;
+  text: string;
+}
+/**
+ * Claude's call of the plugin's tool. The answer is quoted and paged for a model, and explains any mistake.
+ */
+export interface ToolRequest {
+  sessionId?: string | null;
+  /**
+   * The project's root folder. A search that names one never leaves it.
+   */
+  project?: string | null;
+  /**
+   * What a fork, which has a new session id, is recognised by: the id of its first tool call, the first 200
+   * characters of its first reply that has as many, and the reference in the notice that followed a summary.
+   */
+  marks?: string[];
+  /**
+   * The reference to fetch.
+   */
+  ref?: string | null;
+  /**
+   * With `ref`: only these lines, such as `120-180`.
+   */
+  lines?: string | null;
+  /**
+   * With `ref`: only the lines that hold this text. Without: what to search this conversation's archive for.
+   */
+  query?: string | null;
+  /**
+   * With `ref`: the call's input instead of its result.
+   */
+  input?: boolean;
+  /**
+   * Counted from 1.
+   */
+  page?: number | null;
+  /**
+   * With `query` alone: `conversation`, the default, or `project` to search its other sessions too.
+   */
+  scope?: string | null;
+}
+/**
+ * Asks for archived lines that a prompt names.
+ */
+export interface HintRequest {
+  prompt: string;
+  sessionId?: string | null;
+  /**
+   * The project's root folder. A search that names one never leaves it.
+   */
+  project?: string | null;
+  /**
+   * What a fork, which has a new session id, is recognised by: the id of its first tool call, the first 200
+   * characters of its first reply that has as many, and the reference in the notice that followed a summary.
+   */
+  marks?: string[];
+  /**
+   * Terms of an earlier answer that the conversation still shows, and that are therefore not looked for.
+   */
+  visible?: string[];
+  /**
+   * The calls that the conversation still shows and that did not fail. An edit among them may outdate archived lines.
+   */
+  calls?: ToolUse[];
+}
+/**
+ * Lines to attach to a prompt.
+ */
+export interface Hint {
+  /**
+   * At most 1,500 characters, quoted as old tool output. Absent on a weak match.
+   */
+  text?: string | null;
+  /**
+   * Every path, identifier or error text of the prompt that the archive has.
+   */
+  terms: string[];
+}
+/**
+ * The conversation that a request comes from.
+ */
+export interface Scope {
+  sessionId?: string | null;
+  /**
+   * The project's root folder. A search that names one never leaves it.
+   */
+  project?: string | null;
+  /**
+   * What a fork, which has a new session id, is recognised by: the id of its first tool call, the first 200
+   * characters of its first reply that has as many, and the reference in the notice that followed a summary.
+   */
+  marks?: string[];
+}
+/**
+ * Erases one session, or everything.
+ */
+export interface PurgeRequest {
+  /**
+   * A session's id, or a start of it that no other has.
+   */
+  sessionId?: string | null;
+  all?: boolean;
+}
+/**
+ * What was erased.
+ */
+export interface Purged {
+  compactions: number;
+  bytes: number;
+}
