@@ -32,7 +32,7 @@ impl Plugin {
     }
 }
 
-/// The error says what to do.
+/// Claude Code's version. If it is missing or too old, the error tells the user what to do.
 pub fn supported_version() -> Result<String> {
     let said = run(&words("claude --version")).ok().context("`claude` cannot be run; put Claude Code on PATH")?;
     let version = said.split_whitespace().next().unwrap_or_default();

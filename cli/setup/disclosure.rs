@@ -20,7 +20,7 @@ pub struct Disclosure {
 }
 
 impl Disclosure {
-    /// Each host has its own options, so an entry names the hosts where they differ.
+    /// Describes all these hosts at once. Each has its own options, so where they differ, the text names each host.
     pub fn new(
         installation: &Installation,
         hosts: &[Host],

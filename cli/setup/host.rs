@@ -81,7 +81,7 @@ impl Host {
         }
     }
 
-    /// Whether it has said that it has a key, which this program may be unable to see.
+    /// Whether the host told the daemon that it has a key. This program cannot read a key in the host's secure storage.
     pub fn reported_key(self, status: Option<&FullStatus>) -> bool {
         status.and_then(|status| self.heard(status)).is_some_and(|heard| heard.hello.has_key)
     }

@@ -28,14 +28,14 @@ impl Installation {
         &self.client.paths
     }
 
-    /// A path as people write it.
+    /// A path for display, with `~` for the home folder.
     pub fn show(&self, path: &Path) -> String {
         path.strip_prefix(&self.home)
             .map_or_else(|_| path.display().to_string(), |rest| format!("~/{}", rest.display()))
     }
 }
 
-/// A path that a unit, a plist and JSON can all hold.
+/// The path as text, or an error if it cannot be written to a unit, a plist or JSON.
 pub(super) fn as_text(path: &Path) -> Result<&str> {
     path.to_str().filter(|text| !text.contains(char::is_control)).ok_or_else(|| {
         hinted(format!("{path:?} has a control code or is not UTF-8"), "install fjcd, or set FJCD_HOME, elsewhere")

@@ -21,7 +21,7 @@ static SOURCES: Dir = include_dir!("$CARGO_MANIFEST_DIR/pi");
 const ENTRY_POINT: &str = "export { default } from \"./pi/index.ts\";\n";
 /// Names each file that fjcd wrote into the extension's folder. No other is ever replaced or removed.
 const FILE_LIST: &str = ".fjcd-files";
-/// The innermost first.
+/// The extension's folders, innermost first so that each is empty by the time it is removed.
 const SUBFOLDERS: [&str; 3] = ["plugin/hooks", "plugin", "pi"];
 
 fn agent_folder(installation: &Installation) -> PathBuf {
@@ -74,7 +74,7 @@ pub fn differing_file(installation: &Installation) -> Option<PathBuf> {
     files.find(|(file, text)| !fs::read(file).is_ok_and(|found| found == text.as_bytes())).map(|(file, _)| file)
 }
 
-/// Something that fjcd did not write, where it would write.
+/// A file or folder that an install would overwrite, and that fjcd did not write.
 fn in_the_way(installation: &Installation, names: &[&str]) -> Option<PathBuf> {
     let folder = folder(installation);
     let exists = |path: &PathBuf| path.symlink_metadata().is_ok();

@@ -20,19 +20,19 @@ const RETRY_EVERY: Duration = Duration::from_millis(200);
 pub enum Step {
     Write(PathBuf, String),
     Remove(PathBuf),
-    /// A folder in which the person may have put something.
+    /// Removes a folder unless the user has put something in it.
     RemoveIfEmpty(PathBuf),
     Run(Vec<String>),
-    /// A command that fails when there is nothing for it to do.
+    /// Runs a command and ignores its failure, which may only mean that there was nothing to do.
     Try(Vec<String>),
-    /// A command that fails until an earlier one has taken effect.
+    /// Runs a command again until it succeeds, for one that has to wait for an earlier step to take effect.
     Retry(Vec<String>),
-    /// Lets it finish its compactions first.
+    /// Stops the daemon once it has finished its compactions.
     StopDaemon,
     StartDaemon,
 }
 
-/// Steps that stand or fall together. The next part is tried either way.
+/// A group of steps that stops at its first failure. The next part runs either way.
 #[derive(Serialize)]
 pub struct Part {
     pub name: &'static str,
@@ -120,7 +120,7 @@ impl Step {
     }
 }
 
-/// A session that starts meanwhile sees the old file or the new one.
+/// Writes a file atomically, so that a session that starts meanwhile never sees half of it.
 fn write(file: &Path, text: &str) -> io::Result<()> {
     let folder = file.with_file_name("");
     fs::create_dir_all(&folder)?;

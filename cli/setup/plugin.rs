@@ -12,18 +12,18 @@ use super::plan::{Part, Step, words};
 pub const ID: &str = "fjcd@fjcd";
 
 pub(super) static HOOKS: Dir = include_dir!("$CARGO_MANIFEST_DIR/plugin/hooks");
-/// Named one by one, since Claude Code writes its own types into their folder.
+/// The manifests, listed one by one because Claude Code writes its own type definitions into their folder.
 const MANIFESTS: [(&str, &str); 2] = [
     ("marketplace.json", include_str!("../../plugin/.claude-plugin/marketplace.json")),
     ("plugin.json", include_str!("../../plugin/.claude-plugin/plugin.json")),
 ];
 
-/// Outside the state folder, so that deleting the archive does not break Claude Code's plugin list.
+/// Where the plugin is unpacked. It is outside the state folder, so that deleting that does not break Claude Code.
 fn data_folder(installation: &Installation) -> PathBuf {
     installation.home.join(".local/share/fjcd")
 }
 
-/// It may have been added by hand, from a clone.
+/// Whether Claude Code has the plugin, either from `fjcd install` or added by hand from a clone.
 pub fn is_installed(installation: &Installation) -> bool {
     let is_listed =
         || claude::plugins().is_ok_and(|plugins| plugins.iter().any(|plugin| plugin.id.starts_with("fjcd@")));

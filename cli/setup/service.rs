@@ -16,7 +16,7 @@ pub enum Manager {
 }
 
 impl Manager {
-    /// The one that answers. Containers and WSL often have `systemctl` with nothing behind it.
+    /// Finds the manager that responds. Containers and WSL often have `systemctl` but no running systemd.
     pub fn detect() -> Self {
         let answers = |line: &str| plan::run(&words(line)).is_ok();
         if answers("systemctl --user show-environment") {

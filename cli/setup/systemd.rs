@@ -10,7 +10,7 @@ use super::plan::{Step, words};
 const SOCKET: &str = include_str!("../../systemd/fjcd.socket");
 const SERVICE: &str = include_str!("../../systemd/fjcd.service");
 
-/// Not under `XDG_CONFIG_HOME`: a shell's variables do not reach the manager.
+/// The units' paths. They ignore `XDG_CONFIG_HOME`, because the manager does not see a shell's variables.
 pub(super) fn files(installation: &Installation) -> [PathBuf; 2] {
     ["fjcd.socket", "fjcd.service"].map(|name| installation.home.join(".config/systemd/user").join(name))
 }
@@ -18,7 +18,7 @@ pub(super) fn files(installation: &Installation) -> [PathBuf; 2] {
 pub(super) fn install(installation: &Installation) -> Result<Vec<Step>> {
     let daemon = as_text(&installation.daemon)?;
     let state = as_text(&installation.paths().state)?;
-    // systemd refuses a program whose own path has one of these, and takes them in an argument.
+    // systemd refuses these characters in a program's path but allows them in an argument, so go through `env`.
     let program = if daemon.contains(['"', '\'', '\\']) {
         format!("/usr/bin/env {}", quoted(daemon).replace('$', "$$"))
     } else {

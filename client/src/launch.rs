@@ -15,13 +15,13 @@ use crate::socket::{Client, HUNG_AFTER};
 use crate::version::{VERSION, is_older};
 use crate::wire::Health;
 
-/// A daemon binds its socket right after it takes the lock.
+/// A daemon binds its socket right after it takes the lock. If it is unreachable for this long, the socket is lost.
 const SOCKET_LOST_AFTER: Duration = Duration::from_secs(1);
-/// A stopping daemon finishes its compactions first, and those wait for Jev for 20 seconds by default.
+/// How long to wait for a daemon to stop. It finishes its compactions first, which by default may wait 20 s for Jev.
 const STOP_WITHIN: Duration = Duration::from_secs(30);
 const POLL: Duration = Duration::from_millis(5);
-/// While the service manager starts its own daemon, it stops every one that a client starts, several in a row on a
-/// busy machine. So only a failure that comes this many times counts.
+/// How often to try before giving up. While the service manager starts its own daemon, it stops each one that a client
+/// starts, and on a busy machine that can happen several times in a row.
 const TRIES: u32 = 12;
 
 /// What answers on the socket.
@@ -46,8 +46,8 @@ impl Client {
     pub fn ensure_running(&self) -> Result<(), Error> {
         match self.probe() {
             Probe::Ready(_) => return Ok(()),
-            // The API only grows, so an older daemon can serve until it is idle. A service manager would only
-            // start the same program again, unless that is the one that was upgraded.
+            // Keep an older daemon while it is busy; the API only grows, so it can still serve. Also keep one that a
+            // service manager runs from another path, since the manager would only start it again.
             Probe::Outdated(old) if old.jobs > 0 || (old.managed && Path::new(&old.executable) != daemon_program()) => {
                 return Ok(());
             }
@@ -59,7 +59,7 @@ impl Client {
         self.start()
     }
 
-    /// Makes a request once a daemon answers, and again if that one went before it had read the request.
+    /// Makes a request, starting the daemon if needed. Retries if the daemon exits before it has read the request.
     pub fn with_daemon<T>(&self, request: impl Fn(&Self) -> Result<T, Error>) -> Result<T, Error> {
         let attempt = || self.ensure_running().and_then(|()| request(self));
         for _ in 1..TRIES {
@@ -112,7 +112,7 @@ impl Client {
             }
             let holder = lock::holder(&self.paths);
             if let Some(mut exited) = child.take_if(|child| !matches!(child.try_wait(), Ok(None))) {
-                // With a holder, it only lost a race with another daemon.
+                // If another process holds the lock, the child only lost a race to it, which is no failure.
                 failures += u32::from(holder.is_none());
                 if failures == TRIES {
                     return Err(Error::Start(exit_message(&mut exited)));
@@ -133,7 +133,7 @@ impl Client {
         Err(Error::Hung)
     }
 
-    /// The caller's environment holds other programs' keys, and its pipes would keep Claude Code waiting.
+    /// Starts the daemon without the caller's environment, which holds keys, or its pipes, which Claude Code waits on.
     fn spawn(&self) -> Result<Child, Error> {
         let program = daemon_program();
         let mut command = Command::new(&program);

@@ -58,7 +58,7 @@ impl Paths {
         self.state.join("archive")
     }
 
-    /// Everything that the daemon stores, with an index that was set aside and the log before this one.
+    /// Every path that the daemon stores data in, including a damaged index and the rotated log.
     pub fn stored(&self) -> [PathBuf; 5] {
         let index = self.index();
         let log = self.log();

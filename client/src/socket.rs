@@ -16,7 +16,7 @@ use crate::wire::{MAX_REQUEST_BYTES, Refusal};
 pub(crate) const HUNG_AFTER: Duration = Duration::from_secs(4);
 /// Long enough for a search of the whole archive.
 const TIMEOUT: Duration = Duration::from_secs(300);
-/// For an answer that came while the daemon's health was being asked for.
+/// One last wait before giving up, in case the answer arrived during the health check.
 const LAST_LOOK: Duration = Duration::from_millis(10);
 
 /// The daemon's answer, whatever its status.

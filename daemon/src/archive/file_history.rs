@@ -1,4 +1,4 @@
-//! What a conversation's reads and changes say about a line of a file: whether it still stands, and what it became.
+//! Follows a line of a file through later reads and edits, so that a hint can say whether it is out of date.
 
 use std::collections::HashMap;
 
@@ -6,14 +6,14 @@ use fjcd_engine::hosts::{CallInfo, CallKind, Change, Gutter, Replacement};
 
 use super::order::Moment;
 
-/// A call's moment, and a position inside the call: the part of an edit at index `n` is made at `n + 1`.
+/// Orders the steps within a call as well as the calls. Part `n` of an edit, from 0, takes effect at position `n + 1`.
 pub(super) type When = (Moment, usize);
 
-/// A shorter line of a file may stand in any output by chance.
+/// Output counts as quoting a file's line only from this length on. A shorter line could match by chance.
 pub(super) const LEAST_QUOTED_BYTES: usize = 8;
 /// A line that edits make longer than this is not followed further.
 const MAX_GROWN_BYTES: usize = 4_000;
-/// A host ends the read of a long file early, but never under both of these.
+/// A read under both of these limits reached the end of its file. A longer one may have been cut off by the host.
 const SHORT_READ_LINES: usize = 1_000;
 const SHORT_READ_BYTES: usize = 20_000;
 
@@ -23,14 +23,14 @@ pub(super) struct FileLine<'a> {
     pub file: &'a str,
     pub when: When,
     pub text: &'a str,
-    /// In the file, if the call was a read.
+    /// Its line number in the file, if the call shows that.
     pub number: Option<usize>,
     /// The file's line may have more before or after it, as at the edge of an edit.
     pub is_fragment: bool,
 }
 
 enum Step<'a> {
-    /// If it asked for the whole file, it shows that no other line has a number up to `last_number`.
+    /// A read of the whole file has a `last_number`. A line up to that number which the read lacks is gone.
     Read {
         result: ReadResult<'a>,
         last_number: Option<usize>,
@@ -57,7 +57,7 @@ impl<'a> ReadResult<'a> {
 pub(super) struct FileHistory<'a>(HashMap<&'a str, Vec<(When, Step<'a>)>>);
 
 impl<'a> FileHistory<'a> {
-    /// From calls that succeeded, each with its result if that is at hand.
+    /// Takes the calls that succeeded, each with its result, or "" if that is not available.
     pub fn new(calls: impl Iterator<Item = (Moment, CallInfo<'a>, &'a str)>) -> Self {
         let mut files: HashMap<&str, Vec<_>> = HashMap::new();
         for (moment, call, result) in calls {
@@ -86,7 +86,7 @@ impl<'a> FileHistory<'a> {
         self.0.values().flatten().any(|(when, step)| when.0 > moment && !matches!(step, Step::Read { .. }))
     }
 
-    /// Whether a later step outdated this line of output, in a file that it or its call's input names.
+    /// Whether a line of output quotes file text that changed later. Only files that it or `input` names are checked.
     pub fn outdates_output(&self, moment: Moment, output: &str, input: &str) -> bool {
         let files = self.0.iter().filter(|(file, _)| names_file(output, file) || names_file(input, file));
         files.flat_map(|(_, steps)| steps).filter(|(when, _)| when.0 > moment).any(|(_, step)| match step {
@@ -138,7 +138,7 @@ fn quotes(output: &str, line: &str) -> bool {
     line.len() >= LEAST_QUOTED_BYTES && output.contains(line)
 }
 
-/// Whether a read sets a name that this text sets too, and never to the same value.
+/// Whether `text` has an assignment such as `size = 4`, and the read shows only other values for that name.
 fn has_other_value(read: ReadResult, text: &str) -> bool {
     let mut same_name =
         read.lines().filter(|line| line.find('=').is_some_and(|at| quotes(text, &line[..=at]))).peekable();

@@ -26,13 +26,13 @@ use crate::store::{Archived, Store};
 
 const MAX_CHARS: usize = 1_500;
 const MAX_CALLS: usize = 3;
-/// A call that adds nothing to those before it is passed over, up to this many in all.
+/// How many calls are tried for a hint. More than are shown, since one that adds no new line is skipped.
 const MAX_CALLS_TRIED: usize = 8;
-/// The plugin waits 100 ms in all, and may have to ask twice.
+/// The time limit for reading the archive. The plugin waits 100 ms in all, and may have to ask twice.
 const SEARCH_FOR: Duration = Duration::from_millis(35);
 /// This much text is read however long it takes, so that a busy machine does not change the answer.
 const ALWAYS_READ_BYTES: usize = 4 << 20;
-/// A term that more calls than this have, and more than a quarter of all, singles none of them out.
+/// A term is too common for a hint if it is in more calls than this, and in more than a quarter of all calls.
 const MAX_MATCHES_OF_RARE_TERM: usize = 8;
 const OLD_MEANS: &str = "Lines marked old were changed or removed. ";
 
@@ -52,7 +52,7 @@ struct Found {
     terms: TermSet,
 }
 
-/// `live_calls` are those that the conversation still shows.
+/// Builds the hint for a prompt. `live_calls` are the calls that are still in the conversation.
 pub(crate) fn hint(store: &Store, request: &HintRequest, live_calls: &[ToolUse]) -> io::Result<Hint> {
     if request.scope.session_id.is_none() {
         return Ok(Hint::default());
@@ -85,7 +85,7 @@ pub(crate) fn hint(store: &Store, request: &HintRequest, live_calls: &[ToolUse])
     Ok(Hint { text: write(&ranked, &lines), terms })
 }
 
-/// Reads for as long as there is time. Also gives the order of the calls, and how many were read. `None` without a match.
+/// Reads the archive until time is up. Returns the relevant entries, their order and the number read, if any matched.
 fn find(store: &Store, packs: &[u64], terms: &[Term]) -> Option<(Vec<Found>, Order, usize)> {
     // Compiled before the clock starts, so that the first hint has as long to search as any other.
     LazyLock::force(&FETCHES);
@@ -117,7 +117,7 @@ fn find(store: &Store, packs: &[u64], terms: &[Term]) -> Option<(Vec<Found>, Ord
         archived,
         terms,
     });
-    // An edit that there was no time to read may have changed what any earlier call shows.
+    // Drop the calls from before the point where reading stopped: an unread edit may have outdated them.
     let known_since = last_read.map(|place| order.of_archived(&last_reference, place));
     Some((found.filter(|found| Some(found.moment) >= known_since).collect(), order, read))
 }
@@ -145,14 +145,14 @@ fn may_be_shown(archived: &Archived) -> bool {
     }
     match call.kind {
         CallKind::ReadFile { .. } | CallKind::Search => true,
-        // What a failed change would have removed or written says nothing of the file.
+        // A failed edit changed nothing, so its text does not show what is in the file.
         CallKind::ChangeFile(_) => !archived.entry.is_error,
         CallKind::RunCommand { .. } => !FETCHES.is_match(call.target),
         _ => false,
     }
 }
 
-/// The changes that only the conversation has. Of one that was shortened, the archive has the original.
+/// The file changes that only the conversation has. A shortened one is skipped, since the archive has it whole.
 fn live_changes<'a>(calls: &'a [ToolUse], found: &[Found], order: &Order) -> Vec<(Moment, CallInfo<'a>)> {
     let archived =
         found.iter().map(|Found { archived, .. }| (archived.entry.reference.get(..SEAL), archived.call().target));
@@ -169,14 +169,14 @@ fn live_changes<'a>(calls: &'a [ToolUse], found: &[Found], order: &Order) -> Vec
 fn file_history<'a>(found: &'a [Found], live: &[(Moment, CallInfo<'a>)]) -> FileHistory<'a> {
     let archived =
         found.iter().filter(|found| !found.archived.entry.is_error).map(|Found { archived, moment, .. }| {
-            // A line that a remainder lacks may only have been cut.
+            // Ignore a pruned copy of a result: a line that it lacks may have been cut, and still be in the file.
             let result = if archived.is_remainder() { "" } else { archived.result.as_str() };
             (*moment, archived.call(), result)
         });
     FileHistory::new(archived.chain(live.iter().map(|(moment, call)| (*moment, call.clone(), ""))))
 }
 
-/// As many of the calls as fit, each with the lines that none before it has shown.
+/// Writes the hint from as many of the best calls as fit. No line is shown twice.
 fn write(ranked: &[&Found], lines: &HintLines) -> Option<String> {
     let mut excerpts: Vec<String> = Vec::new();
     let mut shown = HashSet::new();
@@ -196,7 +196,7 @@ fn write(ranked: &[&Found], lines: &HintLines) -> Option<String> {
                 legend = OLD_MEANS;
             }
         }
-        // This goes where the host's own notices go, so nothing in it may pass for one of their tags.
+        // The hint is placed among the host's own notices, so archived text must not be able to imitate their tags.
         excerpts.push(excerpt.replace('<', "‹"));
         let whole = quoted(&format!("{}\n{legend}{RECALL_TOOL} gives the rest of a ref.", excerpts.join("\n")));
         if chars(&whole) > MAX_CHARS {

@@ -14,7 +14,7 @@ use super::terms::Term;
 use crate::store::Archived;
 
 const LINES_PER_CALL: usize = 4;
-/// Of a call that only has the name in its path or command.
+/// How many of a call's first lines are shown if the name is only in its path or command.
 const OPENING_LINES: usize = 3;
 /// A line that stands in more files than this is followed in the first few.
 const FILES_PER_LINE: usize = 8;
@@ -71,7 +71,7 @@ impl<'a> HintLines<'a> {
         let has_name = |line: &Candidate| first_name(self.terms, line.text).is_some();
         let mut chosen: Vec<Candidate> = candidates(archived, moment).filter(has_name).take(LINES_PER_CALL).collect();
         if chosen.is_empty() {
-            // Only its path or its input has the name. Its start says more than the path again.
+            // The name is only in the path or input. The title shows the path already, so show the first lines.
             let has_file = is_about_a_file(&archived.call().kind);
             if !has_file {
                 let lines = lines::of_input(&input);
@@ -79,7 +79,7 @@ impl<'a> HintLines<'a> {
                     lines.map(|line| Candidate { label: Label::Input(line.number), text: line.text, in_file: None });
                 chosen.extend(lines.filter(has_name).take(1));
             }
-            // Output that lacks the name cannot be traced to a file, so any later change may have outdated it.
+            // Such output cannot be traced to a file, so leave it out if any file has changed since.
             let count = if has_file || !self.history.changes_after(moment) { OPENING_LINES } else { 0 };
             let opening = candidates(archived, moment).filter(|line| !line.text.trim().is_empty());
             chosen.extend(opening.filter(|line| line.label != Label::Removed).take(count));
@@ -96,7 +96,7 @@ impl<'a> HintLines<'a> {
         };
         let mut fates = sources.iter().map(|source| (source.text.trim(), self.history.follow(*source)));
         let change = fates.find(|(was, now)| now.as_deref() != Some(*was)).map(|(_, now)| now);
-        // No call need have shown the file's whole line.
+        // Output may quote a line that no read or edit showed whole, so check it against the edits too.
         let is_old =
             change.is_some() || (line.in_file.is_none() && self.history.outdates_output(moment, followed, input));
         let old = if is_old { " (old)" } else { "" };
@@ -114,8 +114,8 @@ impl<'a> HintLines<'a> {
         [HintLine { label, text: part(line.text.trim()), is_old }].into_iter().chain(now).collect()
     }
 
-    /// The longest line of a file that this text holds. If the text or the call's input names files that have it, it is
-    /// theirs. If not, one file that still has it is enough.
+    /// Finds the file lines to follow for a line of output: the longest that it quotes, in the files that it or `input`
+    /// names. If they name none, the result is empty as long as any file still has that line.
     fn quoted_in(&self, text: &str, input: &str) -> Vec<FileLine<'a>> {
         let mut quoted: Vec<FileLine> =
             self.named.iter().filter(|line| text.contains(line.text.trim())).copied().collect();
@@ -166,7 +166,7 @@ pub(super) fn is_about_a_file(kind: &CallKind) -> bool {
     matches!(kind, CallKind::ReadFile { .. } | CallKind::ChangeFile(_))
 }
 
-/// Of a change, what it wrote and removed, since its result only says that it worked. Of any other call, its result.
+/// The lines that a hint may show: the result, or what a change wrote and removed, since its result says little.
 fn candidates(archived: &Archived, moment: Moment) -> Candidates<'_> {
     let call = archived.call();
     let file = call.path.filter(|_| is_about_a_file(&call.kind) && !archived.entry.is_error);

@@ -19,12 +19,12 @@ pub(super) struct Line<'a> {
     /// As it is stored.
     pub stored: &'a str,
     pub is_marker: bool,
-    /// A read put it around the file's text. It has the number of the file's line next to it.
+    /// The read tool added this line around the file's text. It takes the number of the file's line next to it.
     pub is_frame: bool,
 }
 
-/// The result's lines. Those of a read have the file's numbers, which are those that Claude saw. In what was left of a
-/// call whose original is gone, each has the number that it had in the original.
+/// The result's lines, numbered as Claude saw them: a read has the file's numbers. If only a pruned copy of the call
+/// was archived, its lines keep the numbers that they had in the original.
 pub(super) fn of_result(archived: &Archived) -> impl Iterator<Item = Line<'_>> {
     let call = archived.call();
     let gutter = call.gutter(&archived.result);
@@ -84,7 +84,7 @@ fn write_fields(text: &mut String, fields: &Map<String, Value>) {
     for (key, value) in fields {
         match value {
             Value::String(string) => text.extend([key, ": ", string, "\n"]),
-            // Such as the parts of an edit: on one line, what they remove could not be told from what they write.
+            // Spread a list such as an edit's parts over several lines, so that old and new text can be told apart.
             Value::Array(items) if !items.is_empty() && items.iter().all(is_flat_record) => {
                 for (number, item) in (1..).zip(items.iter().filter_map(Value::as_object)) {
                     *text += &format!("{} {number}:\n", head(key, 40));

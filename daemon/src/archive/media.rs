@@ -21,7 +21,7 @@ pub(super) fn of_everything<'a>(media: &'a [Media], calls: &HashMap<&str, Refere
     items(media.iter(), calls)
 }
 
-/// The newest files get the room first.
+/// Gives each file its entry and decides which fit the size limits, starting with the newest.
 fn items<'a>(media: impl Iterator<Item = &'a Media>, calls: &HashMap<&str, Reference>) -> Vec<MediaItem<'a>> {
     let mut counts: HashMap<Reference, usize> = HashMap::new();
     let mut items = Vec::new();
@@ -61,7 +61,7 @@ pub(super) fn pasted_reference(file: &Media) -> Reference {
     Reference::of_text(&format!("attachment of {} bytes", file.bytes), content)
 }
 
-/// A line for each file, which is true whether or not the reader is also shown the file.
+/// Describes each file in one line. The wording has to suit readers who are shown the file and readers who are not.
 pub(super) fn describe(media: &[Media], reference: &str) -> String {
     let mut lines = String::new();
     for (number, file) in (1..).zip(media) {

@@ -11,7 +11,7 @@ use fjcd_engine::note::{SEAL, seal};
 use super::scan::Place;
 use crate::store::{Reader, Store};
 
-/// The first compaction that saw a call, and its position there. A later call has a greater one.
+/// When a call was made, as a sort key: the first compaction that saw it, and its position there.
 pub(super) type Moment = (u64, usize);
 
 /// When each call was first seen, by its reference, and by its seal too if it stayed in the conversation.
@@ -45,7 +45,7 @@ impl Order {
         seen.into_iter().flatten().min().unwrap_or((place.pack, place.entry))
     }
 
-    /// Of the call at this position among those that the conversation still shows.
+    /// When a call in the conversation was made. One that no compaction has seen sorts last, by `position`.
     pub fn of_live(&self, call_id: &str, position: usize) -> Moment {
         self.0.get(&seal(call_id)).copied().unwrap_or((u64::MAX, position))
     }

@@ -18,15 +18,15 @@ const LENGTH_PENALTY: f32 = 0.35;
 const INSIDE_WEIGHT: f32 = 0.1;
 const CLOSENESS_WEIGHT: f32 = 0.5;
 const TARGET_WEIGHT: f32 = 2.0;
-/// Prose tells of what calls hold, and in the words that a query would use.
+/// Prompts and replies count for less. They describe calls in a query's own words, and would outrank them.
 const PROSE_WEIGHT: f32 = 0.5;
-/// What the oldest match loses. It only settles which of two much alike comes first.
+/// The share of its score that the oldest match loses. It is small, so that age only breaks near ties.
 const AGE_PENALTY: f32 = 0.05;
 /// Terms stand close together if they are in the same stretch of this size, or in two that touch.
 const STRETCH_BYTES: usize = 128;
 const TARGET_CHARS: usize = 200;
 
-/// The entries that have been read, and of those that match, what their scores need.
+/// Collects BM25's statistics while the archive is scanned, and then ranks the entries that matched.
 pub(super) struct Ranking<'a> {
     terms: &'a [Term],
     matches: Vec<Match>,
@@ -95,7 +95,7 @@ impl<'a> Ranking<'a> {
         self.entries_with.iter().map(weight).collect()
     }
 
-    /// The best first, given that the newest was added first. Those that have the whole query lead.
+    /// The matches, best first. Those with the whole query lead. Entries must have been added newest first.
     pub fn places(&self) -> Vec<Place> {
         let weights = self.weights();
         let mut ranked: Vec<(usize, &Match)> = self.matches.iter().enumerate().collect();

@@ -39,7 +39,7 @@ pub(super) fn scan(
         let Ok((origin, entries)) = header.map(|header| (header.origin.clone(), header.entries.clone())) else {
             continue;
         };
-        // These two only repeat what is in the archive anyway. Images are filed under the first, too.
+        // Skip recalls and outlines, which only repeat archived text. Images are stored as recalls, and go too.
         let is_wanted =
             |entry: &Entry| entry.tool != RECALL_TOOL && entry.tool != "outline" && !seen.contains(&entry.reference);
         let entries: Vec<(usize, Entry)> = entries.into_iter().enumerate().filter(|(_, e)| is_wanted(e)).collect();
@@ -61,7 +61,7 @@ fn texts_of(entry: &Entry, mut text: impl FnMut(Digest) -> io::Result<String>) -
     Ok((input.map_or(Ok(Value::Null), |json| serde_json::from_str(&json))?, result))
 }
 
-/// The texts that several entries share. Each is stored once, so going back for it would unpack a block every time.
+/// Loads the texts that several entries share. Otherwise each of those entries would unpack the same block again.
 fn repeated_texts<'a>(
     reader: &mut Reader,
     pack: u64,

@@ -87,7 +87,7 @@ fn shown_lines(archived: &Archived, terms: &[Term], weights: &[f32]) -> Vec<Matc
         if is_split {
             *last += &format!(" [{} matches in this line]", term.pattern.find_iter(line.text).count());
         }
-        // The first line of each string follows its key.
+        // `input_text` puts `key: ` before the first line of each string, so compare without that too.
         let after_key = line.text.split_once(": ").map_or("", |(_, text)| text);
         if in_input && archived.entry.is_error && matches!(kind, CallKind::ChangeFile(_)) {
             *last += " [this change failed]";

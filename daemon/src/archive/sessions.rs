@@ -60,8 +60,8 @@ fn find(store: &Store, prefix: &str) -> Result<Option<String>, SessionError> {
     Ok(sessions.into_iter().next())
 }
 
-/// Whether a start of an id stands for it. A host that numbers or names its sessions may have both `s1` and `s10`, or
-/// `main` and `main-fork`, and nothing need be stored yet for the first.
+/// Whether `prefix` abbreviates `id`, and is not another session's whole id. A host may have both `s1` and `s10`, or
+/// `main` and `main-fork`, and the shorter one may have nothing stored yet.
 fn is_shortened(prefix: &str, id: &str) -> bool {
     let is_uuid = id.len() == UUID_CHARS && id.chars().all(|letter| letter.is_ascii_hexdigit() || letter == '-');
     let rest = &id[prefix.len()..];

@@ -11,11 +11,11 @@ pub(super) type TermSet = u32;
 
 pub(super) const MAX_TERMS: usize = TermSet::BITS as usize;
 const TERM_CHARS: usize = 200;
-/// Among other words, these say nothing of what is sought.
+/// Words that are left out of a query of several words, because nearly every text has them.
 const STOP_WORDS: &str = "a all also an and any are as at be been being but by can do each for from had has have how if \
     in into is it its must no not of on or should so still than that the then this to was were what when where which \
     who will with would";
-/// The longest first.
+/// The endings that `stem` removes. The first that fits is taken, so the longest come first.
 const ENDINGS: [&str; 12] = ["ations", "ation", "ings", "ing", "ies", "ied", "ed", "es", "ly", "s", "e", "y"];
 const LEAST_STEM_BYTES: usize = 4;
 

@@ -14,14 +14,14 @@ use url::Url;
 use super::error::JevError;
 use crate::config::Config;
 
-/// The service closes idle connections after about five minutes.
+/// How long an idle connection is kept. It is under the five minutes or so after which the service closes it.
 pub(super) const POOL_IDLE: Duration = Duration::from_secs(240);
 const ATTEMPT_TIMEOUT: Duration = Duration::from_secs(10);
 /// A connection that died while the machine slept is noticed by a ping, so that the retry gets a new one.
 const PING: Duration = Duration::from_secs(3);
 const MAX_ANSWER_BYTES: usize = 16 << 20;
 
-/// One of Jev's routes, and the key that opens it.
+/// The URL of one of Jev's routes, and the API key to send to it.
 #[derive(Clone)]
 pub(super) struct Endpoint {
     pub url: Url,
@@ -92,7 +92,7 @@ impl Http {
         // This only fails when a provider is installed already.
         #[allow(deprecated, reason = "ring builds in seconds, where the post-quantum provider needs minutes")]
         let _ = rustls::crypto::ring::default_provider().install_default();
-        // Proxy variables are ignored, so that a command and the login service take the same way.
+        // Ignore proxy variables, so that requests take the same route from a command as from the login service.
         let mut builder = (Client::builder().no_proxy())
             .user_agent(format!("fjcd/{VERSION}"))
             .redirect(redirect::Policy::none())

@@ -13,7 +13,7 @@ use super::error::JevError;
 use super::http::{Endpoint, Http};
 use super::verdict::Verdict;
 
-/// As the official SDKs do it.
+/// The retry schedule, which is that of the official SDKs.
 const BACKOFF: ExponentialBuilder = ExponentialBuilder::new()
     .with_min_delay(Duration::from_millis(500))
     .with_max_delay(Duration::from_secs(5))
@@ -38,7 +38,7 @@ impl Round {
         let mut running = JoinSet::new();
         let mut overflowed: Option<usize> = None;
         loop {
-            // After an overflow the rest are as large, and would only use up the cap on requests.
+            // Send nothing more once a request was too large. The rest would fail too, and count towards the limit.
             let free = if overflowed.is_some() { 0 } else { self.parallel - running.len() };
             for request in waiting.by_ref().take(free) {
                 verdict.requests += 1;
@@ -65,7 +65,7 @@ impl Round {
 
     async fn ask(&self, request: &Request) -> Result<Answer, JevError> {
         let attempt = async || self.http.send(&self.endpoint, Some(request.body.clone())).await?.body;
-        // A wait that outlasts the deadline would only keep the person from the summary.
+        // Give up at once if the wait would pass the deadline. Waiting would only delay the fallback.
         let wait = |error: &JevError, backoff: Option<Duration>| {
             let asked = if let JevError::Busy { retry_after, .. } = error { *retry_after } else { None };
             let left = self.time_limit.saturating_sub(self.started.elapsed());

@@ -10,7 +10,7 @@ use url::Url;
 
 use super::http::{Endpoint, Http, POOL_IDLE};
 
-/// A session that has been quiet for longer can afford one handshake.
+/// How long the connection stays open after it was last wanted. After that, one new handshake is acceptable.
 const KEPT_FOR: Duration = Duration::from_secs(30 * 60);
 const REFRESH: Duration = POOL_IDLE.saturating_sub(Duration::from_secs(40));
 
@@ -19,7 +19,7 @@ const REFRESH: Duration = POOL_IDLE.saturating_sub(Duration::from_secs(40));
 pub(super) struct WarmEndpoints(DashMap<Url, Instant>);
 
 impl WarmEndpoints {
-    /// Returns at once if the endpoint is being kept warm already.
+    /// Keeps connections open until they are no longer wanted. Returns at once if another task is doing so.
     pub async fn keep(&self, http: Arc<Http>, endpoint: Endpoint, parallel: usize) {
         if self.0.insert(endpoint.url.clone(), Instant::now()).is_some() {
             return;

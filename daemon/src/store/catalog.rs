@@ -26,7 +26,7 @@ pub(super) struct Catalog {
 }
 
 impl Catalog {
-    /// Adds a pack, given the record of its links. One that is listed already keeps its old links too.
+    /// Adds a pack, with its links as `links::record` encodes them. A pack that is listed again keeps its old links.
     pub fn list(&mut self, id: u64, listing: Listing, links: &[u8]) {
         self.bytes += listing.bytes;
         self.bytes -= self.listings.insert(id, listing).map_or(0, |old| old.bytes);

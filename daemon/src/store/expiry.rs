@@ -32,7 +32,7 @@ impl Store {
     }
 
     fn remove_over_cap(&self) -> io::Result<()> {
-        // What later packs rely on moves into them, so one round may not be enough.
+        // Text that newer packs need is copied into them, so one round may free too little. Repeat until it fits.
         loop {
             let oldest = self.over_cap()?;
             if oldest.is_empty() {
@@ -62,7 +62,7 @@ impl Store {
         Ok(oldest)
     }
 
-    /// The time to measure ages by. Without an earlier reading of the clock, the newest pack's file gives one.
+    /// The current time for expiry, ignoring a jump of the clock since the last reading or else the newest pack.
     fn believed_time(&self) -> io::Result<u64> {
         let now = clock::now();
         let newest = self.catalog()?.listings().keys().next_back().copied();

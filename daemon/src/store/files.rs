@@ -47,7 +47,7 @@ impl PackFiles {
         write_durably(&self.folder, &self.path(id), bytes)
     }
 
-    /// Writes a smaller pack over a larger one. That takes no room, but a power cut meanwhile damages it.
+    /// Overwrites a pack in place with a smaller one, for a full disk. A power cut during the write damages it.
     pub fn overwrite(&self, id: u64, bytes: &[u8]) -> io::Result<()> {
         let mut file = File::options().write(true).open(self.path(id))?;
         file.write_all(bytes)?;
@@ -55,7 +55,7 @@ impl PackFiles {
         file.sync_data()
     }
 
-    /// Once this returns, no power cut brings them back.
+    /// Deletes packs and syncs the folder, so that a power cut cannot bring them back.
     pub fn remove(&self, ids: &HashSet<u64>) -> io::Result<()> {
         for id in ids {
             ignore_not_found(fs::remove_file(self.path(*id)))?;
@@ -94,7 +94,7 @@ pub(super) fn modified(path: &Path) -> Option<u64> {
     Some(fs::metadata(path).ok()?.modified().ok()?.duration_since(UNIX_EPOCH).ok()?.as_secs())
 }
 
-/// Once this returns, the file survives a crash. Before that, it is there whole or not at all.
+/// Writes a file atomically and syncs it. A crash leaves either the old contents or the new.
 pub(super) fn write_durably(folder: &Path, path: &Path, bytes: &[u8]) -> io::Result<()> {
     let file = unfinished(folder, bytes)?;
     file.as_file().sync_data()?;

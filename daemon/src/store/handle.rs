@@ -26,13 +26,13 @@ pub(crate) struct Store {
     pub(super) max_days: u64,
     /// Held through an expiry or a purge.
     pub(super) removal_lock: Mutex<()>,
-    /// Shared while a new pack is written, which may come to rely on others. Exclusive while packs are deleted.
+    /// Stops packs from being deleted while a new one, which may refer to them, is written. Writers share it.
     pub(super) writers: RwLock<()>,
     /// Held while an existing pack is replaced or deleted.
     pub(super) rewrite_lock: Mutex<()>,
     /// Held while a file of pins is changed.
     pub(super) pins_lock: Mutex<()>,
-    /// As of the last expiry.
+    /// The time that the last expiry went by.
     pub(super) time: Mutex<Option<BelievedTime>>,
     state: Mutex<IndexState>,
     /// Absent until the first use.
@@ -68,7 +68,7 @@ impl Store {
         self.while_closed(|| ());
     }
 
-    /// Do not hold it over another call to the store.
+    /// Locks the catalog for reading, and loads it on first use. Drop the guard before calling the store again.
     pub(super) fn catalog(&self) -> io::Result<MappedRwLockReadGuard<'_, Catalog>> {
         loop {
             if let Ok(catalog) = RwLockReadGuard::try_map(self.catalog.read(), Option::as_ref) {
@@ -94,7 +94,7 @@ impl Store {
         Ok(self.catalog()?.find(link))
     }
 
-    /// If `work` finds the index damaged, it runs again on a new one.
+    /// Runs `work` on the index. If the index turns out to be damaged, it is rebuilt and `work` runs again.
     pub(super) fn with_index<T>(&self, work: impl FnMut(&mut Index) -> io::Result<T>) -> io::Result<T> {
         self.run(&mut self.state.lock(), work)
     }
@@ -109,7 +109,7 @@ impl Store {
         })
     }
 
-    /// Makes a pack that is on disk known, along with `more` changes. The index catches up later if it fails now.
+    /// Adds a written pack to the catalog and the index, with `more` changes. A failed index catches up later.
     pub(super) fn list(&self, id: u64, header: &Header, bytes: usize, more: impl Fn(&mut Change) -> io::Result<()>) {
         let listing = Listing { origin: header.origin.clone(), bytes: bytes as u64 };
         let links = links::record(header);
@@ -154,7 +154,7 @@ impl Store {
         if let Some(index) = state.index.take() {
             return Ok(state.index.insert(index));
         }
-        // Once there is a catalog, an unfinished file may be one that is being written.
+        // Clean up after a crash only on the first open. Later, an unfinished file may be a write in progress.
         if self.catalog.read().is_none() {
             self.files.remove_unfinished();
         }
@@ -167,7 +167,7 @@ impl Store {
     }
 }
 
-/// Closes an index that is past use. After one failed write sled refuses all others, even once the disk has room.
+/// Closes the index so that its next use reopens it. After one failed write, sled refuses all others until then.
 fn after_fault(state: &mut IndexState, error: &io::Error) {
     warn!("the index failed: {error}");
     state.damaged |= error.kind() == ErrorKind::InvalidData;

@@ -1,6 +1,6 @@
 //! The index of the archive, and the log of compactions. No other module names sled.
 //!
-//! sled never gives back what was written to it, so no text of a conversation goes in: a purge could not erase it.
+//! No text of a conversation goes in: sled leaves deleted values in its file, so a purge could not erase it.
 
 use std::io::{self, ErrorKind};
 use std::path::Path;
@@ -202,7 +202,7 @@ impl Change<'_> {
         Ok(())
     }
 
-    /// Replaces a logged compaction with its report as taken back, and takes it out of the totals, once.
+    /// Marks a logged prune as rejected or undone, and subtracts it from the totals. A second call does nothing.
     pub fn take_back(&mut self, report: &ReportRecord) -> io::Result<()> {
         let logged = self.index.get::<CompactionRecord>(&key(COMPACTION, report.compaction.id))?;
         let Some(logged) = logged.filter(|logged| !logged.is_taken_back()) else { return Ok(()) };

@@ -23,7 +23,7 @@ impl Store {
         for session in scope.session_id.iter().chain(&ancestors(&catalog, scope)) {
             ids.extend(catalog.find(Link::Session(session)));
         }
-        // A session's own packs are its own wherever it has moved since.
+        // The project filter spares the session's own packs, since a session can move to another folder.
         let is_covered = |id: &u64| {
             catalog.listings().get(id).is_some_and(|listing| {
                 let is_own = scope.session_id.is_some() && listing.origin.session_id == scope.session_id;
@@ -38,7 +38,7 @@ impl Store {
 pub(super) fn ancestors(catalog: &Catalog, scope: &Scope) -> Vec<String> {
     let project = scope.project.as_deref();
     let own = scope.session_id.as_deref().and_then(|id| catalog.find(Link::Session(id)).first().copied());
-    // Forks inherit marks too, so the oldest pack is the one that leads to an ancestor and not to a sibling.
+    // Sibling forks have the same marks, so take the oldest pack with each: it is the likeliest to be an ancestor's.
     let marked = scope.marks.iter().filter_map(|text| {
         let marks = [Some(mark(project, text)), released_mark(project, text)];
         marks.into_iter().flatten().flat_map(|mark| catalog.find(Link::Mark(mark))).min()
@@ -50,12 +50,12 @@ pub(super) fn ancestors(catalog: &Catalog, scope: &Scope) -> Vec<String> {
     sessions.into_iter().filter(|session| Some(*session) != scope.session_id.as_ref()).cloned().collect()
 }
 
-/// The project is hashed in, so that the same text in another project is another mark.
+/// Hashes a mark together with its project, so that sessions in different projects are never taken for forks.
 pub(super) fn mark(project: Option<&str>, text: &str) -> Digest {
     digest(&format!("\0{}\0{text}", project.unwrap_or_default()))
 }
 
-/// The mark as release 0.1.0 stored it. It also stored opening words, so only a call's id or a reference counts.
+/// The hash that release 0.1.0 stored, for a call's id or a reference. Its other marks, opening words, prove no fork.
 pub(super) fn released_mark(project: Option<&str>, text: &str) -> Option<Digest> {
     let is_word = text.chars().all(|letter| letter.is_ascii_alphanumeric() || "_-".contains(letter));
     let is_proof = is_word && (text.contains("toolu_") || Reference::parse(text).is_some());

@@ -7,7 +7,7 @@ use std::collections::HashSet;
 
 use super::pack::{Digest, Header};
 
-/// A smaller text is stored again rather than looked up.
+/// Packs share texts of at least this size. A smaller text is stored again, which saves looking it up.
 pub(super) const SHARED_FROM_BYTES: usize = 512;
 
 /// A way to find packs.

@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 
 use super::reader::Reader;
 
-/// The tool that these entries name. Every release leaves its entries out of searches and hints.
+/// The tool name that these entries are stored under. Every release skips that tool in searches and hints.
 pub(super) const TOOL: &str = RECALL_TOOL;
 
 #[derive(Serialize, Deserialize)]
@@ -56,7 +56,7 @@ pub(super) fn owner(name: &str) -> &str {
     name.split_once('/').map_or(name, |(owner, _)| owner)
 }
 
-/// A reference, and then the names that its files would have, without end.
+/// The endless sequence `REF`, `REF/1`, `REF/2`: an entry's name, and the names that its files would have.
 pub(super) fn names_from(owner: &str) -> impl Iterator<Item = String> {
     std::iter::once(owner.to_owned()).chain((1..).map(|number| name(owner, number)))
 }

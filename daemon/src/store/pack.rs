@@ -25,7 +25,7 @@ const PREAMBLE: usize = 20;
 const BLOCK_BYTES: usize = 256 << 10;
 /// How many blocks an open pack keeps unpacked. Entries in order may share a text that lies blocks back.
 const UNPACKED_BLOCKS: usize = 4;
-/// No frame of ours unpacks to more, since no request is larger.
+/// Stops a damaged frame from unpacking without end. No request is larger than this, so no valid frame is.
 const MAX_FRAME_BYTES: u64 = 512 << 20;
 
 /// A text's name: the first 16 bytes of its BLAKE3 hash.
@@ -67,10 +67,10 @@ impl Entry {
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Header {
     pub origin: Origin,
-    /// What a fork of the compacted conversation will be known by.
+    /// The hashes by which forks of this conversation are recognised. See `lineage.rs`.
     pub marks: Vec<Digest>,
     pub entries: Vec<Entry>,
-    /// References that the compaction left in use, and that older packs have. They move here when those expire.
+    /// Entries of older packs that the conversation still refers to. They are copied here when those packs expire.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(crate) keeps: Vec<String>,
     blocks: Vec<Block>,
@@ -98,7 +98,7 @@ impl Header {
         self.entries.iter().flat_map(Entry::texts)
     }
 
-    /// Whether it stands for a damaged pack, or for what a purge on a full disk had to leave for other sessions.
+    /// Whether the pack belongs to no session: it is damaged, or a purge on a full disk left only shared texts in it.
     pub(crate) fn is_ownerless(&self) -> bool {
         self.origin.session_id.is_none() && self.entries.is_empty() && self.keeps.is_empty()
     }
@@ -212,7 +212,7 @@ impl<R: Read + Seek> Pack<R> {
         text.map(|text| Some(text.to_owned())).ok_or_else(|| damaged("a text does not fit its block"))
     }
 
-    /// Its bytes with the header as it is now, more texts, and perhaps a new report. The rest is copied unread.
+    /// Encodes the pack again with its current header, more texts and perhaps a new report. Old blocks are only copied.
     pub(crate) fn rewritten(&mut self, report: Option<&ReportRecord>, texts: &[(Digest, &str)]) -> io::Result<Vec<u8>> {
         let mut compressor = compressor()?;
         let mut old_report = Vec::new();
@@ -246,7 +246,7 @@ fn unpack(source: &mut (impl Read + Seek), range: Range<u64>) -> io::Result<Vec<
     Ok(bytes)
 }
 
-/// serde's own message could quote archived text, and this one is logged.
+/// Parses JSON and drops serde's error message, which could quote archived text into the log.
 fn parse<T: serde::de::DeserializeOwned>(json: &[u8]) -> io::Result<T> {
     serde_json::from_slice(json).map_err(|_| damaged("its table of contents cannot be read"))
 }

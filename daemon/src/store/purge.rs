@@ -32,7 +32,7 @@ impl Store {
         // A pack that names no owner may hold this session's text.
         let packs = compactions.iter().copied().chain(self.find(Link::Ownerless)?).collect();
         let bytes = self.remove(&packs, Cause::Purge)?;
-        // The text is gone, even if the disk is still too full to change the log.
+        // Ignore a failure to update the log on a full disk. The text is gone, which is what matters.
         compactions.extend(self.with_index(|index| unlog_session(index, session_id)).unwrap_or_default());
         if self.newer_packs()? > 0 {
             let problem = "the session is erased, except from packs that need a newer fjcd";
@@ -41,7 +41,7 @@ impl Store {
         Ok(Purged { compactions: compactions.len(), bytes })
     }
 
-    /// Works on a store that does not open, too.
+    /// Erases the archive and the index, even if the store cannot be opened.
     pub fn purge_all(&self) -> io::Result<Purged> {
         let _alone = (self.removal_lock.lock(), self.writers.write(), self.rewrite_lock.lock());
         let known =

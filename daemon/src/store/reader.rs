@@ -32,8 +32,8 @@ impl Archived {
         classify(&self.entry.tool, &self.input)
     }
 
-    /// Whether this is only what an earlier prune had left of a call, archived after the original was lost.
-    /// It then holds its own note, which an original cannot: the reference is a hash of it.
+    /// Whether this is a pruned copy of a call, archived after the original was lost. Such a copy contains its own
+    /// note. An original cannot, because the reference in the note is a hash of the original.
     pub fn is_remainder(&self) -> bool {
         let seal = self.entry.reference.get(..SEAL).unwrap_or_default();
         has_note(&self.result, seal) || strings(&self.input).iter().any(|(_, text)| has_note(text, seal))
@@ -99,7 +99,7 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// The newest whole copy of an entry in these packs, or else the oldest remainder, which has the most of it.
+    /// Picks the most complete copy of an entry in these packs: the newest original, or else the oldest pruned copy.
     pub(super) fn best_of(&mut self, packs: &[u64], reference: &str) -> io::Result<Option<(u64, Archived)>> {
         let mut found = Ok(None);
         for &id in packs {

@@ -66,7 +66,7 @@ fn reconcile(index: &mut Index, files: &PackFiles) -> io::Result<Catalog> {
     let mut changed = 0;
     for (id, bytes) in readable_files(files, &mut catalog)? {
         let known = listed.remove(&id);
-        // A pack is only ever rewritten to add or take out something, so its size tells whether the index missed that.
+        // Rewriting a pack changes its size, so a different size means that the index missed a rewrite.
         if known.as_ref().is_none_or(|known| known.bytes != bytes) {
             changed += usize::from(relist(index, files, id, bytes, known.is_some())?);
         }
@@ -100,7 +100,7 @@ fn relist(index: &mut Index, files: &PackFiles, id: u64, bytes: u64, was_known: 
 
 /// The id and size of each pack, except those of a newer format, which the catalog only counts.
 ///
-/// Unlisted, such a pack never expires here, and the fjcd that can read it lists it again. Its id stays taken.
+/// Leaving a newer pack unlisted stops it from expiring before a newer fjcd lists it again. Its id is not reused.
 fn readable_files(files: &PackFiles, catalog: &mut Catalog) -> io::Result<Vec<(u64, u64)>> {
     let mut all = files.list()?;
     catalog.last_id = all.last().map_or(0, |(id, _)| *id);
@@ -125,7 +125,7 @@ fn read(files: &PackFiles, id: u64) -> io::Result<Option<(Header, Option<ReportR
     }
 }
 
-/// Listed as empty, a damaged pack counts towards the cap and expires like any other.
+/// A stand-in header for a damaged pack, so that the pack still counts towards the size limit and expires.
 fn empty_header(files: &PackFiles, id: u64) -> Header {
     Header::new(Origin { at: files.modified(id).unwrap_or_default(), ..Origin::default() }, Vec::new(), Vec::new())
 }

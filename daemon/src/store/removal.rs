@@ -1,7 +1,7 @@
-//! Removes packs without harm to those that stay. Each of these is rewritten at most once, beside all other work.
+//! Deletes packs, after copying what other packs need from them. Other work goes on, and no pack is rewritten twice.
 //!
-//! A pack relies on another for a text that it *borrows*, and for an entry that it *keeps*: one that an earlier
-//! compaction archived, and that its own answer still refers to.
+//! A pack needs another in two ways. It *borrows* a text that the other stored first. It *keeps* an entry that an
+//! earlier compaction archived, if the conversation still refers to that entry.
 
 use std::collections::{BTreeSet, HashSet};
 use std::io::{self, ErrorKind};
@@ -17,14 +17,14 @@ use super::reader::Reader;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Cause {
-    /// Borrowed texts and kept entries move.
+    /// Other packs get a copy of the texts that they borrow and the entries that they keep.
     Expiry,
-    /// Only borrowed texts move, as their other owner cut them too.
+    /// Other packs get a copy only of the texts that they borrow, since their own sessions cut those too.
     Purge,
 }
 
 impl Store {
-    /// Returns the bytes that went. The caller holds `removal_lock`.
+    /// Deletes these packs, and returns the bytes freed. The caller holds `removal_lock`.
     pub(super) fn remove(&self, ids: &HashSet<u64>, cause: Cause) -> io::Result<u64> {
         let (last_id, before) = {
             let _no_pack_half_known = self.writers.write();
@@ -81,13 +81,13 @@ impl Removal<'_> {
         Ok(dependents)
     }
 
-    /// Copies into the pack `id` all that it needs of those that go. One that cannot be read is left as it is.
+    /// Copies into the pack `id` everything that it needs from the packs being deleted. An unreadable pack is skipped.
     fn make_independent(&mut self, id: u64) -> io::Result<()> {
         let header = self.store.files.open(id).inspect_err(|error| warn!(pack = id, "cannot be read: {error}"));
         let Ok(mut header) = header.map(|pack| pack.header) else { return Ok(()) };
         let moved = if self.cause == Cause::Expiry { self.entries_to_move(&mut header)? } else { Vec::new() };
 
-        // By the pack that they come from, so that each is opened once.
+        // Collect the texts to copy. They are sorted by source pack below, so that each pack is opened once.
         let mut wanted = Vec::new();
         let mut seen: HashSet<Digest> = header.held().map(|(digest, _)| digest).collect();
         let own = header.named().map(|digest| (None, digest));
@@ -120,7 +120,7 @@ impl Removal<'_> {
         Ok(())
     }
 
-    /// The entries that a pack keeps and that its session would lose, oldest first, each with the pack that has it.
+    /// The entries that a pack keeps and its session is about to lose, oldest first, each with its source pack.
     fn entries_to_move(&mut self, header: &mut Header) -> io::Result<Vec<(u64, Entry)>> {
         let mut known: HashSet<String> = header.keeps.iter().cloned().collect();
         let mut moved = Vec::new();
@@ -150,7 +150,7 @@ impl Removal<'_> {
         Ok(moved.into_iter().map(|(source, _, entry)| (source, entry)).collect())
     }
 
-    /// On a full disk: deletes what nothing relies on. A purge shrinks the rest to their borrowed texts.
+    /// The fallback for a full disk. Deletes the packs that no other needs; a purge then shrinks the rest in place.
     fn without_room(&mut self, error: io::Error) -> io::Result<()> {
         let mut unneeded = HashSet::new();
         for id in self.ids {
@@ -166,7 +166,7 @@ impl Removal<'_> {
         }
     }
 
-    /// Leaves a pack no owner, and only the texts that others borrow. The next purge moves them, if it has room.
+    /// Overwrites a pack with only the texts that others borrow, and no session. A later purge with room deletes it.
     fn shrink(&self, id: u64) -> io::Result<()> {
         let _alone = self.store.rewrite_lock.lock();
         let mut pack = self.store.files.open(id)?;

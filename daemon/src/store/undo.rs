@@ -1,4 +1,4 @@
-//! A prune's record in its pack. It is an ordinary entry, which release 0.1.0 moves and erases like any other.
+//! Reads what is needed to undo a prune. It is stored as an ordinary entry, so release 0.1.0 expires and purges it too.
 
 use std::io;
 

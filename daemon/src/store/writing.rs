@@ -26,7 +26,7 @@ pub(crate) struct Item<'a> {
     /// As JSON.
     pub input: Option<String>,
     pub result: Cow<'a, str>,
-    /// It is what an earlier prune left, so it is stored only if the reference leads nowhere.
+    /// An earlier prune already shortened it, so it is stored only if the archive no longer has the original.
     pub is_remainder: bool,
 }
 
@@ -73,7 +73,7 @@ impl Store {
         let mut keeps: Vec<String> = contents.in_use.iter().map(ToString::to_string).collect();
         let mut items = Vec::new();
         for item in &contents.items {
-            // Another session's remainder may lack lines that this one has.
+            // Another session's pruned copy is no substitute: it may lack lines that this one has.
             let covers = |found: Archived| !found.is_remainder() || found.origin.session_id == scope.session_id;
             if item.is_remainder && reader.recall(&item.reference.to_string()).ok().flatten().is_some_and(covers) {
                 keeps.push(item.reference.to_string());
@@ -83,7 +83,7 @@ impl Store {
         }
         let mut files = Vec::new();
         for item in &contents.media {
-            // An older pack may have the file, and must not be hidden by word that it was left out.
+            // If a file does not fit but an older pack has it, keep that copy. A new, empty entry would hide it.
             if !item.fits && matches!(reader.recall(&item.name()), Ok(Some(_))) {
                 keeps.push(item.owner.to_string());
             } else {
@@ -140,7 +140,7 @@ impl Store {
             });
         }
         let marks = contents.marks.iter().map(|text| lineage::mark(scope.project.as_deref(), text)).collect();
-        // Dated by a clock that has jumped back, it would expire early once that is put right.
+        // Never date a pack before the last expiry. If the clock has jumped back, the pack would expire early.
         let at = report.compaction.at.max(self.time.lock().map_or(0, |time| time.seconds));
         let ancestors = lineage::ancestors(&*self.catalog()?, scope);
         let origin = Origin { at, session_id: scope.session_id.clone(), project: scope.project.clone(), ancestors };

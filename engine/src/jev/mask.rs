@@ -37,7 +37,7 @@ const fn unless_placeholder(pattern: &'static str) -> Rule {
     Rule { pattern, confirm: |_, value| !is_placeholder(value) }
 }
 
-/// What is fed to a command that asks for a secret is one, even a word such as `password`.
+/// A rule for what is piped to a command that reads a secret. Even a plain word such as `password` is masked there.
 const fn unless_variable(pattern: &'static str) -> Rule {
     Rule { pattern, confirm: |_, value| !is_variable(value.trim_matches(['"', '\'', '\\'])) }
 }
@@ -99,7 +99,7 @@ const RULES: &[Rule] = &[
         pattern: r#"(?:NAME)\\?["']?\]?(?:: ?&?\w+ =|[ \t]*(?::=|=>|[:=]))[ \t]*(?:\\"([^"\n]+?)\\"|"((?:[^"\\\n]|\\.)+)"|'([^'\n]+)'|([^\s"'`=\\][^\s"'`]*))"#,
         confirm: is_assigned_secret,
     },
-    // A name with a suffix, or one that only stands near its value, says less. So the value has to look the part.
+    // A name with a suffix, or one that is only near its value, is weak evidence. So the value must look generated.
     Rule {
         pattern: concat!(
             r#"(?:NAME|(?i:\bpwd|_pw))(?:_[A-Z0-9]+)*\\?["']?"#,
@@ -111,7 +111,7 @@ const RULES: &[Rule] = &[
 
 static PATTERNS: LazyLock<Vec<Regex>> = LazyLock::new(|| RULES.iter().map(|rule| compile(rule.pattern)).collect());
 static SECRET_KEY: LazyLock<Regex> = LazyLock::new(|| compile("(?:NAME|(?i:authorization|cookie))$"));
-/// Keys that only tell when they hold more than one value: `"auth": "oauth"` is no secret.
+/// Keys that mark secrets only if their value is a list or an object: `"auth": "oauth"` is no secret.
 static SECRETS_KEY: LazyLock<Regex> = LazyLock::new(|| compile("(?i:secrets|passwords|api[_-]?keys|^auths?)$"));
 
 /// ASCII classes keep the patterns quick to compile and to run.
@@ -159,7 +159,7 @@ pub fn mask(text: &str) -> Cow<'_, str> {
     Cow::Owned(masked + &text[done..])
 }
 
-/// A copy of a tool's input with secrets masked at any depth, whole values under a telling key included.
+/// A copy of a tool's input with secrets masked at any depth. A value under a key such as `password` is masked whole.
 pub fn mask_value(value: &Value) -> Value {
     mask_under(false, value)
 }
@@ -202,8 +202,8 @@ fn holds_secrets(name: &str) -> bool {
     names_secret(name) || SECRETS_KEY.is_match(name.as_bytes())
 }
 
-/// A quoted literal is a secret, and so is anything assigned in the style of a shell or an env file.
-/// After `: ` or ` = `, a bare value may as well be a type or an expression.
+/// Whether the value assigned to a secret's name is a real secret. A quoted literal is, and so is a shell-style
+/// assignment. A bare value after `: ` or ` = ` may be a type or an expression, so its shape decides.
 fn is_assigned_secret(assignment: &str, value: &str) -> bool {
     if is_placeholder(value) {
         return false;

@@ -1,4 +1,4 @@
-//! Finds the values that stand under a secret's name in JSON, YAML or TOML that is only text, and perhaps not whole.
+//! Finds the values under a secret's name in JSON, YAML or TOML. It uses patterns, since the text may be a fragment.
 
 use std::ops::Range;
 use std::sync::LazyLock;

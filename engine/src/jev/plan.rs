@@ -24,7 +24,7 @@ pub struct Request {
     pub(super) calls: Vec<(String, String)>,
 }
 
-/// Not even the task and one call fit the limits.
+/// The limits are too small for even the task and one call.
 #[derive(Debug, thiserror::Error)]
 #[error("the conversation cannot be fitted to maxStateTokens and maxRequestTokens")]
 pub struct Unfittable;
@@ -74,7 +74,7 @@ impl<'a> Interview<'a> {
         let is_open = |entry: &Entry| entry.asked.as_ref().is_some_and(|id| !answered.contains_key(id));
         let task = self.task.within(limits.state / 5);
         let whole = self.on_one_state(&task, &limits, is_open);
-        // A state that barely fits leaves so little room for questions that windows reach more calls within the cap.
+        // If the whole conversation barely fits, few questions fit beside it. Windows may then cover more calls.
         let asked = |requests: &Vec<Request>| requests.iter().map(|request| request.calls.len()).sum::<usize>();
         let open = self.entries.iter().filter(|entry| is_open(entry)).count();
         let is_enough = whole.as_ref().is_some_and(|requests| asked(requests) == open);
@@ -104,7 +104,7 @@ impl<'a> Interview<'a> {
         Some(batches.iter().map(|batch| self.request(&state, fixed + tokens, batch)).collect())
     }
 
-    /// Each window has the task, the newest entries, and a stretch of the history with the calls that it asks about.
+    /// Plans requests that each ask about one part of the history, and show it with the task and the newest entries.
     fn in_windows(&self, task: &Json, limits: &Limits, is_open: impl Fn(&Entry) -> bool) -> Option<Vec<Request>> {
         let recent_start = self.entries.len().saturating_sub(NEWEST_ENTRIES);
         let recent = &self.entries[recent_start..];

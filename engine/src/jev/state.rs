@@ -155,7 +155,7 @@ impl Task {
 /// The tokens of [`write`]'s own keys and brackets.
 pub(super) const FRAME_TOKENS: usize = 20;
 
-/// The stage for each entry that brings them all within `tokens`, and what they then take.
+/// Shortens entries, the oldest first, until they fit in `tokens`. Returns each one's stage, and their total tokens.
 pub(super) fn fit(entries: &[Entry], tokens: usize) -> Option<(Vec<Stage>, usize)> {
     let mut stages = vec![Stage::Whole; entries.len()];
     let mut total: usize = entries.iter().map(|entry| entry.at(Stage::Whole).tokens).sum();

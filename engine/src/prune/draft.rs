@@ -23,9 +23,9 @@ pub(crate) const MOST_SHORT_STRINGS: usize = 64;
 const SHORT_RESULT_CHARS: usize = 80;
 /// So is a single line up to this long. It says whether the call worked, which a note does not.
 const ONE_LINE_RESULT_CHARS: usize = 200;
-/// A model imitates the markers in its own calls, so an input is only shortened where that saves this much.
+/// An input is shortened only if that saves this many characters, because a model imitates markers in its own calls.
 pub(crate) const LEAST_INPUT_SAVING: usize = 250;
-/// What a cut inside a line adds at the most: an ellipsis, a line break, and a count of characters for one of lines.
+/// The most that a cut inside a line adds: an ellipsis, a line break, and a marker that counts characters, not lines.
 const SPLIT_LINE_CHARS: usize = 14;
 /// About how much of a long command's code is part of its stub, besides the lines that do something.
 const COMMAND_OUTLINE_CHARS: usize = 300;
@@ -51,7 +51,7 @@ pub(crate) struct Draft<'a> {
     present: bool,
     /// The call stays exactly as it came, with any image and any earlier note.
     untouched: bool,
-    /// Not so for an image in a host that needs every row rebuilt. That gets a note, and goes to the archive.
+    /// False for a call with an image if the host needs every row rebuilt. The image is then archived, with a note.
     can_stay_untouched: bool,
     /// It is a read of a file that changed later.
     stale: bool,
@@ -267,7 +267,7 @@ impl<'a> Draft<'a> {
         }
     }
 
-    /// Has the note say that the file changed after this read. That changes the cost, so it comes before any rescue.
+    /// Makes the note say that the file changed after this read. Call it before rescue, since it changes the cost.
     pub fn mark_stale(&mut self) {
         self.stale = true;
         self.update_note_cost();
@@ -281,7 +281,7 @@ impl<'a> Draft<'a> {
         }
     }
 
-    /// How the call reads once it is cut. A reference takes a hash of the call, so it is only asked for when needed.
+    /// Writes out what is left of the call. `reference` is lazy because computing it hashes the whole call.
     pub fn remains(&self, reference: impl FnOnce() -> Option<Reference>) -> Remains {
         if !self.present {
             return Remains::Nothing;
@@ -336,7 +336,7 @@ impl<'a> Draft<'a> {
         if self.note_has_news() { size } else { size.min(self.call.chars) }
     }
 
-    /// The most that it costs for the head to end inside a line: that part of it, an ellipsis and a longer marker.
+    /// The extra cost if the kept head of the result ends inside a line: that part, an ellipsis and a longer marker.
     fn split_line_cost(&self) -> usize {
         if self.head_bytes == 0 {
             return 0;

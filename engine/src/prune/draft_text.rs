@@ -56,12 +56,12 @@ impl Tally {
 }
 
 impl<'a> DraftText<'a> {
-    /// A text of which no line is kept yet. Only in one that `was_cut_before` is a marker fjcd's own.
+    /// A text with no line kept yet. Lines that look like markers count as fjcd's own only if it `was_cut_before`.
     pub(super) fn new(key: Option<&'a str>, kind: TextKind, source: &'a str, was_cut_before: bool) -> Self {
         let line_break = if key.is_some() { 2 } else { 1 };
         let mut draft_lines = Vec::new();
         let mut longest_gap = Gap::default();
-        // What a command did is judged line by line.
+        // Many short lines are grouped into runs, except in a command, whose lines are judged one by one.
         let has_runs = kind != TextKind::Command && short_lines::are_many(source);
         let is_fjcds = |line: &str| was_cut_before && (line.contains(ELLIPSIS) || Gap::read(line).is_some());
         for line in short_lines::runs(source, |line| has_runs && !is_fjcds(line)) {
@@ -139,7 +139,7 @@ impl<'a> DraftText<'a> {
         self.lines.iter().any(|line| !line.kept && !line.is_marker)
     }
 
-    /// The tally, were these lines kept too.
+    /// What the tally would be if these lines were kept too.
     pub(super) fn tally_with(&self, range: Range<usize>) -> Tally {
         let mut gaps = self.tally.gaps;
         let mut kept_cost = self.tally.cost - gaps * self.marker_cost;
@@ -147,7 +147,7 @@ impl<'a> DraftText<'a> {
         for at in range {
             let line = &self.lines[at];
             if !line.kept && !line.is_marker {
-                // The line's gap goes, and what is left of it on either side is a gap of its own.
+                // Keeping the line removes its gap, and leaves a new gap on each side that still has cut lines.
                 let before_gap = self.lines.get(at + 1).is_some_and(|next| !next.kept);
                 gaps = gaps + usize::from(after_gap) + usize::from(before_gap) - 1;
                 kept_cost += line.cost as usize;
@@ -173,7 +173,7 @@ impl<'a> DraftText<'a> {
     /// `note` replaces one of the markers, or is added if there is none.
     pub(super) fn write(&self, head_bytes: usize, note: Option<Marker>) -> String {
         let gaps = self.gaps();
-        // A note is longer than a plain marker, so it goes where there is more to hide than it takes.
+        // A note is longer than a plain marker, so put it in the last long gap, or else in the longest.
         let is_long = |gap: &Range<usize>| self.cost_of(gap.clone()) > 4 * self.marker_cost;
         let longest = || (0..gaps.len()).max_by_key(|at| self.cost_of(gaps[*at].clone()));
         let noted_gap = gaps.iter().rposition(is_long).or_else(longest);
@@ -212,7 +212,7 @@ impl<'a> DraftText<'a> {
         [opening, &self.source[self.offset(lines.start)..end], closing].concat()
     }
 
-    /// The marker counts only whole lines, so that the lines after it keep their numbers.
+    /// The marker for a gap. It counts only whole lines, so that the lines after it keep their numbers.
     fn marker_for<'m>(&self, lines: Range<usize>, kept_bytes: usize, marker: Marker<'m>) -> Gap<'m> {
         let mut gap = Gap { marker: Marker { lines: 0, in_input: self.key.is_some(), ..marker }, chars: 0 };
         let mut is_whole = false;

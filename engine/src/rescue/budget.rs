@@ -1,4 +1,4 @@
-//! The budget while it is being spent, with what is set aside for the stubs that have to stay.
+//! Tracks how many characters rescue may still keep, and reserves some for the stubs that have to stay.
 
 use typed_index_collections::{TiVec, ti_vec};
 
@@ -9,11 +9,11 @@ use crate::conversation::CuttableId;
 use crate::ids::define_id;
 use crate::prune::draft::{Draft, Drafts};
 
-/// Stubs from before an earlier compaction may take one part in this many of the budget. That is how they age out.
+/// Stubs from earlier compactions are guaranteed only 1/N of the budget, so that they cannot pile up.
 const OLD_STUBS_PART: usize = 6;
 /// The same for records of what was done.
 const OLD_RECORDS_PART: usize = 5;
-/// A model imitates the markers in its own calls, so only one call in this many may have a shortened input.
+/// At most one call in this many may have a shortened input, because a model imitates markers in its own calls.
 const CALLS_PER_SHORTENED_INPUT: usize = 6;
 
 define_id! {
@@ -89,7 +89,7 @@ impl<'d, 'a> Budget<'d, 'a> {
         for &Record { draft, ref lines, why, is_old } in records {
             let left_before = self.left;
             if is_old && self.stub_cost(draft) > left_for_old {
-                // Taking a smaller, older one instead would leave holes in the record.
+                // Stop at the first that does not fit. Keeping older ones would leave a hole in the history.
                 left_for_old = 0;
                 continue;
             }
@@ -124,7 +124,7 @@ impl<'d, 'a> Budget<'d, 'a> {
         }
     }
 
-    /// Keeps each stub for which only one call will do, and sets the cost of the others aside.
+    /// Makes sure that one call of each group can stay. A single call is kept now; for several, the cost is reserved.
     pub fn reserve_stubs(&mut self, required: &[RequiredStub]) {
         let mut left_for_old = self.total / OLD_STUBS_PART;
         for RequiredStub { among, why, is_old } in required {
@@ -161,7 +161,7 @@ impl<'d, 'a> Budget<'d, 'a> {
         }
     }
 
-    /// Of the calls behind a reply, one that failed or has a marker in its input is the worse one to leave.
+    /// A sort key for choosing which stub to keep: first a whole input, then a call that succeeded, then the cheapest.
     fn stub_burden(&self, draft: CuttableId) -> (bool, bool, usize) {
         let draft = &self.drafts[draft];
         (draft.has_shortened_input(), draft.call.result.failed(), draft.stub_cost())
@@ -173,7 +173,7 @@ impl<'d, 'a> Budget<'d, 'a> {
         }
     }
 
-    /// The first reason for keeping a call is the one that it is shown with.
+    /// Applies `keep` and charges the budget. `why` is recorded only if nothing of the call was kept before.
     fn spend(&mut self, id: CuttableId, why: &'static str, keep: impl FnOnce(&mut Draft)) {
         let available = self.left + self.reserved_for(id) + self.drafts[id].size();
         let is_counted = self.reserved_for(id) > 0;

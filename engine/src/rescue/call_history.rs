@@ -11,7 +11,7 @@ use crate::hosts::{CallKind, Change, TextKind};
 use crate::ids::define_id;
 use crate::text::head;
 
-/// What a prompt points to is read within this many calls.
+/// A call counts as reading the task only if it comes within this many calls of the prompt.
 const TASK_WITHIN_CALLS: usize = 6;
 
 define_id! {
@@ -105,7 +105,7 @@ impl<'c, 'a> CallHistory<'c, 'a> {
         history
     }
 
-    /// A failure also counts until the same part is checked again, or the whole: another part's pass does not mend it.
+    /// Marks the last run of each check, and any failure whose scope was not run again. Other passes do not fix it.
     fn find_newest_checks(&mut self) {
         let mut runners = HashSet::default();
         let mut scopes = HashSet::default();
@@ -154,7 +154,7 @@ impl<'c, 'a> CallHistory<'c, 'a> {
         }
     }
 
-    /// Whether its result came from elsewhere than the disk, so that it may not be had again.
+    /// Whether the result came from somewhere other than the disk, so that it may not be possible to get it again.
     pub fn is_fetched(&self, call: CallId) -> bool {
         self.purposes[call].fetches || self.calls[call].info.kind == CallKind::Other
     }

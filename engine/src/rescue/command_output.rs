@@ -8,10 +8,10 @@ use memchr::memmem::Finder;
 use crate::hosts::claude_code::results;
 use crate::prune::draft_text::DraftText;
 
-/// A verdict stands this close to the end.
+/// How many lines at the end of the output are taken to say whether the command passed.
 pub(super) const TAIL_LINES: usize = 3;
 const MOST_ERROR_LINES: usize = 4;
-/// A longer line is data that happens to have the word.
+/// Longer lines are ignored. They are usually data that happens to contain a word such as "error".
 const MOST_LINE_CHARS: usize = 400;
 
 const VERDICT_WITHIN_LINES: usize = 25;
@@ -82,7 +82,7 @@ pub(super) fn first_short_errors(text: &DraftText) -> impl Iterator<Item = usize
     error_lines(text).filter(|at| text.lines[*at].cost as usize <= MOST_LINE_CHARS).take(2)
 }
 
-/// The verdict, the first line, and the first errors with the line after each.
+/// The lines that best explain a failure: the last few, the first, and the first errors with the line after each.
 pub(super) fn telling_lines(text: &DraftText) -> impl Iterator<Item = Range<usize>> {
     let count = text.lines.len();
     let errors = error_lines(text).flat_map(|at| [at, at + 1]);
@@ -90,7 +90,7 @@ pub(super) fn telling_lines(text: &DraftText) -> impl Iterator<Item = Range<usiz
     lines.filter(move |at| *at < count && text.lines[*at].cost as usize <= MOST_LINE_CHARS).map(|at| at..at + 1)
 }
 
-/// The lines that confirm a commit, a push, a pull request or an install; with none that is known, the last line.
+/// The lines that confirm a commit, a push, a pull request or an install. Falls back to the last line.
 pub(super) fn confirming_lines(output: &DraftText) -> Vec<usize> {
     let confirms = |line: &str| {
         // As in "[main 3f2a9c1] Fix the build".
@@ -103,7 +103,7 @@ pub(super) fn confirming_lines(output: &DraftText) -> Vec<usize> {
     if lines.is_empty() { short_lines(output).rev().take(1).collect() } else { lines }
 }
 
-/// The last lines that say how a test, build or lint went; with none that is known, the last line.
+/// The last lines that say how a test, build or lint went. Falls back to the last line.
 pub(super) fn verdict_lines(output: &DraftText) -> Vec<usize> {
     let is_verdict = |at: &usize| {
         let line = output.lines[*at].text;

@@ -16,7 +16,7 @@ use crate::text::tail;
 
 /// The share of a line's feature that reaches the next line.
 const SPREAD: f32 = 0.85;
-/// Reads this close together were made for one purpose.
+/// Reads within this many calls of each other are assumed to serve one purpose.
 const BATCH_CALLS: usize = 4;
 /// The weight of a neighbour in a line's topic.
 const SMOOTHING: f32 = 0.75;
@@ -27,7 +27,7 @@ const IMPORTS: [&str; 8] = ["import ", "from ", "use ", "using ", "#include", "r
 /// What is known of a distinct line, wherever it stands.
 #[derive(Clone, Copy, Default)]
 struct LineHistory {
-    /// Those of its words, the rare ones counting for more.
+    /// The mentions of the line's words. Rare words count for more.
     mentions: Mentions,
     topic_asked: f32,
     copies: u32,
@@ -189,7 +189,7 @@ impl<'i, 'c, 'a> LineFeatureFinder<'i, 'c, 'a> {
     }
 }
 
-/// An edit falls near the line that gave rise to it as often as on it.
+/// Passes a line's features on to its neighbour, since an edit is as often near a mentioned line as on it.
 fn spread_to_neighbour(from: LineFeatures, to: &mut LineFeatures) {
     // Taking the epsilon off lets a value reach zero, where it would otherwise pass through slow subnormal floats.
     let spread = |to: &mut f32, from: f32| *to = to.max(from * SPREAD - f32::EPSILON);

@@ -1,4 +1,4 @@
-//! What stays before any line is weighed, the most important first.
+//! Lists what has to stay whatever its score, the most important first.
 
 use std::cmp::Reverse;
 use std::ops::RangeInclusive;
@@ -14,12 +14,12 @@ use crate::hosts::{CallKind, Change, PlanStep, TextKind};
 use crate::prune::draft::Drafts;
 use crate::row::{Role, Row};
 
-/// An error that this many calls have passed over was worked around.
+/// An error stops counting as unresolved after this many calls, by when it has probably been worked around.
 const ERROR_LIFETIME_CALLS: f32 = 40.0;
-/// Claude Code names this many of the files that were used last after its own summary.
+/// How many recently used files keep a call. Claude Code names as many after its own summary.
 const RECENT_FILES: usize = 5;
 
-/// A change up to this long is kept whole to show that its file changed, where a longer one would need a marker.
+/// To show that a file changed, a change up to this size is preferred, because it can stay without a marker.
 const SMALL_CHANGE_CHARS: usize = 900;
 
 /// Lines that have to stay.
@@ -32,14 +32,14 @@ pub(super) struct RequiredLines {
 pub(super) struct RequiredStub {
     pub among: RangeInclusive<CuttableId>,
     pub why: &'static str,
-    /// It has been through a compaction before, so it only stays while such stubs take a small part of the budget.
+    /// It predates an earlier compaction. Such stubs share a small part of the budget, and go when that is spent.
     pub is_old: bool,
 }
 
 /// What a user said through a tool, the current plan, and unresolved errors.
 pub(super) fn lines(history: &CallHistory, drafts: &Drafts) -> Vec<RequiredLines> {
     let mut required = Vec::new();
-    // The input's strings under `key`, or with `None` the result.
+    // Requires the input's strings under `key`, or the result if `key` is `None`.
     let mut require = |call: &AnyCall, key: Option<&str>, why: &'static str| {
         let Some(draft) = call.cuttable else { return };
         for (id, text) in drafts[draft].texts.iter_enumerated().filter(|(_, text)| text.key == key) {
@@ -99,8 +99,8 @@ pub(super) fn lines(history: &CallHistory, drafts: &Drafts) -> Vec<RequiredLines
     required
 }
 
-/// A stub for a change of each file, each image and recent file, and behind each reply that follows calls.
-/// The newest comes first.
+/// The calls that have to stay at least as a stub, newest first: one change of each file, each image, each recent file,
+/// and one of the calls before each reply.
 pub(super) fn stubs(conversation: &Conversation, history: &CallHistory, drafts: &Drafts) -> Vec<RequiredStub> {
     let last_cut_before = conversation.cuttable.rposition(|call| call.earlier.is_some());
     let mut required = Vec::new();
@@ -128,7 +128,7 @@ pub(super) fn stubs(conversation: &Conversation, history: &CallHistory, drafts: 
     }
     for reply in 0..reply_rows.len() {
         let Some(calls) = calls_before_reply.remove(&reply) else { continue };
-        // If one of the calls is protected, that one backs the reply.
+        // A protected call stays anyway, so a reply that follows one needs no stub.
         if let Some(drafts) = calls.into_iter().collect::<Option<Vec<CuttableId>>>() {
             require(drafts[0], drafts[drafts.len() - 1], "it backs a reply");
         }
@@ -176,7 +176,7 @@ fn last_calls_of_recent_files(history: &CallHistory) -> Vec<CuttableId> {
     last_calls.take(RECENT_FILES).filter(|call| !call.changed_a_file()).filter_map(|call| call.cuttable).collect()
 }
 
-/// The failed calls that nothing like them has followed, newest first.
+/// The recent calls that failed and were not tried again, newest first.
 fn unresolved_errors(history: &CallHistory) -> Vec<CuttableId> {
     let mut tried = HashSet::default();
     let mut unresolved = Vec::new();
@@ -200,7 +200,7 @@ fn unresolved_errors(history: &CallHistory) -> Vec<CuttableId> {
     unresolved
 }
 
-/// The first two words of a command, past any change of folder: `cargo test` is tried again with other flags.
+/// The first two words of a command, after any `cd`. They identify a retry, even one with other flags.
 fn first_words(target: &str) -> Vec<&str> {
     let command = target.split("&&").map(str::trim).find(|part| !part.starts_with("cd ")).unwrap_or(target);
     command.split_whitespace().filter(|word| !word.contains('=')).take(2).collect()

@@ -51,7 +51,7 @@ fn halved(whole: &[Range<usize>], starts: &[usize], seams: &[i32], most_chars: u
             passages.push(start..end);
             continue;
         }
-        // Staying away from the ends keeps the work near-linear, and the passages of a size.
+        // Never split near an end. That keeps the work near-linear, and the passages similar in size.
         let margin = ((end - start) / 5).max(1);
         let middle = start.midpoint(end);
         let best =

@@ -1,4 +1,4 @@
-//! The record of what Claude did: its deeds, the newest verdict of each check, and the calls behind its claims.
+//! Chooses the commands that show what Claude did: commits and the like, the newest checks, and the runs it cites.
 
 use std::collections::BTreeMap;
 
@@ -10,7 +10,7 @@ use crate::conversation::{CallId, Conversation, CuttableId};
 use crate::prune::draft::Drafts;
 use crate::row::Role;
 
-/// A command that succeeds within this many calls of failing is the way that was found to run it.
+/// A command counts as a retry if it comes within this many calls of the failure.
 const RETRY_WITHIN_CALLS: usize = 4;
 const MOST_CHANGES_OF_FOLDER: usize = 2;
 /// A reply with one of these says how a check went.
@@ -21,11 +21,11 @@ pub(super) struct Record {
     pub draft: CuttableId,
     pub lines: Vec<usize>,
     pub why: &'static str,
-    /// It has been through a compaction before, so it only stays while such records take a small part of the budget.
+    /// It predates an earlier compaction. Such records share a small part of the budget, and go when that is spent.
     pub is_old: bool,
 }
 
-/// The deeds, the verdicts and the rest, each newest first.
+/// The commands to keep, grouped by reason with the most important first. Within a group, the newest comes first.
 pub(super) fn list(conversation: &Conversation, history: &CallHistory, drafts: &Drafts) -> Vec<Record> {
     let last_cut_before = conversation.cuttable.rposition(|call| call.earlier.is_some());
     let mut listed = HashSet::default();
@@ -61,7 +61,7 @@ pub(super) fn list(conversation: &Conversation, history: &CallHistory, drafts: &
     records
 }
 
-/// One that failed counts if it was tried again at once: it says why the next try is as it is.
+/// The commits, pushes, installs and the like. A failed one counts if a retry soon worked, since it explains the retry.
 fn deeds(history: &CallHistory) -> Vec<CallId> {
     let mut deeds: Vec<CallId> = Vec::new();
     for (id, call) in history.calls.iter_enumerated().rev().filter(|(id, _)| history.purposes[*id].is_deed) {

@@ -8,7 +8,7 @@ use crate::conversation::instructions::{terms, without_ending};
 
 const MAX_TERMS: usize = 32;
 
-/// For each distinct line: above 0 as far as the instructions ask for it, and -1 if they let it go.
+/// Scores each distinct line: positive if the instructions ask to keep it, -1 if they ask to drop it, or else 0.
 pub(super) fn by_line(instructions: &str, index: &WordIndex) -> TiVec<LineId, f32> {
     let lines = index.lines.len() as f32;
     let mut requests: TiVec<LineId, f32> = ti_vec![0.0; index.lines.len()];

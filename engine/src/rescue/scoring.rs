@@ -1,6 +1,6 @@
 //! What each line is worth, as far as that can be said without Jev.
 //!
-//! Worth is counted in names that a later call will use.
+//! The unit of worth is one name, such as a path or an identifier, that a later call will use.
 
 use std::ops::Range;
 
@@ -27,7 +27,7 @@ const NEED: f32 = 13.0;
 pub(crate) const PIECE_CHARS: f32 = 400.0;
 /// The worth of the lines that one edit will replace.
 const EDIT: f32 = 16.0;
-/// The worth of a recent character when nothing else speaks for it.
+/// The worth of any recent character. It is tiny, so it only ranks text that has no other worth.
 const CHARACTER: f32 = 2e-6;
 /// The worth of each of the last lines of a recent command's output.
 const VERDICT: f32 = 0.01;
@@ -37,11 +37,11 @@ const ERROR: f32 = 0.6;
 const REQUESTED_LINE: f32 = 3.0;
 /// The worth of each character of a call whose path or command has a word of the instructions.
 const REQUESTED_CHARACTER: f32 = 0.01;
-/// The share of its worth that is left to a text which the instructions let go.
+/// The multiplier for a text that the instructions ask to drop.
 const UNWANTED: f32 = 0.005;
-/// The share that is left to a text which a later call replaced.
+/// The multiplier for a text that a later call replaced.
 const SUPERSEDED: f32 = 0.5;
-/// The share that is left to a read of a file that changed later.
+/// The multiplier for a read of a file that changed later.
 const STALE: f32 = 0.8;
 
 define_id! {
@@ -76,13 +76,13 @@ pub(super) struct Scoring {
     /// The chance that a later call will use the word and not find it.
     pub name_chances: TiVec<WordId, f32>,
     pub visible_lines: TiVec<LineId, bool>,
-    /// The words with a chance of each distinct line, end to end.
+    /// The words of each distinct line whose chance is above zero, in one flat list.
     names: Vec<WordId>,
     /// Where each line's words stand in `names`.
     name_ranges: TiVec<LineId, Range<u32>>,
 }
 
-/// Is shown every sample that the models score, so that they can be fitted.
+/// Receives every sample that the models score, so that their weights can be fitted.
 pub(crate) trait SampleSink {
     fn line(&mut self, _bare: &str, _text: &TextFeatures, _line: &LineFeatures) {}
     fn name(&mut self, _name: &str, _features: &NameFeatures) {}

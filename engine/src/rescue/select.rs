@@ -16,21 +16,21 @@ use crate::conversation::CuttableId;
 use crate::hosts::TextKind;
 use crate::prune::draft::{Draft, Drafts, MOST_SHORT_STRINGS};
 
-/// What a passage with a gap on both sides costs the reader, in characters.
+/// A cost in characters added to a passage with a gap on both sides, since fragments are harder to read.
 const ISOLATED_CHARS: f32 = 10.0;
-/// What a marker in an input costs the reader, in characters.
+/// A cost in characters added to a passage that puts a marker in an input.
 const SHORTENED_INPUT_CHARS: f32 = 50.0;
 /// A line may be kept by itself if it is expected to give later calls this many names.
 const LONE_LINE_NAMES: f32 = 0.01;
-/// The share of a stub's cost that the first passage of a call has to earn. Later ones share the stub.
+/// The first passage of a call is charged only this share of the stub's cost, since later ones use the stub too.
 const STUB_SHARE: f32 = 0.4;
-/// An edit takes several lines, so a passage with a gap on both sides serves it as if it were this much shorter.
+/// Lowers the edit worth of a passage with a gap on both sides, since an edit usually needs the lines around it.
 const EDIT_MARGIN_LINES: f32 = 0.5;
 /// How far Jev's scores change the ranking: worth grows with this power of a score.
 const JEV_POWER: f32 = 0.7;
-/// A passage that still has this share of the rating that it was queued with is kept without queueing again.
+/// A passage is queued again if its rating has fallen under this share of what it was. Smaller falls are ignored.
 const RATING_TOLERANCE: f32 = 0.95;
-/// With fewer characters left, hardly a passage fits.
+/// With fewer characters left than this, the queue is cleared of the many passages that no longer fit.
 const NEARLY_SPENT_CHARS: usize = 150;
 
 /// A passage in the queue. Of two with one rating, the newer is the greater.
@@ -41,7 +41,7 @@ struct Candidate {
     text: ScoredId,
     start: u32,
     end: u32,
-    /// Instead of those lines, it is all of the input of the text's call.
+    /// The candidate is the call's whole input, and `start` and `end` are unused.
     is_whole_input: bool,
 }
 
@@ -107,7 +107,7 @@ pub(super) fn best_passages(scoring: &Scoring, budget: &mut Budget) {
     selection.spend_until(0);
 }
 
-/// Each call's scores against those of the others. Real scores are all low, so only their ratios can count.
+/// A multiplier for each call, from its Jev scores relative to the mean. Real scores are all low, so only ratios help.
 fn jev_factors(drafts: &Drafts) -> TiVec<CuttableId, f32> {
     let level = |draft: &Draft| draft.score.map(|score| (0.05 + score.keep_result + score.keep_call / 2.0).ln() as f32);
     let levels = || drafts.iter().filter_map(level);
@@ -305,14 +305,14 @@ impl Selection<'_, '_, '_> {
             self.add_stub(&mut gain, text.draft);
         }
         let worth = gain.total() * text.discount * self.jev_factors[text.draft];
-        // A gap that is no longer than its marker closes for nothing.
+        // If the lines cost no more than the marker that they replace, always keep them.
         let rating = if cost == 0 && is_present { f32::MAX } else { worth / adjusted_cost.max(1.0) };
         (rating > 0.0).then_some((rating, gain))
     }
 
     fn add_line(&mut self, gain: &mut Gain, worth: &LineWorth) {
         if self.visible_lines[worth.line] {
-            // A line that stands elsewhere too still makes this passage whole.
+            // The line is kept elsewhere already. It still has a little worth, for making this passage complete.
             gain.recency += worth.recency / 8.0;
         } else {
             gain.need += worth.need;

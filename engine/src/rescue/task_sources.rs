@@ -1,4 +1,4 @@
-//! Texts that govern the work and cannot be guessed: what a prompt pointed to, and a subagent's conclusions.
+//! Keeps the text that defines the task: an issue or document that a prompt named, and a subagent's conclusions.
 
 use std::ops::Range;
 
@@ -34,7 +34,7 @@ pub(super) fn lines(history: &CallHistory, drafts: &Drafts) -> Vec<RequiredLines
             reports.push(RequiredLines { passage: Passage { draft, text, lines }, why: "a subagent's conclusions" });
         }
     }
-    // The first may be what the whole session is for.
+    // Keep the oldest as well as the newest, since it may state the goal of the whole session.
     if tasks.len() > MOST_TASKS {
         tasks.drain(MOST_TASKS - 1..tasks.len() - 1);
     }

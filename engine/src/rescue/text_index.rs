@@ -62,7 +62,7 @@ impl<'c, 'a> TextIndex<'c, 'a> {
         };
         for (row, lines) in &prose {
             let said = recency(index.history.age_of_row(*row));
-            // The task stands however many calls it has taken.
+            // The last prompt is the current task, so it does not fade with age.
             let asked = if Some(*row) == last_prompt { 1.0 } else { 0.0 };
             index.mention(lines, Mentions { said, planned: asked, asked, ..Mentions::default() }, |_| true);
             index.mark_visible(lines);

@@ -7,7 +7,7 @@ use super::mentions::Mentions;
 use super::word_index::{WordId, WordIndex};
 use crate::ids::define_id;
 
-/// Words are alike if they start with the same this many letters.
+/// How many letters at the start of a word make its stem.
 const STEM_BYTES: usize = 5;
 /// A stem that stands on this many lines counts half.
 const COMMON_LINES: f32 = 20.0;

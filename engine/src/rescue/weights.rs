@@ -133,7 +133,7 @@ features! {
 }
 
 features! {
-    /// Whether a reader would miss a passage, as far as its call tells. With none of the kinds, it is a command's output.
+    /// Whether a reader would miss a passage, judged by its call. If no kind is set, the text is a command's output.
     CallFeatures {
         bias,
         is_read,
@@ -164,7 +164,7 @@ features! {
         runs_a_program,
         failed,
         age,
-        /// The age again, of what is not code: that keeps its worth for longer.
+        /// The age once more, for prose only, so that prose can lose its worth more slowly than code.
         age_of_prose,
         /// How many prompts came after it.
         prompts_since,
@@ -185,7 +185,7 @@ features! {
 }
 
 features! {
-    /// Whether a reader would miss a passage, as far as its text tells. Most are means over its lines.
+    /// Whether a reader would miss a passage, judged by its own text. Most are means over its lines.
     PassageFeatures {
         prose,
         list,

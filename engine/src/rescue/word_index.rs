@@ -19,8 +19,8 @@ define_id! {
     pub(super) LineId
 }
 
-/// The index takes a new word for this many bytes of text at the most, which bounds its memory. Real text has
-/// fewer, so only a long run of numbers or ids loses some.
+/// Bounds the index's memory: it takes at most one new word for this many bytes of text. Ordinary text stays under
+/// that, so only a long run of numbers or ids loses words.
 const BYTES_PER_WORD: usize = 32;
 const WORDS_TO_START_WITH: usize = 8_000;
 
@@ -42,7 +42,7 @@ pub(super) struct WordIndex<'a> {
     pub lines: TiVec<LineId, Line<'a>>,
     word_ids: HashMap<&'a str, WordId>,
     line_ids: HashMap<&'a str, LineId>,
-    /// The words of each line and the parts of each path, end to end, which spares each a list of its own.
+    /// The words of every line and the parts of every path, in one flat list to save an allocation for each.
     word_lists: Vec<WordId>,
     /// The known words that are part of each path, as a range of `word_lists`.
     path_parts: TiVec<WordId, Range<u32>>,

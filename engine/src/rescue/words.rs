@@ -6,7 +6,7 @@ use crate::hosts::Gutter;
 const LEAST_BYTES: usize = 4;
 /// A longer run is encoded data, which nobody types again.
 const MOST_BYTES: usize = 200;
-/// A shorter line, such as a closing brace, stands everywhere.
+/// Shorter lines, such as a closing brace, are too common to say where an edit will fall.
 pub(crate) const LEAST_LINE_BYTES: usize = 12;
 
 const IN_WORD: [bool; 256] = {
@@ -71,7 +71,7 @@ pub(crate) fn is_name(word: &str) -> bool {
     }
 }
 
-/// What else a path spells out: its folders, its ends, and the words in it.
+/// The other names that a path contains: its parent folders, its suffixes, and its words.
 pub(crate) fn parts_of_path(path: &str) -> impl Iterator<Item = &str> {
     let slashes = path.match_indices('/').map(|(at, _)| at);
     let ends = slashes.flat_map(|at| [&path[..at], &path[at..], &path[at + 1..]]).filter(|part| part.contains('/'));
@@ -84,12 +84,12 @@ pub(crate) fn stem(path: &str) -> &str {
     name.split('.').next().unwrap_or(name)
 }
 
-/// The line as it is recognised in a read, a write and an edit alike.
+/// A line without its number and indentation, so that it compares equal in a read, a write and an edit.
 pub(crate) fn bare(line: &str, gutter: Option<Gutter>) -> &str {
     without_number(line, gutter).trim_ascii()
 }
 
-/// A text that is no read may number its lines too, as `cat -n` does.
+/// Strips a line's number. Without a known gutter it tries a number and a tab, as `cat -n` prints them.
 pub(crate) fn without_number(line: &str, gutter: Option<Gutter>) -> &str {
     gutter.unwrap_or(Gutter::Tab).split(line).1
 }
