@@ -4,9 +4,9 @@ import assert from "node:assert/strict";
 import { NEWEST } from "../support/claude.mjs";
 import { reply, SUBTASK, use } from "../support/model.mjs";
 import { until } from "../support/wait.mjs";
-import { hostTest } from "./scene.mjs";
+import { eachHostTest } from "./scene.mjs";
 
-hostTest("a prune's balance has the warm cache, and each later request of the main conversation", async (scene) => {
+eachHostTest("a prune's balance has the warm cache, and each later request of the main conversation", async (scene) => {
   const { box, model } = scene;
   scene.start();
   await scene.work();

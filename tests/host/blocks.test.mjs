@@ -6,7 +6,7 @@ import { join } from "node:path";
 import { NEWEST } from "../support/claude.mjs";
 import { reply, text, think, use } from "../support/model.mjs";
 import { filler } from "../support/rows.mjs";
-import { hostTest } from "./scene.mjs";
+import { eachHostTest } from "./scene.mjs";
 
 const advice = (name) => [
   { type: "server_tool_use", id: `srvtoolu_${name}`, name: "advisor", input: {} },
@@ -33,7 +33,7 @@ function readImage(scene, name) {
   return use("Read", { file_path: scene.box.write(name, pixel) });
 }
 
-hostTest("an advisor's answer stays, old or new, while thinking goes", async (scene) => {
+eachHostTest("an advisor's answer stays, old or new, while thinking goes", async (scene) => {
   const write = use("Write", { file_path: join(scene.box.project, "new.txt"), content: filler("written", 300) });
   scene.start({ env: { CLAUDE_CODE_ENABLE_EXPERIMENTAL_ADVISOR_TOOL: "1" }, settings: { advisorModel: "opus" } });
   await scene.work(reply(scene.read()), reply(think("hm"), "Asking.", ...advice("old"), write));
@@ -52,25 +52,7 @@ hostTest("an advisor's answer stays, old or new, while thinking goes", async (sc
   }
 });
 
-hostTest(
-  "the plugin catches an answer that takes an advisor's rows for thinking",
-  async (scene) => {
-    const faulty = `#!${process.execPath}
-      const request = JSON.parse(require("node:fs").readFileSync(0));
-      for (const row of request.messages ?? []) delete row.block;
-      const input = JSON.stringify(request);
-      process.stdout.write(require("node:child_process").execFileSync("fjc-hook", [process.argv[2]], { input }));`;
-    const hook = scene.box.write("faulty-hook.cjs", faulty, { mode: 0o755 });
-    scene.box.write(join(scene.box.state, "install.json"), JSON.stringify({ hook }));
-    scene.start();
-    await scene.work(...scene.reads(), reply(...advice("old"), scene.read()));
-    scene.assertSummarised(await scene.compact());
-    await scene.toast(/the daemon's answer loses a block that fjcd does not understand/);
-  },
-  [NEWEST],
-);
-
-hostTest("an image that a person pasted stays", async (scene) => {
+eachHostTest("an image that a person pasted stays", async (scene) => {
   const data = readFileSync(scene.readImage().input.file_path, "base64");
   scene.start();
   await scene.turn([{ type: "image", source: { type: "base64", media_type: "image/png", data } }, text("Like this.")]);
@@ -85,7 +67,7 @@ for (const [how, options, instructions] of [
   ["/compact keep mockup.png", {}, "keep mockup.png"],
   ["neverCut", { neverCut: "mockup.png" }, ""],
 ]) {
-  hostTest(`${how} holds that image in place, and no other`, async (scene) => {
+  eachHostTest(`${how} holds that image in place, and no other`, async (scene) => {
     const [wanted, other] = ["mockup.png", "other.png"].map((name) => readImage(scene, name));
     scene.start({ options });
     await scene.work(reply(wanted), reply(other), reply("Seen.", scene.read()));

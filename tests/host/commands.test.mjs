@@ -5,43 +5,12 @@ import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { jevStub } from "../support/jev.mjs";
 import { reply, use } from "../support/model.mjs";
-import { hostTest } from "./scene.mjs";
+import { eachHostTest, hostTest } from "./scene.mjs";
 import { inTerminal } from "./terminal-scene.mjs";
 
 const command = async (scene, words) => (await scene.claude.say(`/fjcd ${words}`)).result;
 const isWhole = (sent, call) => /line 1\b[\s\S]*line 100\b[\s\S]*line 200/.test(sent.resultOf(call) ?? "");
 const options = { keepBudget: 0 };
-
-hostTest("asking for the fill is no turn", async (scene) => {
-  scene.start();
-  for (const tokens of [30_000, 50_000]) await scene.turn("Work.", { ...reply("Done."), tokens });
-  const first = await command(scene, "");
-  assert.match(first, /in about \d+ turns/);
-  assert.deepEqual([await command(scene, ""), await command(scene, "")], [first, first]);
-});
-
-hostTest("a path, a tool and words each pin their calls, and unpin lets them go", async (scene) => {
-  const [byPath, byWords, other] = [scene.read(), scene.read(), scene.read()];
-  const byTool = use("Bash", { command: "seq -f 'line %g' 200" });
-  scene.start({ options });
-  await scene.work(reply(byPath), reply(byWords), reply(other), reply(byTool));
-  assert.match(await command(scene, "pin"), /Nothing is pinned/);
-  assert.match(await command(scene, "pin file1.txt"), /Pinned the path `file1.txt`: 1 call, about 2\.\dk tokens/);
-  assert.match(await command(scene, "pin LINE file2"), /Pinned the words `LINE file2`: 1 call/);
-  assert.match(await command(scene, "pin Bash"), /Pinned the tool `Bash`: 1 call/);
-  assert.match(await command(scene, "pin no such words"), /matches nothing/);
-  assert.match(await command(scene, "pin src/{a"), /the pin has an error/);
-
-  const whole = (sent) => [byPath, byWords, byTool, other].map((call) => isWhole(sent, call));
-  assert.deepEqual(whole(await scene.compact()), [true, true, true, false]);
-  assert.match(await command(scene, "pin"), /4 pins, on 3 calls of about \d\.\dk tokens/);
-  assert.match(await command(scene, "unpin file9"), /There is no pin `file9`/);
-  assert.match(await command(scene, "unpin Bash"), /Unpinned the tool `Bash`\.\n3 pins/);
-  await scene.work();
-  assert.deepEqual(whole(await scene.compact()), [true, true, false, false]);
-  assert.match(await command(scene, "unpin"), /Nothing is pinned/);
-  assert.deepEqual(whole(await scene.compact()), [false, false, false, false]);
-});
 
 hostTest("a pin holds over a resume, a restart of the daemon and a fork, until it is purged", async (scene) => {
   const { box } = scene;
@@ -88,7 +57,7 @@ hostTest("a pin from before the first call holds in a fork", async (scene) => {
   assert.ok(isWhole(await scene.compact(), pinned));
 });
 
-hostTest("a preview says what a prune then does, changes nothing and asks Jev nothing", async (scene) => {
+eachHostTest("a preview says what a prune then does, changes nothing and asks Jev nothing", async (scene) => {
   const jev = await jevStub(scene.t);
   scene.start({ options: { ...jev.options, ...options } });
   assert.match(await command(scene, "preview"), /nothing to prune|no old tool calls/);
@@ -97,7 +66,7 @@ hostTest("a preview says what a prune then does, changes nothing and asks Jev no
     const before = await scene.work();
     const asked = jev.requests.length;
     const text = await command(scene, "preview");
-    assert.match(text, /would free about \d+\.\dk of[\s\S]*drop +7\.\dk characters +`Read \S*file\d+\.txt/);
+    assert.match(text, /A prune now would .*about \d+\.\dk[\s\S]*drop +7\.\dk characters +`Read \S*file\d+\.txt/);
     assert.equal(jev.requests.length, asked);
     assert.equal((await scene.compactions()).length, earlier);
     assert.deepEqual((await scene.turn("NEXT")).calls, before.calls);
@@ -109,16 +78,7 @@ hostTest("a preview says what a prune then does, changes nothing and asks Jev no
   }
 });
 
-hostTest("an unknown word gets the usage, and a headless run can neither undo nor summarise", async (scene) => {
-  scene.start();
-  await scene.work();
-  assert.match(await command(scene, ""), /Context: /);
-  for (const words of ["stauts", "undo 3"]) assert.match(await command(scene, words), /Usage:[\s\S]*\/fjcd unpin/);
-  for (const word of ["undo", "summary"]) assert.match(await command(scene, word), /needs an interactive session/);
-  assert.deepEqual(await scene.compactions(), []);
-});
-
-hostTest("in a terminal, the commands show as text, and a summary is archived first", async (scene) => {
+eachHostTest("in a terminal, the commands show as text, and a summary is archived first", async (scene) => {
   scene.start();
   await scene.work(reply(use("Bash", { command: ": '**a** <b> `c`'; seq 3000" })));
   await scene.claude.close();

@@ -1,15 +1,11 @@
 // No marker runs or reaches a disk.
 
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { test } from "node:test";
-import { PLUGIN } from "../support/claude.mjs";
 import { reply, SUBTASK, use } from "../support/model.mjs";
 import { filler } from "../support/rows.mjs";
-import { REPOSITORY, sandbox } from "../support/sandbox.mjs";
-import { hostTest, referenceIn } from "./scene.mjs";
+import { eachHostTest, hostTest, referenceIn } from "./scene.mjs";
 
 const MARKER = "[… 41 lines cut by fjcd]";
 const REFUSED = /fjcd refused this call.*placeholder.*mcp__fjcd__recall.*input: true/;
@@ -53,15 +49,7 @@ hostTest("a copy of a shortened call is refused, and the refusal leads to the re
   assert.ok(sent.resultOf(recall).includes(call.input.content.split("\n")[100]));
 });
 
-hostTest("with shortenInputs off, an input is whole or gone", async (scene) => {
-  scene.start({ options: { shortenInputs: false } });
-  const { call, after, left } = await writeAndPrune(scene);
-  if (left) assert.deepEqual(left.input, call.input);
-  assert.doesNotMatch(JSON.stringify(after.calls), /\[… /);
-  assert.match(after.text, /lines cut/);
-});
-
-hostTest("an edit, a command, a subagent and an MCP tool are refused too, with no daemon", async (scene) => {
+eachHostTest("an edit, a command, a subagent and an MCP tool are refused too, with no daemon", async (scene) => {
   const notes = { command: process.execPath, args: [scene.box.write("server.cjs", SERVER)] };
   const args = ["--mcp-config", JSON.stringify({ mcpServers: { notes } }), "--allowedTools", "mcp__notes__save,Bash"];
   scene.start({ args, env: { FJCD_HOME: scene.box.write("not-a-folder", "") } });
@@ -83,7 +71,7 @@ hostTest("an edit, a command, a subagent and an MCP tool are refused too, with n
   assert.ok(!existsSync(pathOf(scene, "ran")) && !existsSync(pathOf(scene, "sub.txt")));
 });
 
-hostTest("a file that really holds a marker can be searched, edited and rewritten", async (scene) => {
+eachHostTest("a file that really holds a marker can be searched, edited and rewritten", async (scene) => {
   scene.start();
   const file_path = scene.box.write("doc.md", `Title\n${MARKER}\n`);
   const grep = use("Bash", { command: `grep -nF '${MARKER}' doc.md` });
@@ -96,22 +84,4 @@ hostTest("a file that really holds a marker can be searched, edited and rewritte
   const last = await run(scene, use("Write", { file_path, content: `${MARKER}\nEnd\n` }), another);
   assert.match(last.resultOf(another), REFUSED);
   assert.equal(onDisk(scene, "doc.md"), `${MARKER}\nEnd\n`);
-});
-
-test("the plugin's check agrees with the library's, and refuses what it cannot check", async (t) => {
-  const box = sandbox(t);
-  const flags = ["--noCheck", "--ignoreConfig", "--rewriteRelativeImportExtensions", "--target", "es2022"];
-  const source = join(PLUGIN, "hooks/guard.ts");
-  execFileSync(join(REPOSITORY, "node_modules/.bin/tsc"), [...flags, "--outDir", box.project, source]);
-  box.write("package.json", '{"type": "module"}');
-  const { refusalOf } = await import(join(box.project, "guard.js"));
-
-  for (const row of JSON.parse(readFileSync(join(REPOSITORY, "engine/tests/engine/guard.json")))) {
-    const readFile = async () => row.file ?? Promise.reject(new Error("no such file"));
-    const refusal = await refusalOf({ tool: row.tool, ...row.input }, readFile);
-    assert.equal(refusal === undefined ? null : refusal.split("`")[1], row.refused, JSON.stringify(row));
-  }
-  const broken = () => assert.fail("a file was read");
-  assert.equal(await refusalOf({ tool: "Write", file_path: "a", content: "a cut above" }, broken), undefined);
-  assert.match(await refusalOf({ tool: "Write", file_path: "a", content: MARKER }, broken), /could not check/);
 });

@@ -1,10 +1,9 @@
 // Images that are cut are archived, and Claude sees them again by recall.
 
 import assert from "node:assert/strict";
-import { NEWEST } from "../support/claude.mjs";
 import { imageBlock, png } from "../support/images.mjs";
 import { blocksOf, reply, text, use } from "../support/model.mjs";
-import { hostTest, referenceIn } from "./scene.mjs";
+import { eachHostTest, hostTest, referenceIn } from "./scene.mjs";
 
 const options = { keepBudget: 0.01 };
 
@@ -22,7 +21,7 @@ async function recall(scene, input) {
   return { call, text: sent.resultOf(call), images: imagesOf(sent, call) };
 }
 
-hostTest("two images of one path each come back, also after a resume and a second prune", async (scene) => {
+eachHostTest("two images of one path each come back, also after a resume and a second prune", async (scene) => {
   scene.start({ options });
   const first = read(scene, "shot.png", png());
   const [old] = imagesOf(await scene.turn("Look.", reply(first), reply("Seen.")), first);
@@ -62,30 +61,29 @@ hostTest("before a summary, read and pasted images are archived", async (scene) 
   ]);
 });
 
-hostTest(
-  "over the socket, thirty screenshots are pruned and the newest that fit are archived",
-  async (scene) => {
-    await scene.box.serve();
-    scene.start({ options, env: { PATH: "/usr/bin:/bin" } });
-    const calls = Array.from({ length: 30 }, (_, at) => read(scene, `shot${at}.png`, png(400, 400)));
-    // The mock would count base64 as text, and so set off a compaction early.
-    const counted = (...blocks) => ({ ...reply(...blocks), tokens: 50_000 });
-    let before = await scene.turn(
-      "PROMPT-WORK",
-      ...calls.map((call) => counted(call)),
-      ...scene.reads().map(({ blocks }) => counted(...blocks)),
-      counted("REPLY-WORK"),
-    );
-    for (const turn of [1, 2, 3]) before = await scene.turn(`PROMPT-${turn}`, counted(`REPLY-${turn}`));
-    assert.ok(before.size > 4 << 20);
-    scene.assertPruned(before, await scene.compact());
+hostTest("over the socket, thirty screenshots are pruned and the newest that fit are archived", async (scene) => {
+  await scene.box.serve();
+  scene.start({ options, env: { PATH: "/usr/bin:/bin" } });
+  const calls = Array.from({ length: 30 }, (_, at) => read(scene, `shot${at}.png`, png(400, 400)));
+  // The mock would count base64 as text, and so set off a compaction early.
+  const counted = (...blocks) => ({ ...reply(...blocks), tokens: 50_000 });
+  let before = await scene.turn(
+    "PROMPT-WORK",
+    // Few requests, since each repeats megabytes.
+    counted(...calls.slice(0, 1)),
+    counted(...calls.slice(1, -1)),
+    counted(...calls.slice(-1)),
+    counted(...scene.reads().flatMap(({ blocks }) => blocks)),
+    counted("REPLY-WORK"),
+  );
+  for (const turn of [1, 2, 3]) before = await scene.turn(`PROMPT-${turn}`, counted(`REPLY-${turn}`));
+  assert.ok(before.size > 4 << 20);
+  scene.assertPruned(before, await scene.compact());
 
-    const { decisions } = (await scene.box.get("/v1/compactions/latest")).json;
-    const refOf = (call) => decisions.find(({ tool_use_id }) => tool_use_id === call.id).ref;
-    assert.deepEqual((await recall(scene, { ref: refOf(calls.at(-1)) })).images, imagesOf(before, calls.at(-1)));
-    const oldest = await recall(scene, { ref: refOf(calls[0]) });
-    assert.deepEqual(oldest.images, []);
-    assert.match(oldest.text, /Image 1 \(image\/png, \d+ bytes\) was not archived: it did not fit/);
-  },
-  [NEWEST],
-);
+  const { decisions } = (await scene.box.get("/v1/compactions/latest")).json;
+  const refOf = (call) => decisions.find(({ tool_use_id }) => tool_use_id === call.id).ref;
+  assert.deepEqual((await recall(scene, { ref: refOf(calls.at(-1)) })).images, imagesOf(before, calls.at(-1)));
+  const oldest = await recall(scene, { ref: refOf(calls[0]) });
+  assert.deepEqual(oldest.images, []);
+  assert.match(oldest.text, /Image 1 \(image\/png, \d+ bytes\) was not archived: it did not fit/);
+});

@@ -1,12 +1,11 @@
 // Task notifications and the output of `!` commands are cut like results. What a person typed never is.
 
 import assert from "node:assert/strict";
-import { NEWEST } from "../support/claude.mjs";
 import { reply, SUBTASK, use } from "../support/model.mjs";
 import { filler } from "../support/rows.mjs";
 import { Terminal } from "../support/terminal.mjs";
 import { until } from "../support/wait.mjs";
-import { hostTest } from "./scene.mjs";
+import { eachHostTest, hostTest } from "./scene.mjs";
 
 const TYPED = [
   `<task-notification>\n<task-id>x</task-id>\n<result>${filler("pasted", 40)}</result>\n</task-notification>`,
@@ -31,7 +30,7 @@ async function delegate(scene) {
   }
 }
 
-hostTest("a notification is cut and archived, twice, and a prompt that looks like one is not", async (scene) => {
+eachHostTest("a notification is cut and archived, twice, and a prompt that looks like one is not", async (scene) => {
   scene.start();
   await delegate(scene);
   for (const prompt of TYPED) await scene.turn(prompt);
@@ -53,16 +52,12 @@ hostTest("a notification is cut and archived, twice, and a prompt that looks lik
   assert.equal(scene.model.all("summary").length, 0);
 });
 
-hostTest(
-  "with cutMachineOutput off, a notification stays whole",
-  async (scene) => {
-    scene.start({ options: { cutMachineOutput: false } });
-    await delegate(scene);
-    await scene.work();
-    assert.ok((await scene.compact()).prose.includes(filler("report", 400)));
-  },
-  [NEWEST],
-);
+hostTest("with cutMachineOutput off, a notification stays whole", async (scene) => {
+  scene.start({ options: { cutMachineOutput: false } });
+  await delegate(scene);
+  await scene.work();
+  assert.ok((await scene.compact()).prose.includes(filler("report", 400)));
+});
 
 hostTest("the output of a ! command is cut, and its command stays", async ({ box, model, host }) => {
   box.write("log.txt", filler("log", 500));

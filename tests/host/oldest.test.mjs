@@ -6,7 +6,7 @@ import { join } from "node:path";
 import { debugLog, NEWEST } from "../support/claude.mjs";
 import { failure, reply, SUBTASK, SUMMARY, think, use } from "../support/model.mjs";
 import { until } from "../support/wait.mjs";
-import { hostTest, referenceIn } from "./scene.mjs";
+import { eachHostTest, hostTest, referenceIn } from "./scene.mjs";
 import { inTerminal } from "./terminal-scene.mjs";
 
 /** With this, the host compacts the default model's context at 367,000 tokens. */
@@ -41,7 +41,7 @@ function assertVerbatim(sent, from, to) {
   }
 }
 
-hostTest("the oldest part is summarised and archived, and the newest turns stay over a resume", async (scene) => {
+eachHostTest("the oldest part is summarised and archived, and the newest turns stay over a resume", async (scene) => {
   const log = join(scene.box.root, "hook.log");
   const hook = { type: "command", command: `echo ran >> ${log}; echo HOOK-SAYS` };
   scene.start({ env, settings: { hooks: { PreCompact: [{ hooks: [hook] }] } } });
@@ -70,7 +70,7 @@ hostTest("the oldest part is summarised and archived, and the newest turns stay 
   assert.doesNotMatch(resumed.text, /PROMPT-1\./);
 });
 
-hostTest("in one long turn, the split falls between two replies", async (scene) => {
+eachHostTest("in one long turn, the split falls between two replies", async (scene) => {
   scene.start({ env });
   const steps = Array.from({ length: 20 }, (_, at) => reply(essay(`STEP-${at}.`), scene.read(5), scene.read(5)));
   const newest = scene.read();
@@ -99,13 +99,6 @@ hostTest("a subagent keeps its newest replies", async (scene) => {
   assert.doesNotMatch(after.text, /STEP-3\./);
 });
 
-hostTest("summarise = all is the whole summary", async (scene) => {
-  scene.start({ env, options: { summarise: "all" } });
-  await discuss(scene, 1, 12, NEARLY_FULL);
-  assert.doesNotMatch((await scene.compact()).text, /PROMPT-11\./);
-  assert.match(scene.model.last("summary").text, /PROMPT-11\./);
-});
-
 hostTest("if the summary of the oldest part fails, everything is summarised", async (scene) => {
   const refuseAPart = ({ text }) => (text.includes("PROMPT-11.") ? reply(SUMMARY) : failure(400, "not this time"));
   scene.model.summaryScript.push(...Array(10).fill(refuseAPart));
@@ -121,67 +114,42 @@ hostTest("if the summary of the oldest part fails, everything is summarised", as
   assert.doesNotMatch(logged.reason, /only the oldest/);
 });
 
-hostTest(
-  "a split that parts a call from its result costs the whole summary",
-  async (scene) => {
-    const faulty = `#!${process.execPath}
-      const answer = JSON.parse(require("node:child_process").execFileSync("fjc-hook", [process.argv[2]], { stdio: [0] }));
-      const kept = answer.kept && { after: 3, messages: Array.from({ length: answer.stats.messagesBefore - 3 }, (_, at) => at + 3) };
-      console.log(JSON.stringify({ ...answer, kept }));`;
-    const hook = scene.box.write("faulty-hook.cjs", faulty, { mode: 0o755 });
-    scene.box.write(join(scene.box.state, "install.json"), JSON.stringify({ hook }));
-    scene.start({ env });
-    await discuss(scene, 1, 12, NEARLY_FULL);
-    scene.assertSummarised(await scene.compact());
-    await scene.toast(/the daemon's answer parts a call from its result/);
-  },
-  [NEWEST],
-);
+hostTest("through ten compactions and two resumes, nothing that the host adds piles up", async (scene) => {
+  scene.box.write("CLAUDE.md", "ROOT-RULE");
+  scene.start({ env });
+  await discuss(scene, 1, 6);
+  const sizes = [];
+  for (let last = 10; last < 50; last += 4) {
+    await discuss(scene, last - 3, last, FULL);
+    const after = await scene.turn("Go on.");
+    assertVerbatim(after, last, last);
+    assert.equal(count(after, SUMMARY), 1);
+    assert.equal(count(after, "[fjcd archived"), 1);
+    assert.equal(count(after, "ROOT-RULE"), 1);
+    sizes.push(after.size);
+    if (last % 16 === 2) await scene.resume();
+  }
+  const summaries = scene.model.all("summary");
+  assert.equal(summaries.length, 10);
+  assert.ok(summaries.slice(1).every(({ text }) => text.includes(SUMMARY)));
+  assert.ok(sizes.at(-1) < 1.1 * sizes[2], `${sizes}`);
+  assert.equal((await scene.box.fjcd(["search", "END-REPLY-1."])).code, 0);
+});
 
-hostTest(
-  "through fifty compactions with growing prose, the newest turns are always verbatim",
-  async (scene) => {
-    scene.box.write("CLAUDE.md", "ROOT-RULE");
-    scene.start({ env });
-    await discuss(scene, 1, 6);
-    const sizes = [];
-    for (let last = 10; last < 210; last += 4) {
-      await discuss(scene, last - 3, last, FULL);
-      const after = await scene.turn("Go on.");
-      assertVerbatim(after, last, last);
-      assert.equal(count(after, SUMMARY), 1);
-      assert.equal(count(after, "[fjcd archived"), 1);
-      assert.equal(count(after, "ROOT-RULE"), 1);
-      sizes.push(after.size);
-      if (last % 50 === 0) await scene.resume();
-    }
-    const summaries = scene.model.all("summary");
-    assert.equal(summaries.length, 50);
-    assert.ok(summaries.slice(1).every(({ text }) => text.includes(SUMMARY)));
-    assert.ok(sizes.at(-1) < 1.5 * sizes[2], `${sizes}`);
-    assert.equal((await scene.box.fjcd(["search", "END-REPLY-1."])).code, 0);
-  },
-  [NEWEST],
-);
+hostTest("Esc during a summary of the oldest part leaves the conversation as it is", async (scene) => {
+  scene.start({ env });
+  await discuss(scene, 1, 12, NEARLY_FULL);
+  await scene.claude.close();
+  scene.model.summaryScript.push(() => new Promise(() => {}));
+  const session = await inTerminal(scene);
+  await session.terminal.say("/compact");
+  await until("the summary to start", () => scene.model.last("summary"));
+  session.terminal.tmux("send-keys", "Escape");
+  // The host puts the command back into the prompt.
+  await session.terminal.shows("optional custom summarization instructions");
+  session.terminal.tmux("send-keys", "C-u");
 
-hostTest(
-  "Esc during a summary of the oldest part leaves the conversation as it is",
-  async (scene) => {
-    scene.start({ env });
-    await discuss(scene, 1, 12, NEARLY_FULL);
-    await scene.claude.close();
-    scene.model.summaryScript.push(() => new Promise(() => {}));
-    const session = await inTerminal(scene);
-    await session.terminal.say("/compact");
-    await until("the summary to start", () => scene.model.last("summary"));
-    session.terminal.tmux("send-keys", "Escape");
-    // The host puts the command back into the prompt.
-    await session.terminal.shows("optional custom summarization instructions");
-    session.terminal.tmux("send-keys", "C-u");
-
-    assertVerbatim(await session.turn("AFTER"), 1, 12);
-    assert.equal(scene.model.all("summary").length, 1);
-    assert.doesNotMatch(debugLog(scene.box), /fjcd fell back/);
-  },
-  [NEWEST],
-);
+  assertVerbatim(await session.turn("AFTER"), 1, 12);
+  assert.equal(scene.model.all("summary").length, 1);
+  assert.doesNotMatch(debugLog(scene.box), /fjcd fell back/);
+});

@@ -7,7 +7,7 @@ import { jevStub } from "../support/jev.mjs";
 import { reply, SUBTASK, use } from "../support/model.mjs";
 import { Terminal } from "../support/terminal.mjs";
 import { until } from "../support/wait.mjs";
-import { hostTest } from "./scene.mjs";
+import { eachHostTest, hostTest } from "./scene.mjs";
 
 const env = { CLAUDE_CODE_AUTO_COMPACT_WINDOW: "400000" };
 const FULL = 380_000;
@@ -22,7 +22,7 @@ function runs({ box }) {
   return existsSync(file) ? readFileSync(file, "utf8").match(/run/g).length : 0;
 }
 
-hostTest("a PreCompact hook runs once, and ends before Jev is asked or anything is cut", async (scene) => {
+eachHostTest("a PreCompact hook runs once, and ends before Jev is asked or anything is cut", async (scene) => {
   const jev = await jevStub(scene.t);
   scene.start({ options: jev.options, settings: preCompact("until [ -e go ]; do sleep 0.05; done") });
   const before = await scene.work();
@@ -36,7 +36,7 @@ hostTest("a PreCompact hook runs once, and ends before Jev is asked or anything 
   assert.doesNotMatch(JSON.stringify(scene.claude.events), /blocked by PreCompact/);
 });
 
-hostTest("the veto of a PreCompact hook holds, by exit code and by decision", async (scene) => {
+eachHostTest("the veto of a PreCompact hook holds, by exit code and by decision", async (scene) => {
   const jev = await jevStub(scene.t);
   const settings = preCompact(`[ -e json ] || { echo NOT-NOW >&2; exit 2; }; cat json`);
   scene.start({ env, options: jev.options, settings });
@@ -52,7 +52,7 @@ hostTest("the veto of a PreCompact hook holds, by exit code and by decision", as
   assert.deepEqual([await scene.compactions(), jev.requests, scene.model.all("summary")], [[], [], []]);
 });
 
-hostTest("when the summary has to run, a PreCompact hook runs once and instructs it", async (scene) => {
+eachHostTest("when the summary has to run, a PreCompact hook runs once and instructs it", async (scene) => {
   scene.start({ settings: preCompact("echo HOOK-INSTRUCTION") });
   await scene.talk();
   scene.assertSummarised(await scene.compact("TYPED-INSTRUCTION"));
@@ -61,7 +61,7 @@ hostTest("when the summary has to run, a PreCompact hook runs once and instructs
   assert.equal((await scene.compactions())[0].outcome, "fallback");
 });
 
-hostTest("subagents that compact at once each get a run of the hook, and their own history", async (scene) => {
+eachHostTest("subagents that compact at once each get a run of the hook, and their own history", async (scene) => {
   const work = {};
   for (const name of ["ALPHA", "BETA"]) {
     work[name] = [...scene.reads(20), { ...reply(scene.read()), tokens: FULL }, reply(`${name}-REPORT`)];

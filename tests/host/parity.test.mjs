@@ -7,7 +7,7 @@ import { NEWEST } from "../support/claude.mjs";
 import { reply, SUBTASK, use } from "../support/model.mjs";
 import { filler } from "../support/rows.mjs";
 import { REPOSITORY } from "../support/sandbox.mjs";
-import { hostTest } from "./scene.mjs";
+import { eachHostTest, hostTest } from "./scene.mjs";
 
 /** The host repeats these every few turns, compaction or not, and a kept prompt keeps its copy. */
 const PERIODIC = ["open task", "plan mode", "plan's path"];
@@ -55,7 +55,7 @@ async function compare(scene, launch, converse) {
   return { putBack, hooks: summary.hooks };
 }
 
-hostTest("what the built-in compaction runs or puts back holds after each of three prunes", async (scene) => {
+eachHostTest("what the built-in compaction runs or puts back holds after each of three prunes", async (scene) => {
   const { box, model } = scene;
   box.write("CLAUDE.md", "ROOT-RULE");
   box.write(".claude/skills/sk/SKILL.md", "---\nname: sk\ndescription: SKILL-LISTED\n---\nSKILL-BODY");
@@ -75,7 +75,11 @@ hostTest("what the built-in compaction runs or puts back holds after each of thr
     const moved = use("Bash", { command: waiting("MOVED-COMMAND"), timeout: 500 });
     const brief = `${SUBTASK}\n${filler("brief", 100)}`;
     const agent = use("Agent", { description: "AGENT-NAME", prompt: brief, run_in_background: true });
-    const monitor = use("Monitor", { command: waiting("MONITOR-COMMAND"), description: "Watch", timeout_ms: 600_000 });
+    const monitor = use("Monitor", {
+      command: waiting("MONITOR-COMMAND"),
+      description: "Watch",
+      timeout_ms: 600_000,
+    });
     const calls = [
       use("Skill", { skill: "sk" }),
       use("ToolSearch", { query: "select:mcp__games__ping,Monitor,TaskCreate" }),
@@ -115,7 +119,7 @@ hostTest("what the built-in compaction runs or puts back holds after each of thr
   }
 });
 
-hostTest("plan mode and the plan in the making hold after each of three prunes", async (scene) => {
+eachHostTest("plan mode and the plan in the making hold after each of three prunes", async (scene) => {
   const { putBack } = await compare(scene, { args: ["--permission-mode", "plan"] }, async () => {
     const [path] = /\/\S+\/plans\/\S+\.md/.exec((await scene.turn("Plan it.")).text);
     const content = `${filler("plan", 20)}\nPLAN-MIDDLE\nthe old step\n${filler("rest", 20)}`;

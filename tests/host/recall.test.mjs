@@ -2,12 +2,9 @@
 
 import assert from "node:assert/strict";
 import { randomUUID } from "node:crypto";
-import { rmSync } from "node:fs";
-import { join } from "node:path";
-import { NEWEST } from "../support/claude.mjs";
 import { reply, SUBTASK, use } from "../support/model.mjs";
 import { filler } from "../support/rows.mjs";
-import { hostTest, referenceIn } from "./scene.mjs";
+import { eachHostTest, hostTest, referenceIn } from "./scene.mjs";
 
 const recall = (input) => use("mcp__fjcd__recall", input);
 /** Enough for a stub behind each report, and for nothing more. */
@@ -27,7 +24,7 @@ async function fetched(scene, input) {
   return (await scene.turn("Look it up.", reply(call), reply("Found."))).resultOf(call);
 }
 
-hostTest("a one-time value comes back byte for byte, before and after a resume, and in a fork", async (scene) => {
+eachHostTest("a one-time value comes back byte for byte, before and after a resume, and in a fork", async (scene) => {
   scene.start({ options });
   const { secret, call, output } = await printOnce(scene);
   const after = await scene.compact();
@@ -81,7 +78,7 @@ hostTest("a subagent searches the session's archive, and another session does no
   assert.match(await fetched(scene, { query: "lease_id" }), /Nothing in this conversation's archive/);
 });
 
-hostTest("a prompt that names something archived brings its lines back, once", async (scene) => {
+eachHostTest("a prompt that names something archived brings its lines back, once", async (scene) => {
   scene.start({ options });
   await printOnce(scene);
   await scene.compact();
@@ -99,29 +96,7 @@ hostTest("a prompt that names something archived brings its lines back, once", a
   assert.doesNotMatch((await scene.turn(`Again: \`${name}\`?`)).newest, /fjcd-archive/);
 });
 
-hostTest(
-  "a hint knows of an edit that was never cut, and a longer name in view does not hide it",
-  async (scene) => {
-    scene.start({ options });
-    const settings = Array.from({ length: 20 }, (_, at) => `limit_of_${at}_x = "was ${at}."`).join("\n");
-    const file_path = scene.box.write("limits.txt", `${filler("before")}\n${settings}\n${filler("after")}`);
-    await scene.work(reply(use("Read", { file_path })));
-    await scene.compact();
-    const edit = use("Edit", { file_path, old_string: '"was', new_string: '"is', replace_all: true });
-    const longerNames = settings.replaceAll(/ = .*/g, "yz");
-    await scene.turn("Change them.", reply(edit), reply(longerNames));
-
-    let [sent, at] = [undefined, -1];
-    while (++at < 20) {
-      sent = await scene.turn(`What is limit_of_${at}_x?`);
-      if (sent.newest.includes("fjcd-archive")) break;
-    }
-    assert.match(sent.newest, new RegExp(`\\(old\\): limit_of_${at}_x = "was .*\n {2}now: limit_of_${at}_x = "is `));
-  },
-  [NEWEST],
-);
-
-hostTest("a recall that fails is an error, and the next one works", async (scene) => {
+eachHostTest("a recall that fails is an error, and the next one works", async (scene) => {
   scene.start({ options });
   const { secret } = await printOnce(scene);
   await scene.compact();
@@ -137,35 +112,7 @@ hostTest("a recall that fails is an error, and the next one works", async (scene
   assert.ok((await fetched(scene, { query: "lease_id" })).includes(secret));
 });
 
-hostTest(
-  "a lookup of the scope that failed is tried again",
-  async (scene) => {
-    const { box } = scene;
-    const broken = box.write("broken", "");
-    box.write("../flaky/.claude-plugin/plugin.json", '{"name": "flaky", "version": "1.0.0"}');
-    box.write("../flaky/hooks/hooks.json", '{"modules": ["./register.ts"]}');
-    const hook = `async ($, event, next) => ((await $.fs.exists("${broken}")) ? { deny: "not now" } : next(event))`;
-    box.write("../flaky/hooks/register.ts", `export const register = (on) => { on("session.messages", ${hook}); };`);
-    scene.start({ options, args: ["--plugin-dir", join(box.root, "flaky")] });
-    assert.match(await fetched(scene, { query: "lease_id" }), /fjcd could not answer: .*not now/);
-    rmSync(broken);
-    assert.match(await fetched(scene, { query: "lease_id" }), /Nothing in this conversation's archive/);
-  },
-  [NEWEST],
-);
-
-hostTest(
-  "autoRecall = false attaches nothing",
-  async (scene) => {
-    scene.start({ options: { ...options, autoRecall: false } });
-    await printOnce(scene);
-    await scene.compact();
-    assert.doesNotMatch((await scene.turn("What was the lease_id?")).newest, /fjcd-archive/);
-  },
-  [NEWEST],
-);
-
-hostTest("/fjcd shows the fill and the last compaction in two lines", async (scene) => {
+eachHostTest("/fjcd shows the fill and the last compaction in two lines, and knows a headless run", async (scene) => {
   scene.start();
   await scene.work();
   await scene.compact();
@@ -174,4 +121,5 @@ hostTest("/fjcd shows the fill and the last compaction in two lines", async (sce
     result,
     /^(fjcd: )?Context: \d+% full; compacts at \d+%.*\nLast compaction: pruned \d+% \(local judge\)\. More: fjcd show 1$/,
   );
+  assert.match((await scene.claude.say("/fjcd undo")).result, /needs an interactive session/);
 });

@@ -4,11 +4,11 @@ import assert from "node:assert/strict";
 import { HOSTS, NEWEST } from "../support/claude.mjs";
 import { reply, use } from "../support/model.mjs";
 import { filler } from "../support/rows.mjs";
-import { hostTest } from "./scene.mjs";
+import { eachHostTest, hostTest } from "./scene.mjs";
 
 const env = { CLAUDE_CODE_AUTO_COMPACT_WINDOW: "400000" };
 
-hostTest("one copy stays of a skill that ran ten times, and the toast has what the request lost", async (scene) => {
+eachHostTest("one copy stays of a skill that ran ten times, and the toast has what the request lost", async (scene) => {
   const skill = (name) => `---\nname: ${name}\ndescription: a skill\n---\nBODY-OF-${name}\n${filler(name, 200)}`;
   for (const name of ["often", "once"]) scene.box.write(`.claude/skills/${name}/SKILL.md`, skill(name));
   const runs = Array.from({ length: 10 }, (_, run) => use("Skill", { skill: "often", args: `run${run}` }));
@@ -35,7 +35,7 @@ hostTest("one copy stays of a skill that ran ten times, and the toast has what t
   const [{ stats }] = await scene.compactions();
   const [told, real] = [stats.charsAfter / stats.charsBefore, after.size / before.size];
   assert.ok(Math.abs(told - real) < 0.06, `${told} was told, and ${real} is left`);
-  await scene.toast(/fjcd pruned \d+% and kept all 8 prompts and replies; no tool call was cut/);
+  await scene.toast(/fjcd pruned \d+%.* and kept all 8 prompts and replies; no tool call was cut/);
 });
 
 // In mid-turn the older host sends these again at no fixed time: see docs/parity.md.

@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { debugLog, Headless, HOSTS, prepare } from "../support/claude.mjs";
+import { debugLog, Headless, HOSTS, NEWEST, prepare } from "../support/claude.mjs";
 import { reply, scriptedModel, use } from "../support/model.mjs";
 import { filler } from "../support/rows.mjs";
 import { sandbox } from "../support/sandbox.mjs";
@@ -10,8 +10,8 @@ import { until } from "../support/wait.mjs";
 
 const PIXEL = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg==";
 
-/** Declares a test once for each supported release of Claude Code. */
-export function hostTest(name, body, hosts = HOSTS) {
+/** Declares a test in the real Claude Code. It is for a fact about the host; logic is tested in tests/plugin. */
+export function hostTest(name, body, hosts = [NEWEST]) {
   for (const host of hosts) {
     test(`${name} (${host.version})`, async (t) => {
       const box = sandbox(t);
@@ -21,6 +21,9 @@ export function hostTest(name, body, hosts = HOSTS) {
     });
   }
 }
+
+/** For what the oldest release does differently, such as having every row rebuilt, and one test of each feature. */
+export const eachHostTest = (name, body) => hostTest(name, body, HOSTS);
 
 class Scene {
   #files = 0;

@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { NEWEST, PLUGIN } from "../support/claude.mjs";
+import { PLUGIN } from "../support/claude.mjs";
 import { reply, use } from "../support/model.mjs";
 import { hostTest, referenceIn } from "./scene.mjs";
 
@@ -46,20 +46,15 @@ hostTest(
       .find((line) => !after.text.includes(line));
     assert.ok(recalled.resultOf(recall).includes(missing));
   },
-  [NEWEST],
 );
 
-hostTest(
-  "in the SDK, autoCompactWindow gives the early trigger",
-  async (scene) => {
-    const model = "claude-sonnet-4-5";
-    scriptWork(scene, scene.read(), 140_000);
-    await runAgent(scene, [...TALK, "FOLLOW-UP"], { model });
-    assert.deepEqual(await scene.compactions(), [], "without it, nothing happens at 70%");
+hostTest("in the SDK, autoCompactWindow gives the early trigger", async (scene) => {
+  const model = "claude-sonnet-4-5";
+  scriptWork(scene, scene.read(), 140_000);
+  await runAgent(scene, [...TALK, "FOLLOW-UP"], { model });
+  assert.deepEqual(await scene.compactions(), [], "without it, nothing happens at 70%");
 
-    scriptWork(scene, scene.read(), 140_000);
-    await runAgent(scene, [...TALK, "FOLLOW-UP"], { model, settings: { autoCompactWindow: 150_000 } });
-    scene.assertPruned(...scene.model.all().slice(-2));
-  },
-  [NEWEST],
-);
+  scriptWork(scene, scene.read(), 140_000);
+  await runAgent(scene, [...TALK, "FOLLOW-UP"], { model, settings: { autoCompactWindow: 150_000 } });
+  scene.assertPruned(...scene.model.all().slice(-2));
+});

@@ -1,12 +1,13 @@
 // The ways in which a compaction starts without /compact.
 
 import assert from "node:assert/strict";
-import { NEWEST } from "../support/claude.mjs";
+import { readFileSync } from "node:fs";
+import { NEWEST, transcript } from "../support/claude.mjs";
 import { jevStub } from "../support/jev.mjs";
 import { failure, reply, SUBTASK, think, use } from "../support/model.mjs";
 import { Terminal } from "../support/terminal.mjs";
 import { until } from "../support/wait.mjs";
-import { hostTest } from "./scene.mjs";
+import { eachHostTest, hostTest } from "./scene.mjs";
 
 /** With this, the host compacts the default model's context at 367,000 tokens. */
 const env = { CLAUDE_CODE_AUTO_COMPACT_WINDOW: "400000" };
@@ -14,14 +15,15 @@ const FULL = 380_000;
 /** Its window is 200,000 tokens, and the host compacts it only once a request is refused as too long. */
 const args = ["--model", "claude-sonnet-4-5"];
 
-hostTest("the host's own compaction in mid-turn prunes, and leaves the newest reply as it is", async (scene) => {
+eachHostTest("the host's own compaction in mid-turn prunes, and leaves the newest reply as it is", async (scene) => {
   const jev = await jevStub(scene.t);
   const newest = scene.read();
-  scene.start({ env, options: jev.options });
+  scene.start({ env, options: { baseUrl: jev.url }, settings: { env: { TYPESAFE_API_KEY: jev.key } } });
   const full = { ...reply(think("still working"), newest), tokens: FULL };
   const after = await scene.turn("PROMPT-WORK", ...scene.reads(20), full, reply("REPLY-WORK"));
 
   scene.assertPruned(scene.model.all().at(-2), after);
+  assert.equal(jev.requests[0].status, 200);
   assert.match(after.resultOf(newest), /file1 line 200/);
   // An older host needs every row rebuilt, which thinking does not survive.
   assert.equal(JSON.stringify(after.body.messages).includes("still working"), scene.host === NEWEST);
@@ -31,7 +33,7 @@ hostTest("the host's own compaction in mid-turn prunes, and leaves the newest re
   );
 });
 
-hostTest("an image that the model has yet to see survives the host's own compaction", async (scene) => {
+eachHostTest("an image that the model has yet to see survives the host's own compaction", async (scene) => {
   scene.start({ env });
   const full = { ...reply(scene.readImage()), tokens: FULL };
   const after = await scene.turn("PROMPT-WORK", ...scene.reads(20), full, reply("REPLY-WORK"));
@@ -39,7 +41,7 @@ hostTest("an image that the model has yet to see survives the host's own compact
   assert.equal((await scene.compactions())[0].outcome, scene.host === NEWEST ? "pruned" : "fallback");
 });
 
-hostTest("the project's rules are sent once after compactions in mid-turn, and the skills too", async (scene) => {
+eachHostTest("the project's rules are sent once after compactions in mid-turn, and the skills too", async (scene) => {
   scene.box.write("CLAUDE.md", "ROOT-RULE");
   scene.start({ env });
   for (let round = 0; round < 3; round++) {
@@ -52,7 +54,7 @@ hostTest("the project's rules are sent once after compactions in mid-turn, and t
   assert.equal(scene.model.all("summary").length, 0);
 });
 
-hostTest("a request that is refused as too long is pruned and sent again", async (scene) => {
+eachHostTest("a request that is refused as too long is pruned and sent again", async (scene) => {
   scene.start({ args });
   const tooLong = failure(400, "prompt is too long: 201000 tokens > 200000 maximum");
   const after = await scene.turn("PROMPT-WORK", ...scene.reads(20), tooLong, reply("REPLY-WORK"));
@@ -84,7 +86,7 @@ hostTest("a subagent's conversation is pruned, and the main one is left alone", 
   assert.ok(compaction.agentId && others.length === 0);
 });
 
-hostTest("in a terminal, the plugin compacts once at 60% and shows a toast", async (scene) => {
+eachHostTest("in a terminal, the plugin compacts once at 60% and shows a toast", async (scene) => {
   const { box, model, host } = scene;
   const jev = await jevStub(scene.t);
   const terminal = await Terminal.claude(box, { host, args, options: jev.options });
@@ -107,7 +109,8 @@ hostTest("in a terminal, the plugin compacts once at 60% and shows a toast", asy
 
   const before = await turn("3", 121_000);
   await terminal.shows(/fjcd pruned \d+%/);
-  await terminal.shows(/[Cc]ompacted/);
+  // The host says so on the screen only once its other notices have timed out.
+  await until("the end of the compaction", () => readFileSync(transcript(box), "utf8").includes("compact_boundary"));
   scene.assertPruned(before, await turn("4", 123_000));
   await turn("5", 124_000);
   assert.deepEqual(
