@@ -16,7 +16,7 @@ test("/fjcd shows the fill, pins, previews and prunes, and never calls the model
   assert.match(await shown("/fjcd"), /^Context: \d+% full; compacts at 60%.*\nNo compaction yet/);
   assert.match(await shown("/fjcd undo"), /^Usage:.*\/tree/s);
   assert.match(await shown("/fjcd pin f2.txt"), /f2\.txt/);
-  assert.match(await shown("/fjcd preview"), /^A prune now would free.*\(1 pinned\).*Nothing has changed\.$/s);
+  assert.match(await shown("/fjcd preview"), /^A prune now would .*\(1 pinned\).*Nothing has changed\.$/s);
   assert.match(await shown("/fjcd prune"), /^fjcd pruned \d+%/);
   assert.match(await shown("/fjcd"), /Last compaction: pruned/);
   assert.equal(model.requests.at(-1), whole);

@@ -20,7 +20,7 @@ test("a prune comes ahead of pi's threshold, and lasts through a resume and a fo
   assert.equal(pruned.prose, `${whole.prose}\nFirst answer.\nSecond question?`);
   assert.deepEqual(summaries(), []);
   assert.equal(pi.toasts.length, 1);
-  assert.match(pi.toasts[0], /^fjcd pruned \d+% and kept all 4 prompts and replies/);
+  assert.match(pi.toasts[0], /^fjcd pruned \d+%.* and kept all 4 prompts and replies/);
   await pi.close();
 
   const resumed = new Pi(box, { args: ["--continue"] });

@@ -2,7 +2,6 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { setTimeout as sleep } from "node:timers/promises";
 import { failure, reply, think, use } from "../support/model.mjs";
 import { needsPi, Pi } from "../support/pi.mjs";
 import { until } from "../support/wait.mjs";
@@ -31,7 +30,7 @@ test("after Escape and /fjcd prune, its thinking goes, also if the next turn is 
 
 test("its thinking goes in a session that was resumed in between", needsPi, async (t) => {
   const { box, model, pi, read } = await afterReads(t);
-  model.script.push(at(DUE, think("spared"), read("last.txt")), () => sleep(1_500).then(() => reply("Late.")));
+  model.script.push(at(DUE, think("spared"), read("last.txt")), () => new Promise(() => {}));
   await pi.send("prompt", { message: "More." });
   await until("the request after the prune", () => model.script.length === 0);
   await pi.send("abort");
