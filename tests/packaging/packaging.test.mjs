@@ -3,54 +3,12 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { createHash } from "node:crypto";
-import {
-  cpSync,
-  existsSync,
-  mkdirSync,
-  mkdtempSync,
-  readdirSync,
-  readFileSync,
-  rmSync,
-  statSync,
-  symlinkSync,
-} from "node:fs";
-import { homedir, tmpdir } from "node:os";
+import { mkdirSync, readdirSync, readFileSync, rmSync, statSync, symlinkSync } from "node:fs";
 import { basename, join } from "node:path";
 import { test } from "node:test";
 import { machine } from "../install/machine.mjs";
-import { REPOSITORY, SYSTEM_PATH } from "../support/sandbox.mjs";
-
-/** Apart from the usual one, whose programs the other tests are running. */
-const TARGET = join(REPOSITORY, "target/packaging");
-
-/** A repository with the working tree's files, a function that runs a program there, and a place to install to. */
-function checkout(t) {
-  const root = mkdtempSync(join(tmpdir(), "fjcd-package-"));
-  t.after(() => rmSync(root, { recursive: true }));
-  const source = join(root, "source");
-  // A cargo home of its own for clones, with the registry's cache and settings, so that nothing is fetched.
-  const [cargo, usual] = [join(TARGET, "cargo"), process.env.CARGO_HOME ?? join(homedir(), ".cargo")];
-  mkdirSync(cargo, { recursive: true });
-  for (const name of ["registry", "config.toml"].filter((name) => existsSync(join(usual, name)))) {
-    execFileSync("ln", ["-sfn", join(usual, name), join(cargo, name)]);
-  }
-  const env = { ...process.env, CARGO_HOME: cargo, CARGO_TARGET_DIR: TARGET, CARGO_PROFILE_DEV_OPT_LEVEL: "0" };
-  const run = (program, ...args) => execFileSync(program, args, { cwd: source, env, stdio: "pipe", encoding: "utf8" });
-
-  const listed = execFileSync("git", ["ls-files", "-z", "--cached", "--others", "--exclude-standard"], {
-    cwd: REPOSITORY,
-  });
-  for (const name of listed
-    .toString()
-    .split("\0")
-    .filter((name) => name && existsSync(join(REPOSITORY, name)))) {
-    cpSync(join(REPOSITORY, name), join(source, name), { verbatimSymlinks: true });
-  }
-  run("git", "init");
-  run("git", "add", ".");
-  run("git", "-c", "user.name=test", "-c", "user.email=test@example.com", "commit", "--no-gpg-sign", "-m", "All");
-  return { source, run, installed: join(root, "installed"), clones: join(cargo, "git") };
-}
+import { SYSTEM_PATH } from "../support/sandbox.mjs";
+import { checkout, TARGET } from "./checkout.mjs";
 
 /** A folder with the system's programs, less Rust's. */
 function withoutRust(box) {
