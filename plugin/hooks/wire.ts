@@ -1,6 +1,6 @@
 // Generated from docs/openapi.json by scripts/plugin-wire.mjs. Change the Rust source, not this file.
 
-export const VERSION = "0.2.0";
+export const VERSION = "0.3.0";
 export const PI_VERSION_PREFIX = "pi ";
 export const RECALL_TOOL = "mcp__fjcd__recall";
 export const RESTORED = "[fjcd restored what Claude Code had attached at this point]";
@@ -180,9 +180,9 @@ export type Tools =
  */
 export type ToolKind = "read" | "write" | "edit" | "shell" | "search" | "delegate" | "todos" | "ask" | "load" | "other";
 /**
- * Whether the history is replaced.
+ * What the caller is to do.
  */
-export type Outcome = "pruned" | "fallback";
+export type Advice = "pruned" | "fallback";
 /**
  * A conversation, as rows or as the messages of a model's API.
  */
@@ -208,6 +208,10 @@ export interface Routes {
   compact: {
     request: CompactRequest;
     answer: CompactAnswer;
+  };
+  forecast: {
+    request: CompactRequest;
+    answer: Forecast;
   };
   pins: {
     request: PinsRequest;
@@ -256,6 +260,10 @@ export interface Hello {
    */
   hasKey?: boolean;
   judge?: Judge;
+  /**
+   * As in a compaction.
+   */
+  dataRules?: string[];
 }
 /**
  * The daemon is there.
@@ -289,12 +297,20 @@ export interface TurnRequest {
    * The caller cannot start a compaction now, as in a headless run, so the answer is never yes.
    */
   passive?: boolean;
-  options?: Options | null;
   /**
    * No turn has ended: the session is idle and its prompt cache has expired. The answer is in `prune`, whatever
    * `passive` says.
    */
   cacheExpired?: boolean;
+  options?: Options | null;
+  /**
+   * As a compaction's `host.version`.
+   */
+  hostVersion?: string | null;
+  /**
+   * As in a compaction. With any, `judge = auto` opens no connection to Jev.
+   */
+  dataRules?: string[];
 }
 /**
  * The size of a context, in tokens.
@@ -330,7 +346,7 @@ export interface PromptCache {
   ttl: CacheLifetime;
 }
 /**
- * The options of one compaction. Unknown ones are ignored, so that a newer caller can use an older daemon.
+ * The options of one compaction. In JSON any may be left out. Unknown ones are ignored.
  */
 export interface Options {
   /**
@@ -389,25 +405,25 @@ export interface Options {
    */
   shortenInputs?: boolean;
   /**
-   * Whether a turn that reports an expired prompt cache may be answered with a prune.
-   */
-  pruneWhenIdle?: boolean;
-  summarise?: Summarise;
-  /**
    * Whether task notifications and the output of `!` and local commands are cut like results.
    */
   cutMachineOutput?: boolean;
+  summarise?: Summarise;
+  /**
+   * Whether a turn that reports an expired prompt cache may be answered with a prune.
+   */
+  pruneWhenIdle?: boolean;
 }
 /**
  * Whether to compact now.
  */
 export interface TurnAnswer {
   compact: boolean;
-  session: Session;
   /**
    * To `cacheExpired`: prune now if that frees enough, but do not summarise.
    */
   prune?: boolean;
+  session: Session;
 }
 /**
  * How full a live session is.
@@ -454,18 +470,7 @@ export interface CompactRequest {
    * Lets the daemon make sure that a prune leaves room.
    */
   context?: Context | null;
-  /**
-   * Answer with the index of each untouched row instead of the row.
-   */
-  byIndex?: boolean;
-  /**
-   * The caller has settled on a summary for this reason: only archive the conversation and log it.
-   */
-  fallback?: string | null;
-  /**
-   * The id of a prune of this session that the caller did not apply, to be marked as rejected and left out of the totals.
-   */
-  rejected?: number | null;
+  tools?: Tools;
   /**
    * The data rules that the conversation is under, such as `hipaa`. With any, `judge = auto` stays local.
    */
@@ -479,20 +484,28 @@ export interface CompactRequest {
    */
   dropRepeatedHidden?: boolean;
   /**
-   * Only say what a prune would do: the local judge decides, and nothing is stored or logged.
+   * Answer with the index of each untouched row instead of the row.
+   */
+  byIndex?: boolean;
+  /**
+   * Only say what a prune would do: the local judge decides, and nothing is stored, logged or marked as rejected.
    */
   preview?: boolean;
   /**
    * No summary follows a fallback, so one is neither archived nor logged.
    */
   pruneOnly?: boolean;
-  tools?: Tools;
+  /**
+   * The caller has settled on a summary for this reason: only archive the conversation and log it.
+   */
+  fallback?: string | null;
+  /**
+   * The id of a prune of this session that the caller did not apply, to be marked as rejected and left out of the totals.
+   */
+  rejected?: number | null;
 }
 /**
  * One content block or one tool result. Unknown fields, such as `handle`, stay on a row that is not rebuilt.
- *
- * A reply's block that is no text, call or thinking, such as a server tool's result, is a row with no text and that
- * block's JSON as a string in `block`. Such a row always stays.
  */
 export interface Row {
   role: Role;
@@ -502,6 +515,18 @@ export interface Row {
    * Absent and empty are different rows to Claude Code.
    */
   toolResults?: ToolResult[] | null;
+  /**
+   * The JSON of a reply's block that is no text, call or thinking, such as a server tool's result. It always stays.
+   */
+  block?: string | null;
+  /**
+   * The text was attached by the host or an extension, and not typed by the person. It is never sent to Jev.
+   */
+  isMeta?: boolean | null;
+  /**
+   * The caller vouches that this is a task notification, and not a prompt that looks like one.
+   */
+  isNotification?: boolean | null;
   [k: string]: unknown;
 }
 /**
@@ -520,6 +545,12 @@ export interface ToolResult {
   tool_use_id: string;
   text: string;
   isError?: boolean | null;
+  /**
+   * The tool's own record of the result. `{"type": "image"}` says that the result holds an image.
+   */
+  result?: {
+    [k: string]: unknown;
+  };
   [k: string]: unknown;
 }
 /**
@@ -550,42 +581,17 @@ export interface ChatMessage {
   tool_call_id?: string | null;
 }
 /**
- * The Claude Code that a conversation lives in.
+ * The running program that a conversation lives in.
  */
 export interface Host {
   /**
-   * Such as `2.1.358`.
+   * Claude Code's, such as `2.1.358`, or pi's after its name: `pi 1.10.0`.
    */
   version: string;
   /**
    * The conversation as the model is sent it, less the results' own text. A result that is missing here is left alone.
    */
   view?: Seen[];
-}
-/**
- * An image, or a document such as a PDF.
- */
-export interface Media {
-  /**
-   * In a request: the call whose result holds it. Absent for one that came with a prompt.
-   */
-  toolUseId?: string | null;
-  /**
-   * Such as `image/png`.
-   */
-  mediaType: string;
-  /**
-   * The size of the file.
-   */
-  bytes: number;
-  /**
-   * The file in base64. Absent for one that is past a limit.
-   */
-  data?: string | null;
-  /**
-   * In a request, in place of `data`: its first characters, which tell an image's width and height.
-   */
-  start?: string | null;
 }
 /**
  * What a tool is for, and which keys of its input hold what. For a key that is left out, the usual ones are tried.
@@ -614,10 +620,35 @@ export interface ToolDescription {
   content?: string | null;
 }
 /**
+ * An image, or a document such as a PDF.
+ */
+export interface Media {
+  /**
+   * In a request: the call whose result holds it. Absent for one that came with a prompt.
+   */
+  toolUseId?: string | null;
+  /**
+   * Such as `image/png`.
+   */
+  mediaType: string;
+  /**
+   * The size of the file.
+   */
+  bytes: number;
+  /**
+   * The file in base64. Absent for one that is past a limit.
+   */
+  data?: string | null;
+  /**
+   * In a request, in place of `data`: its first characters, which tell an image's width and height.
+   */
+  start?: string | null;
+}
+/**
  * The answer to a compaction, for a fallback too.
  */
 export interface CompactAnswer {
-  outcome: Outcome;
+  outcome: Advice;
   /**
    * One line for the person.
    */
@@ -632,13 +663,17 @@ export interface CompactAnswer {
    */
   messages?: Messages | null;
   /**
+   * On a fallback with `summarise: "oldest"`: what may follow a summary of the oldest rows alone.
+   */
+  kept?: Kept | null;
+  /**
    * On a fallback that archived the conversation: a user row's text, to add after the summary.
    */
   notice?: string | null;
   /**
-   * For a request with a `host`: how the reminders open that a prune may lose, because the host repeats them.
+   * Why the conversation could not be archived, if it could not.
    */
-  routine?: string[];
+  archiveError?: string | null;
   /**
    * One for each cuttable call, if it got that far.
    */
@@ -653,13 +688,19 @@ export interface CompactAnswer {
    */
   id?: number | null;
   /**
-   * On a fallback with `summarise: "oldest"`: what may follow a summary of the oldest rows alone.
-   */
-  kept?: Kept | null;
-  /**
    * The tools of which no call was understood, those with the most text first. A request's `tools` can describe them.
    */
   unrecognisedTools?: string[];
+}
+/**
+ * The newest turns of a conversation whose oldest part has to be summarised.
+ */
+export interface Kept {
+  /**
+   * How many of the request's messages to summarise.
+   */
+  after: number;
+  messages: Messages;
 }
 /**
  * What happened to one cuttable call, and why.
@@ -715,14 +756,13 @@ export interface Stats {
   judgedLocally?: number;
 }
 /**
- * The newest turns of a conversation whose oldest part has to be summarised.
+ * What a compaction is likely to answer, worked out without pruning.
  */
-export interface Kept {
+export interface Forecast {
   /**
-   * How many of the request's messages to summarise.
+   * The likely `kept.after`. Null if a prune or a whole summary is likelier.
    */
-  after: number;
-  messages: Messages;
+  keptAfter?: number | null;
 }
 /**
  * Changes a conversation's pins, or with neither `pin` nor `unpin` only lists them.
@@ -749,7 +789,7 @@ export interface PinsRequest {
 export interface Text {
   text: string;
   /**
-   * The images and documents of the result, in order.
+   * The images and documents that go with it, in order.
    */
   media?: Media[];
 }
@@ -768,6 +808,10 @@ export interface UndoRequest {
    * Lets the daemon make sure that the result fits.
    */
   context?: Context | null;
+  /**
+   * Give the answer, but do not count the prune as undone. It is for a caller that checks the answer first.
+   */
+  preview?: boolean;
 }
 /**
  * The answer to an undo, for a refusal too.

@@ -47,7 +47,11 @@ test("a flag goes before the file's option, and leaves the others", async (t) =>
 test("a transcript's command output and notifications are cut", async (t) => {
   const content = `<task-notification><summary>Done</summary><result>${filler("task", 300)}</result></task-notification>`;
   const notification = { type: "user", origin: { kind: "task-notification" }, message: { content } };
-  const lines = [transcriptOf(messages.slice(0, 4)), `${JSON.stringify(notification)}\n`, transcriptOf(messages.slice(4))];
+  const lines = [
+    transcriptOf(messages.slice(0, 4)),
+    `${JSON.stringify(notification)}\n`,
+    transcriptOf(messages.slice(4)),
+  ];
   const { decisions } = await fromFile(sandbox(t), lines.join(""));
   assert.deepEqual(
     decisions.slice(0, 2).map(({ tool, action }) => `${action} ${tool}`),

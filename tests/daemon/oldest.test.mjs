@@ -31,7 +31,11 @@ test("the newest whole turns take about a third of the space under the trigger",
 test("`summarise = all`, a short conversation and one of unknown size get the whole summary", async (t) => {
   const box = await daemon(t);
   const short = { ...FULL, tokens: 60_000 };
-  for (const request of [{ context: FULL, options: { summarise: "all" } }, { context: short, options: oldest }, { options: oldest }]) {
+  for (const request of [
+    { context: FULL, options: { summarise: "all" } },
+    { context: short, options: oldest },
+    { options: oldest },
+  ]) {
     const { outcome, kept } = await compact(box, { messages, ...request });
     assert.deepEqual([outcome, kept], ["fallback", undefined]);
   }

@@ -81,7 +81,11 @@ test("a caller's reason cannot pass for an undo, a rejection or a partial summar
 
 test("a forecast gives the split that the compaction then makes, and logs nothing", async (t) => {
   const box = await daemon(t);
-  const talk = (at) => [user(`Why ${at}?`), ...pair(`t${at}`, "Read", { file_path: "/f" }, "ok"), assistant(filler(at))];
+  const talk = (at) => [
+    user(`Why ${at}?`),
+    ...pair(`t${at}`, "Read", { file_path: "/f" }, "ok"),
+    assistant(filler(at)),
+  ];
   const prose = { sessionId: "s", context, messages: Array.from({ length: 30 }, (_, at) => talk(at)).flat() };
   const forecast = async (request) => (await box.post("/v1/forecast", request)).json.keptAfter;
   const keptAfter = await forecast(prose);

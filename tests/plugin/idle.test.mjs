@@ -55,6 +55,15 @@ pluginTest("an expired cache brings one prune, which rewrites nothing extra", as
   await assertPrunesAfter(scene, 2 * CACHE_MS, 2);
 });
 
+pluginTest("an idle session that is mostly the output of commands is pruned", async (scene) => {
+  const host = await scene.start();
+  await turn(scene, "START", 20_000);
+  host.conversation.addPrompt("<bash-input>make</bash-input>");
+  host.conversation.addPrompt(`<bash-stdout>${filler("make", 2_000)}</bash-stdout>`);
+  await work(scene, PAST_HALF, 0);
+  await assertPrunesAfter(scene, 2 * CACHE_MS, 1);
+});
+
 pluginTest("a context under half its trigger is left alone", async (scene) => {
   await scene.start();
   await work(scene, 55_000);

@@ -56,3 +56,9 @@ pluginTest("through fifty compactions with growing prose, the newest turns are a
   assert.ok(sizes.at(-1) < 1.5 * sizes[2], `${sizes}`);
   assert.equal((await scene.box.fjcd(["search", "END-1."])).code, 0);
 });
+
+pluginTest("with a PreCompact hook in the settings, a conversation is still pruned only once", async (scene) => {
+  const host = await scene.start({ settings: { hooks: { PreCompact: [] } } });
+  scene.assertPruned(await scene.work(), await scene.compact());
+  assert.deepEqual([host.transport.asked.filter(({ route }) => route === "compact").length, host.hookRuns], [1, 1]);
+});

@@ -64,4 +64,5 @@ pluginTest("an answer that loses a prompt undoes nothing, and costs no summary",
   await scene.work();
   await scene.compact();
   await assertRefused(host, /Nothing has changed: the daemon's answer changes a prompt or reply/);
+  assert.equal((await scene.compactions())[0].effect, "pruned");
 });

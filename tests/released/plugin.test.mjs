@@ -3,13 +3,13 @@
 import assert from "node:assert/strict";
 import { cpSync } from "node:fs";
 import { join } from "node:path";
-import { hostTest } from "../host/scene.mjs";
+import { eachHostTest } from "../host/scene.mjs";
 import { reply, use } from "../support/model.mjs";
 import { filler } from "../support/rows.mjs";
 import { RELEASES } from "./releases.mjs";
 
 for (const { version, folder } of RELEASES) {
-  hostTest(`the plugin of ${version} prunes through today's daemon, and recalls what was cut`, async (scene) => {
+  eachHostTest(`the plugin of ${version} prunes through today's daemon, and recalls what was cut`, async (scene) => {
     // A copy, because Claude Code may write into a plugin's folder.
     const plugin = join(scene.box.root, "plugin");
     cpSync(join(folder, "plugin"), plugin, { recursive: true });

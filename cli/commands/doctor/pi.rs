@@ -2,6 +2,7 @@
 
 use fjcd_client::wire::{Heard, Status};
 use fjcd_client::{VERSION, is_older};
+use fjcd_engine::hosts::PI_VERSION_PREFIX;
 
 use super::check::Check;
 use crate::figures::ago;
@@ -41,7 +42,7 @@ fn heard(heard: Option<&Heard>, pi_version: Option<&str>) -> Check {
     };
     if is_older(&hello.plugin_version, VERSION) {
         Check::warning("extension", format!("{} was loaded last, and this is {VERSION}", hello.plugin_version), RESTART)
-    } else if pi_version.is_some() && hello.pi_version() != pi_version {
+    } else if pi_version.is_some() && hello.host_version.strip_prefix(PI_VERSION_PREFIX) != pi_version {
         Check::warning("extension", format!("not heard from since {}", hello.host_version), RESTART)
     } else {
         Check::ok("extension", format!("loaded {}", ago(*at)))

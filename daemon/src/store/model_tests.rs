@@ -3,21 +3,20 @@
 use std::collections::{HashMap, HashSet};
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::time::Instant;
 
 use fjcd_client::Paths;
 use fjcd_client::wire::{CompactAnswer, Messages, Scope};
 use fjcd_engine::note::Earlier;
-use fjcd_engine::{Action, Row, Slot, formats};
+use fjcd_engine::{Action, Row, Slot};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 use tokio_util::sync::CancellationToken;
 
 use super::{Reader, media};
+use crate::archive;
 use crate::clock::{self, DAY};
 use crate::config::Config;
 use crate::daemon::Daemon;
-use crate::{archive, compaction};
 
 const SEEDS: u64 = 12;
 const STEPS: usize = 70;

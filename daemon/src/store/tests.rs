@@ -212,7 +212,7 @@ fn purging_a_session_leaves_what_others_borrowed_until_they_go_too() {
 #[test]
 fn purging_everything_keeps_only_the_hello() {
     let fixture = Fixture::new();
-    fixture.store.save_hello(&HelloRecord { at: 7, ..HelloRecord::default() }).unwrap();
+    fixture.store.save_hello(&Heard { at: 7, hello: Default::default() }.into()).unwrap();
     let bytes = fixture.pack_bytes(fixture.record("s", &["text"]));
     let purged = fixture.store.purge_all().unwrap();
     assert_eq!((purged.compactions, purged.bytes), (1, bytes));
@@ -313,8 +313,8 @@ fn a_prune_is_marked_as_rejected_once_for_good_and_only_by_its_session() {
 
     let check = || {
         let logged = fixture.store.overview(usize::MAX, |_| true).compactions;
-        let fates: Vec<_> = logged.into_iter().map(|logged| LogEntry::from(logged).taken_back()).collect();
-        assert_eq!(fates, [Some("undone"), Some("rejected"), None]);
+        let fates: Vec<_> = logged.into_iter().map(|logged| LogEntry::from(logged).effect).collect();
+        assert_eq!(fates, [Effect::Undone, Effect::Rejected, Effect::Pruned]);
         let totals = fixture.totals();
         assert_eq!((totals.compactions, totals.summaries_avoided, totals.tokens_freed), (1, 1, 1200));
         assert_eq!(totals.jev_tokens, 2700, "what Jev was paid for stays counted");

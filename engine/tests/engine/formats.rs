@@ -1,7 +1,7 @@
 //! Rows, events, and transcripts as Claude Code really writes them.
 
+use fjcd_engine::Row;
 use fjcd_engine::formats::{self, MAX_MESSAGES, ReadError, transcript};
-use fjcd_engine::{Row, Trigger};
 use serde_json::{Value, json};
 
 use crate::support::*;

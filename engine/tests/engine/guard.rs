@@ -1,4 +1,4 @@
-//! The check that keeps markers out of calls. `tests/host/guard.test.mjs` runs the plugin's on the same cases.
+//! The check that keeps markers out of calls. `tests/plugin/guard.test.mjs` runs the plugin's on the same cases.
 
 use fjcd_engine::hosts::TOOL_NAMES;
 use fjcd_engine::note::{Marker, check_call, find_markers};
