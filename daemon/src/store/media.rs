@@ -1,7 +1,7 @@
 //! Images and documents in a pack. Each is an entry of its own, named `REF/1`, `REF/2` and so on after the entry that
 //! it belongs to. Its input is a [`Description`], and its result the file in base64, or empty if that was left out.
 //!
-//! Being ordinary entries, they are shared, moved and erased like any text, by release 0.1.0 too.
+//! Being ordinary entries, they are shared, moved and erased like any text.
 
 use std::io;
 
