@@ -30,7 +30,8 @@ const messages = [
 ];
 
 // On "pruned", go on with answer.messages. On "fallback", summarise as you would without fjcd.
-const answer = await post("/v1/compact", { sessionId: "example", messages, options: { preserveRecentMessages: 1 } });
+const options = { preserveRecentMessages: 1, summarise: "all" };
+const answer = await post("/v1/compact", { sessionId: "example", messages, options });
 console.log(answer.toast);
 
 const { result } = await post("/v1/recall", { ref: answer.decisions[0].ref });

@@ -38,7 +38,7 @@ def main() -> None:
     ]
 
     # On "pruned", go on with answer["messages"]. On "fallback", summarise as you would without fjcd.
-    options = {"preserveRecentMessages": 1}
+    options = {"preserveRecentMessages": 1, "summarise": "all"}
     answer = post("/v1/compact", {"sessionId": "example", "messages": messages, "options": options})
     print(answer["toast"])
 

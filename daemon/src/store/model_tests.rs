@@ -373,7 +373,7 @@ impl World {
     fn check_scopes(&self) {
         let mut reader = Reader::new(&self.daemon.store);
         for Session { id, family, rows, .. } in &self.sessions {
-            // The plugin of release 0.1.0 sends the opening words too.
+            // A client may send marks that strangers share, such as the opening words.
             let marks = archive::scope_marks(rows).into_iter().chain([rows[0].text.clone()]).collect();
             let scope = Scope { session_id: Some(id.clone()), project: Some(PROJECT.into()), marks };
             for pack in self.daemon.store.packs(&scope).unwrap() {
