@@ -47,6 +47,8 @@ const JEV: &[Flag] = &[
 const NOT_FOR_COMPACT: &[&str] = &["pruneWhenIdle"];
 /// `eval` has a `--judge` of its own, and stops when Jev fails.
 const NOT_FOR_EVAL: &[&str] = &["judge", "onJevFailure"];
+/// Without `--sessions`, these would have no effect on `eval`.
+const FOR_SESSIONS: &[&str] = &["cutMachineOutput", "summarise", "compactAtPercent", "pruneWhenIdle"];
 
 /// The options that were given, in the form of a request's `options`, and `--tools`.
 pub struct Flags<const FOR_EVAL: bool> {
@@ -99,7 +101,10 @@ impl<const FOR_EVAL: bool> Flags<FOR_EVAL> {
 impl<const FOR_EVAL: bool> clap::Args for Flags<FOR_EVAL> {
     fn augment_args(command: Command) -> Command {
         let defaults = as_json(&Options::default());
-        let flags = Self::all().map(|(heading, flag)| argument(flag, &defaults[flag.0]).help_heading(heading));
+        let flags = Self::all().map(|(heading, flag)| {
+            let argument = argument(flag, &defaults[flag.0]).help_heading(heading);
+            if FOR_EVAL && FOR_SESSIONS.contains(&flag.0) { argument.requires("sessions") } else { argument }
+        });
         let tools = Arg::new("tools").long("tools").value_name("FILE").value_parser(value_parser!(PathBuf));
         let help = "A JSON file that describes tools which fjcd does not know, as a request's `tools` does";
         command.args(flags).arg(tools.help(help).help_heading("Pruning"))

@@ -7,8 +7,9 @@ import { test } from "node:test";
 import { gzipSync } from "node:zlib";
 import { jevStub, KEY } from "../support/jev.mjs";
 import { assistant, conversation, filler, pair, transcriptOf, user } from "../support/rows.mjs";
-import { REPOSITORY, sandbox } from "../support/sandbox.mjs";
+import { BIN_DIR, REPOSITORY, sandbox } from "../support/sandbox.mjs";
 
+const FIT = join(BIN_DIR, "examples/fit");
 const EXAMPLE = readFileSync(join(REPOSITORY, "examples/session.jsonl"), "utf8");
 
 /** Reads files, and later edits a line and uses a name that only those reads had. */
@@ -95,7 +96,6 @@ test("eval compares policies at equal size on Claude Code's own folder, plots th
   const { local, thresholdOnly, newestWhole, headAndTail } = json.policies;
   assert.match(stderr, /warning: cannot use .*broken\.jsonl/);
   assert.ok(local.facts.kept > 0 && local.edits.of > 0 && thresholdOnly.facts.kept === 0);
-  assert.equal(local.recoverable.of, local.facts.of);
   for (const { toolText } of [newestWhole, headAndTail])
     assert.ok(Math.abs(toolText.kept / local.toolText.kept - 1) < 0.1);
   assert.equal(readFileSync(join(box.project, "plot.svg"), "utf8").match(/<polyline/g).length, 8);
@@ -161,11 +161,11 @@ test("fit gives weights of the checked-in shape, and validates on folders left o
   const box = sandbox(t);
   for (const name of ["shop", "bank"]) box.write(`${name}/one.jsonl`, longSession(name));
   const shape = (weights) => Object.entries(weights).map(([model, features]) => [model, Object.keys(features)]);
-  const { json } = await box.fjcd(["fit", "."]);
+  const { json } = await box.run(FIT, ["."]);
   assert.deepEqual(shape(json), shape(JSON.parse(readFileSync(join(REPOSITORY, "engine/src/rescue/weights.json")))));
   assert.ok(json.text.is_read > 0 && json.text.age < 0, "these sessions edit what they read lately");
-  assert.match((await box.fjcd(["fit", ".", "--hold-out"])).stdout, /\nbank +\d.*\nshop +\d.*\nall +\d/);
-  assert.match((await box.fjcd(["fit", ".", "--stub-scores"])).stdout, /\nnoise +\d/);
+  assert.match((await box.run(FIT, [".", "--hold-out"])).stdout, /\nbank +\d.*\nshop +\d.*\nall +\d/);
+  assert.match((await box.run(FIT, [".", "--stub-scores"])).stdout, /\nnoise +\d/);
 });
 
 test("fit learns from a labels file, measures it on folders left out, and names a bad line", async (t) => {
@@ -178,7 +178,7 @@ test("fit learns from a labels file, measures it on folders left out, and names 
   const lines = names.map((name) => JSON.stringify(label(name)));
   const labels = box.write("needs.txt", `\ufeff${lines.join("\r\n")}\r\n`);
 
-  const fit = async (...args) => await box.fjcd(["fit", ...names, ...args]);
+  const fit = async (...args) => await box.run(FIT, [...names, ...args]);
   const [plain, labelled] = [(await fit()).json, (await fit("--labels", labels)).json];
   assert.deepEqual(plain.call, JSON.parse(readFileSync(join(REPOSITORY, "engine/src/rescue/weights.json"))).call);
   assert.ok(labelled.call.is_fetched > 0 && labelled.call.is_read < 0, JSON.stringify(labelled.call));

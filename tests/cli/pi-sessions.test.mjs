@@ -28,7 +28,8 @@ test("a session of pi is read as pi sends it, before and after its summary", nee
     const results = json.messages.flatMap(({ toolResults = [] }) => toolResults);
     assert.ok(results.length > 0);
     assert.deepEqual(
-      results.map(({ tool_use_id, text }) => [tool_use_id, text]),
+      // A call's id starts with that of its reply's entry.
+      results.map(({ tool_use_id, text }) => [tool_use_id.split(":")[1], text]),
       model.last().results.map(({ tool_use_id: id }) => [id, model.last().resultOf({ id })]),
     );
     return results.length;

@@ -59,7 +59,7 @@ test("a Messages array is parted between two of its messages", async (t) => {
   assert.equal(problemIn([{ role: "user", content: "The summary." }, ...kept.messages]), undefined);
 });
 
-test("machine output is cut only on request, and only where it cannot have been typed", async (t) => {
+test("machine output is cut unless the option says no, and only where it cannot have been typed", async (t) => {
   const box = await daemon(t);
   const output = (name) => user(`<local-command-stdout>${filler(name, 300)}</local-command-stdout>`);
   const notification = (name) => user(`<task-notification><result>${filler(name, 300)}</result></task-notification>`);
@@ -74,6 +74,6 @@ test("machine output is cut only on request, and only where it cannot have been 
     const texts = proseOf((await compact(box, { messages: rows, options })).messages);
     return proseOf(rows).flatMap((text) => (texts.includes(text) ? [] : />(\w+) line 1 /.exec(text)[1]));
   };
-  assert.deepEqual(await changed({}), []);
-  assert.deepEqual(await changed({ cutMachineOutput: true }), ["real", "sent"]);
+  assert.deepEqual(await changed({ cutMachineOutput: false }), []);
+  assert.deepEqual(await changed({}), ["real", "sent"]);
 });
