@@ -47,8 +47,8 @@ const JEV: &[Flag] = &[
 const NOT_FOR_COMPACT: &[&str] = &["pruneWhenIdle"];
 /// `eval` has a `--judge` of its own, and stops when Jev fails.
 const NOT_FOR_EVAL: &[&str] = &["judge", "onJevFailure"];
-/// Without `--sessions`, these would have no effect on `eval`.
-const FOR_SESSIONS: &[&str] = &["cutMachineOutput", "summarise", "compactAtPercent", "pruneWhenIdle"];
+/// `eval` takes these only with `--sessions`.
+const FOR_SESSIONS: &[&str] = &["cutMachineOutput", "summarise", "pruneWhenIdle"];
 
 /// The options that were given, in the form of a request's `options`, and `--tools`.
 pub struct Flags<const FOR_EVAL: bool> {

@@ -88,18 +88,16 @@ fn read(text: &str) -> Result<(CompactRequest, Input), ReadError> {
 fn describe(name: &str, answer: &CompactAnswer) -> String {
     let judge = decisions::judge_name(answer.judge);
     let reason = plain(answer.reason.as_deref().unwrap_or_default());
+    let instead = |what: &str| format!("{} with {judge}: {reason}.", paint(WARN.bold(), what));
     let conclusion = match answer.outcome {
         Advice::Pruned => {
             let pruned = paint(GOOD.bold(), format!("Would prune {:.0}%", answer.stats.reduction() * 100.0));
-            let because = if reason.is_empty() { reason } else { format!(", because {reason}") };
-            format!("{pruned} with {judge}{because}. Every prompt and reply stays.")
+            let because = if reason.is_empty() { String::new() } else { format!(", because {reason}") };
+            format!("{pruned} of the conversation with {judge}{because}. Every prompt and reply stays.")
         }
-        Advice::Fallback if answer.kept.is_some() => {
-            format!("{} with {judge}: {reason}.", paint(WARN.bold(), "Would summarise the oldest part"))
-        }
-        Advice::Fallback => {
-            format!("{} with {judge}: {reason}.", paint(WARN.bold(), "Would fall back to the summary"))
-        }
+        Advice::Fallback if answer.skipped => instead("Would leave it as it is"),
+        Advice::Fallback if answer.kept.is_some() => instead("Would summarise the oldest part"),
+        Advice::Fallback => instead("Would fall back to the summary"),
     };
     let decisions = decisions::table(&answer.decisions, false);
     let overview = decisions::overview(&answer.map, &answer.decisions, &answer.stats);

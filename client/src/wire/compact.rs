@@ -123,6 +123,9 @@ pub enum Advice {
 #[serde(rename_all = "camelCase")]
 pub struct CompactAnswer {
     pub outcome: Advice,
+    /// On a fallback: no summary was asked for, so the conversation stays as it is.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub skipped: bool,
     /// One line for the person.
     pub toast: String,
     /// `jev` or `local`.

@@ -2,7 +2,7 @@
 
 use std::io;
 
-use fjcd_client::wire::{Hit, Media, Scope, SearchAnswer, Text, ToolRequest};
+use fjcd_client::wire::{Hit, Media, Scope, Text, ToolRequest};
 use fjcd_engine::text::{head, one_line};
 use regex::RegexBuilder;
 use tokio_util::sync::CancellationToken;
@@ -35,11 +35,7 @@ pub(crate) fn answer_tool(store: &Store, request: &ToolRequest, cancel: &Cancell
             Err(RecallError::Unreadable(error)) => return Err(error),
             Err(mistake) => format!("{mistake}."),
         },
-        (None, Some(query)) => match given(&request.scope) {
-            None | Some("conversation") => find_in_conversation(store, query, &request.conversation, page, cancel)?,
-            Some("project") => find_in_project(store, query, &request.conversation, page, cancel)?,
-            Some(_) => "`scope` is `conversation` or `project`.".into(),
-        },
+        (None, Some(query)) => find(store, query, request, page, cancel)?,
         (None, None) => "Give `ref` from a note to fetch what was cut, or `query` to search for it.".into(),
     };
     Ok(Text { text, media: shown })
@@ -49,52 +45,35 @@ fn given(field: &Option<String>) -> Option<&str> {
     field.as_deref().map(str::trim).filter(|text| !text.is_empty())
 }
 
-fn find_in_conversation(
+fn find(
     store: &Store,
     query: &str,
-    scope: &Scope,
+    request: &ToolRequest,
     page: usize,
-    cancel: &CancellationToken,
+    stop: &CancellationToken,
 ) -> io::Result<String> {
-    if scope.session_id.is_none() {
-        return Ok("A search needs the session that it is for.".into());
+    let own = &request.conversation;
+    let (place, scope) = match given(&request.scope).unwrap_or("conversation") {
+        "conversation" if own.session_id.is_none() => return Ok("A search needs the session that it is for.".into()),
+        "conversation" => ("conversation", own.clone()),
+        // A scope that names nothing would be every project's archive.
+        "project" if own.project.is_none() => {
+            return Ok("A search of a project needs the project that it is for.".into());
+        }
+        "project" => ("project", Scope { project: own.project.clone(), ..Scope::default() }),
+        _ => return Ok("`scope` is `conversation` or `project`.".into()),
+    };
+    let is_wide = scope.session_id.is_none();
+    let found = search(store, &scope, query, ((page - 1).saturating_mul(HITS_PER_PAGE), HITS_PER_PAGE), stop)?;
+    if found.total == 0 {
+        let can_widen = !is_wide && own.project.is_some();
+        let wider = if can_widen { " `scope: \"project\"` also searches earlier sessions." } else { "" };
+        return Ok(format!("Nothing in this {place}'s archive matches `{}`.{wider}", one_line(query, 100)));
     }
-    let found = search(store, scope, query, ranks_on(page), cancel)?;
-    if found.total > 0 {
-        return Ok(list(&found, page, excerpt));
-    }
-    let wider = if scope.project.is_some() { " `scope: \"project\"` also searches earlier sessions." } else { "" };
-    Ok(format!("Nothing in this conversation's archive matches `{}`.{wider}", one_line(query, 100)))
-}
-
-fn find_in_project(
-    store: &Store,
-    query: &str,
-    scope: &Scope,
-    page: usize,
-    cancel: &CancellationToken,
-) -> io::Result<String> {
-    // A scope that names nothing would be every project's archive.
-    if scope.project.is_none() {
-        return Ok("A search of a project needs the project that it is for.".into());
-    }
-    let project = Scope { project: scope.project.clone(), ..Scope::default() };
-    let found = search(store, &project, query, ranks_on(page), cancel)?;
-    if found.total > 0 {
-        return Ok(list(&found, page, |hit| dated_excerpt(hit, scope.session_id.as_deref())));
-    }
-    Ok(format!("Nothing in this project's archive matches `{}`.", one_line(query, 100)))
-}
-
-/// The first rank on a page of hits, and how many it holds.
-fn ranks_on(page: usize) -> (usize, usize) {
-    ((page - 1).saturating_mul(HITS_PER_PAGE), HITS_PER_PAGE)
-}
-
-fn list(found: &SearchAnswer, page: usize, show: impl Fn(&Hit) -> String) -> String {
+    let show = |hit: &Hit| if is_wide { dated_excerpt(hit, own.session_id.as_deref()) } else { excerpt(hit) };
     let excerpts: Vec<String> = found.hits.iter().map(show).collect();
     let heading = format!("Matches: {}, the best first. Give a `ref` to fetch one.", found.total);
-    paged(&heading, &excerpts.join("\n"), page, found.total.div_ceil(HITS_PER_PAGE))
+    Ok(paged(&heading, &excerpts.join("\n"), page, found.total.div_ceil(HITS_PER_PAGE)))
 }
 
 fn fetch(archived: &Archived, media: &[Media], request: &ToolRequest, page: usize) -> io::Result<String> {

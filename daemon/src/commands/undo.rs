@@ -11,7 +11,7 @@ use tracing::info;
 use crate::archive;
 use crate::daemon::Daemon;
 use crate::store::Reader;
-use crate::store::records::StatsRecord;
+use crate::store::records::{EffectRecord, StatsRecord};
 use crate::wording::{about_tokens, counted};
 
 /// An undo may fill this share of the size at which the host compacts. The rest is for the next turn.
@@ -69,7 +69,7 @@ fn undo(daemon: &Daemon, request: &UndoRequest) -> Result<(Undone, u64), Refusal
         daemon.sessions.compacted(session_id, None, tokens);
         daemon.sessions.last_prunes.forget(session_id);
         // The store logs its own faults, and a wrong total is no reason to refuse.
-        let _ = store.mark_undone(id, session_id);
+        let _ = store.take_back(id, Some(session_id), EffectRecord::Undone);
     }
     Ok((undone, stats.tokens_freed()))
 }

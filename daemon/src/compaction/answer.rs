@@ -20,6 +20,7 @@ pub(super) fn write(compacted: Compacted, toast: String, mut input: Input, by_in
         }
     }
     let archive_error = outcome.reason().filter(|why| matches!(why, Reason::Archive(_))).map(Reason::to_string);
+    let skipped = matches!(outcome, Outcome::Skipped(_));
     let (outcome, messages, kept) = match outcome {
         Outcome::Pruned(slots) => (Advice::Pruned, Some(in_shape_of(input, slots, by_index)), None),
         Outcome::Partial { first_row, slots, .. } => {
@@ -35,6 +36,7 @@ pub(super) fn write(compacted: Compacted, toast: String, mut input: Input, by_in
     let notice = outline.map(note::searchable);
     CompactAnswer {
         outcome,
+        skipped,
         toast,
         judge,
         reason,

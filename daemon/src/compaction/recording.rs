@@ -73,7 +73,7 @@ impl Records<'_> {
     fn take_back_rejected(&self, caller: &Caller) {
         let Some(id) = caller.rejected else { return };
         // The store logs its own faults, and a wrong total is no reason to leave the conversation unarchived.
-        let _ = self.store.retract(id, caller.session_id.as_deref());
+        let _ = self.store.take_back(id, caller.session_id.as_deref(), EffectRecord::Rejected);
         if let Some(session_id) = caller.main_session() {
             self.sessions.take_back(session_id, id);
         }

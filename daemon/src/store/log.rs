@@ -20,17 +20,9 @@ pub(crate) struct Overview {
 }
 
 impl Store {
-    /// Marks a session's prune as rejected by the client. Its texts stay, as later packs may rely on them.
-    pub fn retract(&self, id: u64, session_id: Option<&str>) -> io::Result<()> {
-        self.take_back(id, session_id, EffectRecord::Rejected)
-    }
-
-    pub fn mark_undone(&self, id: u64, session_id: &str) -> io::Result<()> {
-        self.take_back(id, Some(session_id), EffectRecord::Undone)
-    }
-
-    /// The mark goes into the pack, so that a rebuilt index has it too.
-    fn take_back(&self, id: u64, session_id: Option<&str>, effect: EffectRecord) -> io::Result<()> {
+    /// Marks a session's prune as rejected or undone, in its pack too, so that a rebuilt index has the mark. Its texts
+    /// stay, as later packs may rely on them.
+    pub fn take_back(&self, id: u64, session_id: Option<&str>, effect: EffectRecord) -> io::Result<()> {
         let _alone = self.rewrite_lock.lock();
         let Some(mut report) = self.report(Some(id))? else { return Ok(()) };
         let logged = &mut report.compaction;

@@ -11,7 +11,7 @@ use serde::de::DeserializeOwned;
 use tempfile::TempDir;
 
 use super::pack::digest;
-use super::records::{HelloRecord, ReportRecord, TotalsRecord};
+use super::records::{EffectRecord, HelloRecord, ReportRecord, TotalsRecord};
 use super::{Item, PackContents, Reader, Store};
 use crate::clock::{self, DAY};
 use crate::config::Config;
@@ -308,7 +308,7 @@ fn a_prune_is_marked_as_rejected_once_for_good_and_only_by_its_session() {
     fixture.record("s", &["kept"]);
     let rejected = fixture.record("s", &["rejected"]);
     let undone = fixture.record("s", &["undone"]);
-    fixture.store.retract(rejected, Some("other")).unwrap();
+    fixture.store.take_back(rejected, Some("other"), EffectRecord::Rejected).unwrap();
     assert_eq!(fixture.totals().compactions, 3);
 
     let check = || {
@@ -321,9 +321,9 @@ fn a_prune_is_marked_as_rejected_once_for_good_and_only_by_its_session() {
         assert!(fixture.recalls("s", "rejected"));
     };
     fixture.with_power_cut(|| {
-        fixture.store.retract(rejected, Some("s")).unwrap();
-        fixture.store.retract(rejected, Some("s")).unwrap();
-        fixture.store.mark_undone(undone, "s").unwrap();
+        fixture.store.take_back(rejected, Some("s"), EffectRecord::Rejected).unwrap();
+        fixture.store.take_back(rejected, Some("s"), EffectRecord::Rejected).unwrap();
+        fixture.store.take_back(undone, Some("s"), EffectRecord::Undone).unwrap();
         check();
     });
     check();
