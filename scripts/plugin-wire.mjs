@@ -7,6 +7,7 @@ import { compile } from "json-schema-to-typescript";
 import { REPOSITORY } from "../tests/support/sandbox.mjs";
 
 const TARGET = "plugin/hooks/wire.ts";
+const UNUSED_ROUTES = ["/v1/recall", "/v1/search", "/v1/purge"];
 const BANNER = "// Generated from docs/openapi.json by scripts/plugin-wire.mjs. Change the Rust source, not this file.";
 
 // A reference with a description or a default beside it would become a second copy of its type.
@@ -21,7 +22,7 @@ const schemaOf = (body) => body.content["application/json"].schema;
 
 const routes = {};
 for (const [path, { post }] of Object.entries(api.paths)) {
-  if (!post?.requestBody) continue;
+  if (!post?.requestBody || UNUSED_ROUTES.includes(path)) continue;
   routes[path.replace("/v1/", "")] = objectOf({
     request: schemaOf(post.requestBody),
     answer: schemaOf(post.responses[200]),

@@ -221,14 +221,6 @@ export interface Routes {
     request: UndoRequest;
     answer: UndoAnswer;
   };
-  recall: {
-    request: RecallRequest;
-    answer: Recalled;
-  };
-  search: {
-    request: SearchRequest;
-    answer: SearchAnswer;
-  };
   tool: {
     request: ToolRequest;
     answer: Text;
@@ -240,10 +232,6 @@ export interface Routes {
   brief: {
     request: Scope;
     answer: Text;
-  };
-  purge: {
-    request: PurgeRequest;
-    answer: Purged;
   };
 }
 /**
@@ -650,6 +638,10 @@ export interface Media {
 export interface CompactAnswer {
   outcome: Advice;
   /**
+   * On a fallback: no summary was asked for, so the conversation stays as it is.
+   */
+  skipped?: boolean;
+  /**
    * One line for the person.
    */
   toast: string;
@@ -827,99 +819,6 @@ export interface UndoAnswer {
   messages?: Slot[] | null;
 }
 /**
- * Asks for what a reference leads to.
- */
-export interface RecallRequest {
-  ref: string;
-}
-/**
- * An archived call, or a piece of prose, exactly as it was.
- */
-export interface Recalled {
-  ref: string;
-  /**
-   * The tool's name; for what is no call, `prompt`, `reply`, `notice`, `attachment` or `outline`.
-   */
-  tool: string;
-  /**
-   * Null for what is no call.
-   */
-  input: {
-    [k: string]: unknown;
-  };
-  result: string;
-  isError: boolean;
-  sessionId?: string | null;
-  project?: string | null;
-  /**
-   * When it was archived, in seconds since 1970.
-   */
-  at: number;
-  /**
-   * The images and documents of the result, in order.
-   */
-  media?: Media[];
-}
-/**
- * Searches the archive: all of it, a project's, or a conversation's with the sessions it was forked from.
- */
-export interface SearchRequest {
-  query: string;
-  sessionId?: string | null;
-  /**
-   * The project's root folder. A search that names one never leaves it.
-   */
-  project?: string | null;
-  /**
-   * What a fork, which has a new session id, is recognised by: the id of its first tool call, the first 200
-   * characters of its first reply that has as many, and the reference in the notice that followed a summary.
-   */
-  marks?: string[];
-  /**
-   * 10 by default.
-   */
-  limit?: number | null;
-}
-/**
- * What a search found.
- */
-export interface SearchAnswer {
-  /**
-   * The best first.
-   */
-  hits: Hit[];
-  /**
-   * How many matched, before `limit`.
-   */
-  total: number;
-}
-/**
- * An archived call or piece of prose that matches.
- */
-export interface Hit {
-  ref: string;
-  tool: string;
-  /**
-   * The start of the call's path or command.
-   */
-  target: string;
-  sessionId?: string | null;
-  project?: string | null;
-  at: number;
-  lines: MatchedLine[];
-}
-/**
- * A line that matches, or of a long line the part that does.
- */
-export interface MatchedLine {
-  /**
-   * Counted from 1; of a file that was read, the file's own number.
-   */
-  number: number;
-  inInput: boolean;
-  text: string;
-}
-/**
  * Claude's call of the plugin's tool. The answer is quoted and paged for a model, and explains any mistake.
  */
 export interface ToolRequest {
@@ -1009,21 +908,4 @@ export interface Scope {
    * characters of its first reply that has as many, and the reference in the notice that followed a summary.
    */
   marks?: string[];
-}
-/**
- * Erases one session, or everything.
- */
-export interface PurgeRequest {
-  /**
-   * A session's id, or a start of it that no other has.
-   */
-  sessionId?: string | null;
-  all?: boolean;
-}
-/**
- * What was erased.
- */
-export interface Purged {
-  compactions: number;
-  bytes: number;
 }
