@@ -29,7 +29,7 @@ export async function runCommand(
   const [, word = "", rest = ""] = /^(\S*)\s*(.*)$/s.exec(args.trim()) ?? [];
   // This also makes the session known to a daemon that has just started.
   await compactions.report(ctx, true).catch(() => false);
-  if (word === "prune") return pruneNow(pi, ctx, rest);
+  if (word === "prune") return pruneNow(pi, ctx, compactions.picks, rest);
   try {
     ctx.ui.notify(withoutControlCodes(await answer(pi, ctx, word, rest)), "info");
   } catch (error) {

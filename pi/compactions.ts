@@ -9,10 +9,13 @@ import type {
 } from "@earendil-works/pi-coding-agent";
 import { sessionOf } from "../plugin/hooks/basic-host.ts";
 import { ask, reasonOf } from "../plugin/hooks/daemon.ts";
+import { GRACE_MS, Picks } from "../plugin/hooks/picks.ts";
+import type { TurnAnswer } from "../plugin/hooks/wire.ts";
 import { asToast } from "../plugin/hooks/wording.ts";
 import { type Conversation, readConversation } from "./conversation.ts";
 import { contextOf, gather, HOST_VERSION, optionsOf, type Request } from "./gather.ts";
 import { conversationOf, hostOf } from "./host.ts";
+import { modelOf } from "./model.ts";
 import { prune } from "./prune.ts";
 import { dropStaleThinking } from "./stale-thinking.ts";
 
@@ -24,6 +27,7 @@ const WHY_NO_PRUNE: Record<SessionBeforeCompactEvent["reason"], string> = {
 
 /** What one session remembers between turns. pi loads the extension anew for each session. */
 export class Compactions {
+  picks = new Picks();
   #pi: ExtensionAPI;
   #requests = 0;
   /** Why the last attempt to prune failed. */
@@ -35,12 +39,17 @@ export class Compactions {
     this.#pi = pi;
   }
 
-  /** Returns whether a prune is due. */
-  async report(ctx: ExtensionContext, passive: boolean): Promise<boolean> {
+  async report(ctx: ExtensionContext, passive: boolean): Promise<TurnAnswer> {
     const host = hostOf(ctx);
     const context = { ...contextOf(this.#pi, ctx), requests: this.#requests };
     const turn = { ...(await sessionOf(host)), context, passive, options: optionsOf(this.#pi) };
-    return (await ask(host, "turn", { ...turn, hostVersion: HOST_VERSION })).compact;
+    return ask(host, "turn", { ...turn, hostVersion: HOST_VERSION });
+  }
+
+  /** For when the history has changed, or the session ends. */
+  forgetPicks(): void {
+    this.picks.stop();
+    this.picks = new Picks();
   }
 
   async afterTurn(event: TurnEndEvent, ctx: ExtensionContext): Promise<ContextEditEntryDraft[]> {
@@ -58,8 +67,18 @@ export class Compactions {
     conversation: Conversation,
   ): Promise<ContextEditEntryDraft[]> {
     try {
-      if (!(await this.report(ctx, event.outcome !== "completed"))) return [];
-      const { edits, toast } = await prune(hostOf(ctx), conversation, this.#gather(ctx, conversation));
+      const { compact, askAt, session } = await this.report(ctx, event.outcome !== "completed");
+      if (askAt && session.tokens >= askAt && event.outcome === "completed") {
+        // The question outlasts this turn, and with it the turn's signal.
+        const host = hostOf(ctx, new AbortController().signal);
+        this.picks.askAhead(host, modelOf(this.#pi, ctx), async () => this.#gather(ctx, conversation), session.tokens);
+      }
+      if (!compact) return [];
+      await this.picks.wait(hostOf(ctx), GRACE_MS, ctx.signal);
+      this.picks.stop();
+      const request = { ...this.#gather(ctx, conversation), ...(askAt ? this.picks.fields : {}) };
+      const { edits, toast } = await prune(hostOf(ctx), conversation, request);
+      this.forgetPicks();
       this.#failure = undefined;
       ctx.ui.notify(asToast(toast), "info");
       return edits;
@@ -99,6 +118,7 @@ export class Compactions {
     const content = this.#notice;
     this.#notice = undefined;
     this.#failure = undefined;
+    this.forgetPicks();
     if (content) this.#pi.sendMessage({ customType: "fjcd", content, display: false }, { triggerTurn: false });
   }
 }

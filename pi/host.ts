@@ -16,7 +16,8 @@ import { type Conversation, readConversation } from "./conversation.ts";
 export function hostOf(ctx: ExtensionContext, signal = ctx.signal): BasicHost {
   return {
     env: { fjcdHome: async () => process.env.FJCD_HOME, home: async () => homedir() },
-    clock: { sleep },
+    // A timer of fjcd's never keeps pi from exiting.
+    clock: { sleep: (ms) => sleep(ms, undefined, { ref: false }) },
     fs: { exists: async (path) => existsSync(path), read: (path) => readFile(path, "utf8") },
     http: { fetch: (url, init) => post(url, init, signal) },
     process: { spawn: ({ argv, input }) => run(argv, input, signal) },

@@ -31,6 +31,8 @@ export default function register(pi: ExtensionAPI): void {
     const edits = await compactions.afterTurn(event, ctx);
     return edits.length > 0 ? { entries: [...event.entries, ...edits] } : undefined;
   });
+  pi.on("session_tree", () => compactions.forgetPicks());
+  pi.on("session_shutdown", () => compactions.forgetPicks());
   pi.on("session_before_compact", (event, ctx) => compactions.beforeSummary(event, ctx));
   pi.on("session_compact", () => compactions.afterSummary());
 

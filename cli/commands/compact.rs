@@ -39,6 +39,9 @@ pub struct Args {
     /// What to keep, as typed after /compact
     #[arg(long, value_name = "TEXT")]
     instructions: Option<String>,
+    /// A model's answer to fjcd's question: the passages to keep, one a line, as FIRST WORDS ... LAST WORDS
+    #[arg(long, value_name = "FILE")]
+    picks: Option<PathBuf>,
     #[command(flatten)]
     flags: Flags<false>,
 }
@@ -48,6 +51,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     args.flags.over(Default::default())?;
     let tools = args.flags.tools()?;
     let config = flags::config()?;
+    let picks = args.picks.as_deref().map(input::read).transpose()?.map(|file| file.text().into_owned());
     let file = args.file.map_or_else(input::newest_transcript, Ok)?;
     let name = input::name(&file);
     let contents = input::read(&file)?;
@@ -62,6 +66,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     }
     request.options = Some(args.flags.over(request.options.unwrap_or_default())?);
     request.instructions = args.instructions.or(request.instructions);
+    request.picks = picks.or(request.picks);
     request.tools = tools.unwrap_or(request.tools);
 
     let jev = Jev::new(&config);
@@ -70,8 +75,9 @@ pub fn run(args: Args) -> Result<ExitCode> {
         show_requests(&compactor.resolve(request, &conversation))?;
         return Ok(ExitCode::SUCCESS);
     }
+    let has_picks = request.picks.is_some();
     let answer = compactor.answer(request, conversation, &CancellationToken::new())?;
-    if args.json { output::json(&answer) } else { output::print(&describe(&name, &answer)) }?;
+    if args.json { output::json(&answer) } else { output::print(&describe(&name, &answer, has_picks)) }?;
     // The process is about to end, and freeing a long conversation piece by piece takes a while.
     mem::forget(answer);
     Ok(ExitCode::SUCCESS)
@@ -85,7 +91,7 @@ fn read(text: &str) -> Result<(CompactRequest, Input), ReadError> {
     CompactRequest::read(&json::mend(text))
 }
 
-fn describe(name: &str, answer: &CompactAnswer) -> String {
+fn describe(name: &str, answer: &CompactAnswer, has_picks: bool) -> String {
     let judge = decisions::judge_name(answer.judge);
     let reason = plain(answer.reason.as_deref().unwrap_or_default());
     let instead = |what: &str| format!("{} with {judge}: {reason}.", paint(WARN.bold(), what));
@@ -99,10 +105,15 @@ fn describe(name: &str, answer: &CompactAnswer) -> String {
         Advice::Fallback if answer.kept.is_some() => instead("Would summarise the oldest part"),
         Advice::Fallback => instead("Would fall back to the summary"),
     };
+    let picks = match answer.stats.picks {
+        0 if has_picks => " None of the picks was found.".to_owned(),
+        0 => String::new(),
+        found => format!(" {} found.", plural(found, "pick")),
+    };
     let decisions = decisions::table(&answer.decisions, false);
     let overview = decisions::overview(&answer.map, &answer.decisions, &answer.stats);
     let unrecognised = decisions::unrecognised(&answer.unrecognised_tools);
-    format!("{}\n\n{decisions}{overview}{unrecognised}{}", paint(BOLD, plain(name)), wrap("", &conclusion))
+    format!("{}\n\n{decisions}{overview}{unrecognised}{}", paint(BOLD, plain(name)), wrap("", &(conclusion + &picks)))
 }
 
 fn show_requests(job: &Job) -> Result<()> {

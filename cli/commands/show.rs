@@ -60,6 +60,9 @@ fn describe(Report { entry, decisions, map, balance }: &Report) -> String {
         Effect::Rejected => format!("{}, {not_applied}", warn("This prune was rejected")),
         Effect::Undone => format!("{}, {not_applied}", warn("This prune was undone")),
     };
+    if entry.stats.picks > 0 {
+        conclusion += &format!(" The model picked {}.", plural(entry.stats.picks, "passage"));
+    }
     if entry.stats.jev_requests > 0 {
         let requests = plural(entry.stats.jev_requests, "request");
         conclusion += &format!(" {requests} to Jev, {} tokens.", count(entry.stats.jev_tokens));

@@ -1,7 +1,7 @@
 use std::process::ExitCode;
 
 use anyhow::Result;
-use fjcd_client::wire::{Balance, Effect, Heard, LogEntry, Session, Status, Totals};
+use fjcd_client::wire::{Balance, Effect, Heard, LogEntry, Session, Status, Totals, Usage};
 use fjcd_client::{Client, Error};
 use fjcd_engine::Judge;
 use fjcd_engine::hosts::PI_VERSION_PREFIX;
@@ -168,5 +168,16 @@ fn sums(totals: &Totals) -> String {
         0 => "Nothing spent on Jev.".to_owned(),
         tokens => format!("Jev: {} tokens, ${:.4}.", count(tokens), totals.jev_dollars),
     };
-    format!("~{} tokens freed. {avoided} avoided a summary. {jev}", count(totals.tokens_freed))
+    let Usage { input, cache_read, cache_write, output } = totals.question_tokens;
+    let asking = match totals.questions {
+        0 => String::new(),
+        questions => format!(
+            " Asking the model for picks: {}, {} tokens read from the cache, {} uncached, {} of answer.",
+            plural(questions, "question"),
+            count(cache_read),
+            count(input.saturating_add(cache_write)),
+            count(output)
+        ),
+    };
+    format!("~{} tokens freed. {avoided} avoided a summary. {jev}{asking}", count(totals.tokens_freed))
 }

@@ -52,7 +52,7 @@ impl Daemon {
         options.validate()?;
         let answer = self.sessions.turn(&request, &options);
         let asks_jev = options.wants_jev() && !compaction::stays_local(options.judge, &request.data_rules);
-        if asks_jev && !request.cache_expired && nears_trigger(&answer.session) {
+        if asks_jev && !request.cache_expired && !request.mid_turn && nears_trigger(&answer.session) {
             self.jev.warm(&options);
         }
         Ok(answer)

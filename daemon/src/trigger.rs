@@ -6,6 +6,15 @@ use fjcd_engine::Context;
 /// trigger.
 const IDLE_GROWTH_PART: u64 = 20;
 
+/// The model is asked for its picks at this share of the size at which a prune comes. That leaves it time to answer.
+const ASK_SHARE: f64 = 0.85;
+
+/// The size from which to ask the model. A `passive` caller starts no compaction, so its prune comes at the host's limit.
+pub(crate) fn ask_at(context: &Context, compact_at_percent: f64, passive: bool) -> u64 {
+    let limit = if passive { context.threshold.unwrap_or(context.window) } else { context.trigger(compact_at_percent) };
+    (limit as f64 * ASK_SHARE) as u64
+}
+
 /// What the decision has to remember of one session.
 #[derive(Clone, Debug, Default)]
 pub struct SessionTrigger {

@@ -8,6 +8,7 @@ use crate::jev::Interview;
 use crate::judgement::{Judgement, Scores};
 use crate::note::RESTORED;
 use crate::options::{OptionError, Options};
+use crate::picks::{self, Found};
 use crate::prune::assemble::assemble;
 use crate::prune::decide::{Decision, conclude, decide};
 use crate::prune::draft::{Drafts, Remains, empty_drafts};
@@ -22,6 +23,8 @@ use crate::setting::context_size::{CHARS_PER_TOKEN, share_that_fits};
 const LOADERS_PART: usize = 8;
 /// What each image adds to the text that `keepBudget` is a share of: by default, enough for its stub.
 const IMAGE_NOTE_CHARS: usize = 800;
+/// The question offers the model this share of the budget. Records and stubs take the rest.
+const PICKS_SHARE: f64 = 0.75;
 
 /// A conversation that is ready to be judged and pruned.
 pub struct Compaction<'a> {
@@ -47,6 +50,14 @@ pub struct Pruned {
     pub map: Vec<u8>,
     /// Why this history should not replace the old one.
     pub shortfall: Option<Shortfall>,
+}
+
+/// What to ask the conversation's own model.
+#[derive(Debug)]
+pub struct Question {
+    pub text: String,
+    /// For [`Judgement::seen_up_to`].
+    pub seen_up_to: Option<String>,
 }
 
 /// Why a summary has to run instead.
@@ -126,6 +137,33 @@ impl<'a> Compaction<'a> {
         (self.conversation.cuttable_chars() == 0 && !has_repeats).then_some(Shortfall::NothingToCut)
     }
 
+    /// The question about what to keep. There is none if no answer could change the prune, or if one that saw the calls
+    /// up to `answered_up_to` still serves.
+    pub fn question(&self, answered_up_to: Option<&str>) -> Option<Question> {
+        let conversation = &self.conversation;
+        let instructions = conversation.setting.instructions.filter(|words| !words.trim().is_empty());
+        let answered = answered_up_to.and_then(|id| conversation.call_with_id(id)).filter(|_| instructions.is_none());
+        // The newest turns after a summary of the rest get a budget of their own.
+        let budget = if self.likely_split().is_some() { self.share_of_cuttable() / 3 } else { self.rescue_budget() };
+        if budget == 0 || self.obstacle().is_some() || answered.is_some_and(|seen| !picks::is_stale(conversation, seen))
+        {
+            return None;
+        }
+        let seen = picks::newest_seen(conversation).map(|call| &conversation.all_calls[call].tool_use.tool_use_id);
+        let text = picks::question((budget as f64 * PICKS_SHARE) as usize, instructions);
+        Some(Question { text, seen_up_to: seen.cloned() })
+    }
+
+    /// The passages that an answer to [`Compaction::question`] names.
+    pub fn find_picks(&self, answer: &str) -> Found {
+        picks::find(&self.conversation, answer)
+    }
+
+    /// Whether a call with this id is in the conversation.
+    pub fn has_call(&self, id: &str) -> bool {
+        self.conversation.call_with_id(id).is_some()
+    }
+
     /// Does the part of [`Compaction::prune`] that needs no scores. Call it while Jev is thinking.
     pub fn prepare(&self) {
         if self.conversation.options.keep_budget > 0.0 {
@@ -135,7 +173,7 @@ impl<'a> Compaction<'a> {
 
     /// Prunes by scores alone. Calls that have none are judged locally.
     pub fn prune(&self, scores: &Scores) -> Pruned {
-        self.prune_by(&Judgement { scores: scores.clone(), passages: Vec::new() }, || false)
+        self.prune_by(&Judgement { scores: scores.clone(), ..Judgement::default() }, || false)
             .expect("nothing cancels it")
     }
 
@@ -149,16 +187,16 @@ impl<'a> Compaction<'a> {
         if is_cancelled() {
             return None;
         }
+        let seen = judgement.seen_up_to.as_deref().and_then(|id| self.conversation.call_with_id(id));
         for draft in &mut drafts {
+            draft.is_unjudged = seen.is_some_and(|seen| draft.call.id > seen);
             draft.score = judgement.scores.get(&draft.call.tool_use.tool_use_id).copied();
             decide(draft, self.conversation.options);
         }
         let chars_before = self.conversation.chars();
         let fits = self.share_that_fits();
         if let Some(rescue) = rescue {
-            // A crowded context is cut deeper, down to half of keepBudget, so that the cache is rewritten less often.
-            let roomy = self.budget(fits / 2.0).max(self.budget(f64::INFINITY) / 2);
-            rescue.fill(&mut drafts, &judgement.passages, roomy.min(self.budget(fits)));
+            rescue.fill(&mut drafts, &judgement.passages, self.rescue_budget());
         }
 
         for draft in &mut drafts {
@@ -215,14 +253,25 @@ impl<'a> Compaction<'a> {
         (self.conversation.chars() as f64 * share + 1e-9) as usize
     }
 
+    /// A crowded context is cut deeper, down to half of `keepBudget`, so that the cache is rewritten less often.
+    fn rescue_budget(&self) -> usize {
+        let fits = self.share_that_fits();
+        let roomy = self.budget(fits / 2.0).max(self.budget(f64::INFINITY) / 2);
+        roomy.min(self.budget(fits))
+    }
+
     /// What the calls that are not pinned may take in all.
     fn budget(&self, share_that_fits: f64) -> usize {
+        let share = self.share_of_cuttable();
+        // Old calls that load something have to stay, and take a little of the budget rather than come on top of it.
+        self.room(share_that_fits).min(share - self.conversation.old_loader_chars.min(share / LOADERS_PART))
+    }
+
+    /// `keepBudget`, in characters.
+    fn share_of_cuttable(&self) -> usize {
         let conversation = &self.conversation;
         let notes = conversation.cuttable.iter().filter(|call| call.has_image() && call.pinned.is_none()).count();
-        let share = ((conversation.cuttable_chars() + notes * IMAGE_NOTE_CHARS) as f64
-            * conversation.options.keep_budget) as usize;
-        // Old calls that load something have to stay, and take a little of the budget rather than come on top of it.
-        self.room(share_that_fits).min(share - conversation.old_loader_chars.min(share / LOADERS_PART))
+        ((conversation.cuttable_chars() + notes * IMAGE_NOTE_CHARS) as f64 * conversation.options.keep_budget) as usize
     }
 
     /// The characters that are left for those calls beside all that cannot be cut.

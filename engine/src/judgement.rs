@@ -9,7 +9,12 @@ pub struct Judgement {
     pub scores: Scores,
     /// They stay word for word as far as the budget allows. The most important comes first.
     pub passages: Vec<PickedPassage>,
+    /// The id of the newest call that their judge saw. Later calls are favoured, as nobody has passed them over.
+    pub seen_up_to: Option<String>,
 }
+
+/// The reason that a call with a picked passage is shown with.
+pub(crate) const PICKED: &str = "picked by the model";
 
 /// Scores by `tool_use_id`. A call that has none is judged locally.
 pub type Scores = HashMap<String, Score>;

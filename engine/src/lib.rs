@@ -48,6 +48,8 @@ pub mod formats;
 
 pub mod jev;
 
+pub mod picks;
+
 mod prune;
 
 mod rescue;
@@ -60,7 +62,7 @@ pub mod undo;
 
 pub mod eval;
 
-pub use compaction::{Compaction, Pruned, Shortfall};
+pub use compaction::{Compaction, Pruned, Question, Shortfall};
 pub use conversation::{Call, PinCost};
 pub use judgement::{Judgement, PickedPassage, Score, Scores};
 pub use machine_output::MachineOutput;

@@ -85,6 +85,8 @@ pub struct Options {
     pub summarise: Summarise,
     /// Whether a turn that reports an expired prompt cache may be answered with a prune.
     pub prune_when_idle: bool,
+    /// Whether the conversation's own model is to be asked which passages to keep.
+    pub ask_model: bool,
 }
 
 /// The defaults for the plugin, the socket and the commands alike.
@@ -110,6 +112,7 @@ impl Default for Options {
             cut_machine_output: true,
             summarise: Summarise::Oldest,
             prune_when_idle: true,
+            ask_model: true,
         }
     }
 }

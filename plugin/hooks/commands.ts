@@ -2,13 +2,14 @@
 
 import type { CommandRunInput, CommandSpec, PluginOptions, SessionCompactInput } from "claude-code";
 import { sessionOf } from "./basic-host.ts";
-import { gather, type Outcome } from "./compact.ts";
+import type { Outcome } from "./compact.ts";
 import { currentRows } from "./current.ts";
 import { ask, reasonOf } from "./daemon.ts";
 import type { Host } from "./host.ts";
 import { checkedUndo } from "./invariants.ts";
 import { compactWith, type Step } from "./precompact.ts";
 import { preview } from "./preview.ts";
+import { gather } from "./request.ts";
 import { reportTurn } from "./turn.ts";
 import { rowForDaemon } from "./view.ts";
 import type { PinsRequest } from "./wire.ts";

@@ -1,15 +1,11 @@
 // One compaction: gather, ask, check, apply. Whatever goes wrong, the built-in summary runs.
 
 import type { PluginOptions, SessionCompactInput, SessionMessage } from "claude-code";
-import { sessionOf } from "./basic-host.ts";
-import { unknownBlocks } from "./blocks.ts";
+import { picksFor } from "./asking.ts";
 import { ask, reasonOf } from "./daemon.ts";
-import { contextOf, dataRulesOf, optionsOf } from "./gather.ts";
 import type { Host } from "./host.ts";
-import { imageFields } from "./images.ts";
 import { type Asked, checkedHistory, checkedNewest } from "./invariants.ts";
-import { findNotifications } from "./machine-output.ts";
-import { rowForDaemon, viewOf } from "./view.ts";
+import { gather, type Request } from "./request.ts";
 import { type CompactRequest, DEFAULT_PRESERVE_RECENT_MESSAGES, type Options } from "./wire.ts";
 import { asToast } from "./wording.ts";
 
@@ -31,20 +27,22 @@ export type Split = {
   /** Reports that everything is summarised after all, and gives the notice for that. */
   giveUp(error: unknown): Promise<string | undefined>;
 };
-type Request = CompactRequest & Asked;
 
 /** With `pruneOnly`, a prune that fails changes nothing. */
 export async function prune(
   host: Host,
   event: SessionCompactInput,
   options: PluginOptions,
+  interrupt: AbortSignal,
   pruneOnly = false,
 ): Promise<Outcome> {
   let request: Request | undefined;
   let rejected: CompactRequest["rejected"];
   try {
     request = await gather(host, event, options);
-    const answer = await ask(host, "compact", { ...request, pruneOnly });
+    const picks = await picksFor(host, event, request, interrupt);
+    if (interrupt.aborted) return { skip: "Nothing has changed." };
+    const answer = await ask(host, "compact", { ...request, ...picks, pruneOnly });
     const preserved = Number(options.preserveRecentMessages ?? DEFAULT_PRESERVE_RECENT_MESSAGES);
     if (answer.outcome === "pruned") {
       rejected = answer.id;
@@ -102,39 +100,6 @@ function thinkingIn(rows: readonly SessionMessage[], { messages }: Asked): Set<s
 async function fallBack(host: Host, error: unknown, request: Request | undefined): Promise<string | undefined> {
   showToast(host, `fjcd fell back to the built-in summary: ${reasonOf(error)}`);
   return request && archiveOnly(host, { ...request, fallback: reasonOf(error) }, request.options ?? {});
-}
-
-export async function gather(host: Host, event: SessionCompactInput, options: PluginOptions): Promise<Request> {
-  const { agentId, trigger, instructions, messages } = event;
-  const [answered, session, withKey, dataRules, { version }, context] = await Promise.all([
-    host.session.view(agentId),
-    sessionOf(host),
-    optionsOf(host, options),
-    dataRulesOf(host),
-    host.session.version(),
-    // The host only measures the main conversation.
-    agentId ? undefined : contextOf(host),
-  ]);
-  const shown = Array.isArray(answered) ? answered : [];
-  const unknown = unknownBlocks(messages, shown);
-  const { notifications, unwrapped } = findNotifications(options.cutMachineOutput === false ? [] : messages, shown);
-  return {
-    ...session,
-    agentId,
-    trigger,
-    instructions,
-    byIndex: true,
-    dropRepeatedHidden: true,
-    options: withKey,
-    dataRules,
-    ...imageFields(shown),
-    host: { version, view: viewOf(messages, unwrapped) },
-    context,
-    messages: messages.map((row) => ({
-      ...rowForDaemon(row, unknown.get(row)),
-      isNotification: notifications.has(row) || undefined,
-    })),
-  };
 }
 
 /** Has the conversation archived and the fallback logged. Only `archive` goes along: another option may be the fault. */

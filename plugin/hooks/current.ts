@@ -6,9 +6,9 @@ import type { ApiMessage, SessionMessage } from "claude-code";
 import type { Host } from "./host.ts";
 
 /** It can be off by some prose at its start, so it serves for estimates and never for a new history. */
-export async function currentRows(host: Host): Promise<SessionMessage[]> {
-  const rows = await host.session.rows();
-  const view = await host.session.view(undefined);
+export async function currentRows(host: Host, agentId?: string): Promise<SessionMessage[]> {
+  const rows = await host.session.rows(agentId);
+  const view = await host.session.view(agentId);
   const blocks = (Array.isArray(view) ? (view as ApiMessage[]) : []).flatMap(({ content }) => content);
   const lastRowOf = new Map(rows.flatMap((row, at) => row.toolUses.map(({ tool_use_id }) => [tool_use_id, at])));
   const firstCall = blocks.find(({ type, id }) => type === "tool_use" && lastRowOf.has(String(id)));

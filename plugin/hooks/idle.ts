@@ -9,17 +9,20 @@ import { reportExpiredCache } from "./turn.ts";
 
 /** A timer stands still while the machine sleeps, and the cache does not wait for it. */
 const LONGEST_WAIT_MS = 30_000;
+/** The model is asked for its picks between these times before the cache expires. */
+const ASK_BEFORE_MS = { most: 45_000, least: 5_000 };
 const WHILE_IN_USE_MS = 2_000;
 
 let timer: ReturnType<Host["clock"]["after"]> | undefined;
 /** Counts idle spells, so that a check that is under way can tell that its own has ended. */
 let spell = 0;
 
-/** Starts an idle spell, in place of the one before. Each asks the daemon at most once. */
-export function startIdleSpell(host: Host, options: PluginOptions): void {
+/** Starts an idle spell, in place of the one before. `askModel` is given if a prune will follow. */
+export function startIdleSpell(host: Host, options: PluginOptions, askModel?: () => Promise<void>): void {
   timer?.cancel();
   spell += 1;
   const own = spell;
+  let hasAsked = false;
 
   function after(ms: number, step: () => Promise<void>): void {
     // Nobody asked for this prune, so a failure is not shown.
@@ -29,6 +32,11 @@ export function startIdleSpell(host: Host, options: PluginOptions): void {
   async function askOnceExpired(): Promise<void> {
     const left = await cacheTimeLeft(host);
     if (left === undefined) return;
+    if (askModel && !hasAsked && left <= ASK_BEFORE_MS.most && left >= ASK_BEFORE_MS.least) {
+      hasAsked = true;
+      if ((await isIdle(host)) && (await wouldPrune(host, options))) await askModel();
+      return after(0, askOnceExpired);
+    }
     if (left > 0) return after(Math.min(left, LONGEST_WAIT_MS), askOnceExpired);
     if (await isInUse(host)) return after(WHILE_IN_USE_MS, askOnceExpired);
     if ((await reportExpiredCache(host, options)) && (await wouldPrune(host, options))) after(0, pruneOnceFree);
@@ -38,7 +46,7 @@ export function startIdleSpell(host: Host, options: PluginOptions): void {
   async function pruneOnceFree(): Promise<void> {
     if (!(await isStillCold(host))) return;
     if (await isInUse(host)) return after(WHILE_IN_USE_MS, pruneOnceFree);
-    await compactWith(host, (event) => pruneIfCold(host, event, options));
+    await compactWith(host, (event, interrupt) => pruneIfCold(host, event, options, interrupt));
   }
 
   askOnceExpired().catch(() => undefined);
@@ -58,8 +66,10 @@ async function isStillCold(host: Host): Promise<boolean> {
 
 /** Whether a turn or an agent is running, a dialog is open, or the prompt box holds a draft. */
 async function isInUse(host: Host): Promise<boolean> {
-  return (await host.session.info()).state?.status !== "idle" || (await host.prompt.read()).text !== "";
+  return !(await isIdle(host)) || (await host.prompt.read()).text !== "";
 }
+
+const isIdle = async (host: Host): Promise<boolean> => (await host.session.info()).state?.status === "idle";
 
 /** `/compact` leaves its echo and runs the user's hooks even if nothing comes of it, so a preview goes first. */
 async function wouldPrune(host: Host, options: PluginOptions): Promise<boolean> {
@@ -67,7 +77,12 @@ async function wouldPrune(host: Host, options: PluginOptions): Promise<boolean> 
 }
 
 /** The host queues `/compact` behind a turn that starts at the same moment. */
-async function pruneIfCold(host: Host, event: SessionCompactInput, options: PluginOptions): Promise<Outcome> {
+async function pruneIfCold(
+  host: Host,
+  event: SessionCompactInput,
+  options: PluginOptions,
+  interrupt: AbortSignal,
+): Promise<Outcome> {
   if (!(await isStillCold(host).catch(() => false))) return { skip: "the session is in use again" };
-  return prune(host, { ...event, trigger: "plugin" }, options, true);
+  return prune(host, { ...event, trigger: "plugin" }, options, interrupt, true);
 }

@@ -11,9 +11,10 @@ import type { Host } from "./host.ts";
 type Verdict = ClassicResultOf["classic.PreCompact"];
 type BuiltIn = (event: SessionCompactInput) => Promise<SessionCompactResult>;
 /** What happens in place of the built-in summary. */
-export type Step = (event: SessionCompactInput) => Promise<Outcome>;
+export type Step = (event: SessionCompactInput, interrupt: AbortSignal) => Promise<Outcome>;
 type Compaction = {
   event: SessionCompactInput;
+  interrupt: AbortSignal;
   step?: Step;
   /** How many rows the built-in was first started with. */
   rows: number;
@@ -47,7 +48,7 @@ export async function startCompaction(
   interrupt: AbortSignal,
 ): Promise<SessionCompactResult> {
   if (event.trigger === "precompute") return { skip: "fjcd prunes when the time comes" };
-  const compaction: Compaction = { event, rows: event.messages.length };
+  const compaction: Compaction = { event, interrupt, rows: event.messages.length };
   if (event.trigger === "manual" && !event.agentId) [compaction.step, requestedStep] = [requestedStep, undefined];
   if (!compaction.step) compaction.rows = await rowsToSummarise();
   const start = (rows: number): Promise<SessionCompactResult> =>
@@ -91,7 +92,7 @@ export async function pruneAfterHooks(runHooks: () => Promise<Verdict>, prune: S
   if (compaction?.verdict) return compaction.verdict;
   const verdict = await runHooks();
   if (!compaction || verdict.block !== undefined) return verdict;
-  const outcome = await (compaction.step ?? prune)(compaction.event);
+  const outcome = await (compaction.step ?? prune)(compaction.event, compaction.interrupt);
   Object.assign(compaction, { verdict, outcome });
   const needsNoSummaryNow = outcome.messages || outcome.skip !== undefined || rowsToGo(compaction) !== compaction.rows;
   return needsNoSummaryNow ? { ...verdict, block: "fjcd pruned instead" } : verdict;

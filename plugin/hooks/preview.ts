@@ -1,10 +1,11 @@
 // Says what a prune would cut now.
 
 import type { PluginOptions, SessionCompactInput } from "claude-code";
-import { gather } from "./compact.ts";
+import { picksOf } from "./asking.ts";
 import { currentRows } from "./current.ts";
 import { ask } from "./daemon.ts";
 import type { Host } from "./host.ts";
+import { gather } from "./request.ts";
 import type { CompactAnswer } from "./wire.ts";
 import { describePreview } from "./wording.ts";
 
@@ -16,7 +17,8 @@ export async function askForPreview(
 ): Promise<CompactAnswer | undefined> {
   const messages = await currentRows(host);
   if (messages.length === 0) return undefined;
-  return ask(host, "compact", { ...(await gather(host, { ...event, messages }, options)), preview: true });
+  const request = await gather(host, { ...event, messages }, options);
+  return ask(host, "compact", { ...request, ...(await picksOf(host)).fields, preview: true });
 }
 
 export async function preview(host: Host, instructions: string, options: PluginOptions): Promise<string> {

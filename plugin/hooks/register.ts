@@ -1,16 +1,17 @@
 // Wires fjcd into Claude Code. Policy is the daemon's; the plugin holds only what needs `$`.
 
 import type { EngineInterface, PluginOptions, Register, ToolSpec } from "claude-code";
+import { checkInMidTurn, forgetPicks } from "./asking.ts";
 import { COMMAND, runCommand, showPinsFirstCall } from "./commands.ts";
 import { prune, rowsToSummarise } from "./compact.ts";
 import { ask } from "./daemon.ts";
 import { countRequest, dataRulesOf, optionsOf } from "./gather.ts";
 import { refusalOf } from "./guard.ts";
 import type { Host } from "./host.ts";
-import { startIdleSpell } from "./idle.ts";
 import { pruneAfterHooks, startCompaction } from "./precompact.ts";
 import { answerTool, hintFor, RECALL, scopeOf } from "./recall.ts";
-import { readAhead, reportTurn } from "./turn.ts";
+import { Trigger } from "./trigger.ts";
+import { readAhead } from "./turn.ts";
 import { RECALL_TOOL, VERSION } from "./wire.ts";
 
 const TOOL: ToolSpec = {
@@ -23,11 +24,10 @@ const TOOL: ToolSpec = {
 };
 
 export const register: Register = (on, options) => {
-  let isInteractive = false;
-  let compacting = 0;
+  const trigger = new Trigger();
 
   on("session.start", async ($, event, next) => {
-    isInteractive = event.isInteractive;
+    trigger.isInteractive = event.isInteractive;
     await Promise.allSettled([$.tool.register(TOOL), $.command.register(COMMAND)]);
     // Not awaited: starting the daemon must not hold up the session.
     void Promise.allSettled([sayHello(hostOf($), options), scopeOf(hostOf($))]);
@@ -36,46 +36,50 @@ export const register: Register = (on, options) => {
 
   on("session.compact", async ($, event, next) => {
     const isMain = !event.agentId && event.trigger !== "precompute";
-    if (isMain) compacting += 1;
+    if (isMain) trigger.compacting += 1;
     try {
-      return await startCompaction(
+      const result = await startCompaction(
         event,
         (asked) => next(asked),
         () => rowsToSummarise(hostOf($), event, options),
         next.signal,
       );
+      if (result.messages) await forgetPicks(hostOf($), event.agentId).catch(() => undefined);
+      if (result.messages && isMain) trigger.compacted();
+      return result;
     } finally {
-      if (isMain) compacting -= 1;
+      if (isMain) trigger.compacting -= 1;
     }
   });
 
   on("classic.PreCompact", ($, event, next) =>
     pruneAfterHooks(
       () => next(event),
-      (compaction) => prune(hostOf($), compaction, options),
+      (compaction, interrupt) => prune(hostOf($), compaction, options, interrupt),
     ),
   );
 
   // Each request ends in a batch of tool calls or in the turn's answer. `turn.step` would put the plugin in every stream.
-  on("classic.PostToolBatch", (_, event, next) => {
+  on("classic.PostToolBatch", async ($, event, next) => {
     if (!event.agent_id) countRequest(event.session_id);
+    if (options.askModel !== false) await checkInMidTurn(hostOf($), options, trigger.isInteractive, event.agent_id);
+    return next(event);
+  });
+
+  on("turn.start", (_, event, next) => {
+    if (!event.agentId) trigger.turnStarted();
     return next(event);
   });
 
   on("turn.complete", async ($, event, next) => {
     const result = await next(event);
-    if (event.agentId) return result;
+    if (event.agentId) {
+      await forgetPicks(hostOf($), event.agentId);
+      return result;
+    }
     await showPinsFirstCall(hostOf($));
     if (event.reason === "answer") countRequest(await $.session.id());
-    // Anywhere else, `$.session.compact` throws or goes past this plugin's own hook.
-    const passive = !isInteractive || event.reason !== "answer" || compacting > 0;
-    const isDue = await reportTurn(hostOf($), passive, options).catch(() => false);
-    if (isDue && compacting === 0) {
-      compacting += 1;
-      await $.session.compact().catch(() => undefined);
-      compacting -= 1;
-    }
-    if (isInteractive && options.pruneWhenIdle !== false) startIdleSpell(hostOf($), options);
+    await trigger.turnEnded(hostOf($), options, event.reason === "answer", () => $.session.compact());
     return result;
   });
 
@@ -106,10 +110,15 @@ function hostOf($: EngineInterface): Host {
       home: () => $.env.get("HOME"),
       apiKey: () => $.env.get("TYPESAFE_API_KEY"),
     },
+    agent: { list: () => $.agent.list() },
     clock: { now: () => $.clock.now(), sleep: (ms) => $.clock.sleep(ms), after: (ms, run) => $.clock.after(ms, run) },
     command: { run: (command) => $.command.run(command) },
     fs: { exists: (path) => $.fs.exists(path), read: (path) => $.fs.read(path) },
     http: { fetch: (url, init) => $.http.fetch(url, init) },
+    model: {
+      fork: (request, how) => $.model.fork(request, how),
+      stream: (request, how) => $.model.stream(request, how),
+    },
     process: { spawn: (request) => $.process.spawn(request) },
     prompt: { read: () => $.prompt.read() },
     session: {
@@ -118,11 +127,18 @@ function hostOf($: EngineInterface): Host {
       root: () => $.session.root(),
       usage: (request) => $.session.usage(request),
       version: () => $.session.version(),
-      rows: () => $.session.messages(),
+      rows: async (agentId) => {
+        const rows = await $.session.messages({ agentId });
+        return Array.isArray(rows) ? rows : [];
+      },
       view: (agentId) => $.session.messages({ as: "api", agentId }),
     },
     settings: { read: () => $.settings.read() },
-    ui: { log: (text, how) => $.ui.log(text, how), toast: (text, how) => $.ui.toast(text, how) },
+    ui: {
+      log: (text, how) => $.ui.log(text, how),
+      status: (text) => $.ui.status(text),
+      toast: (text, how) => $.ui.toast(text, how),
+    },
   };
 }
 

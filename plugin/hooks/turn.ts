@@ -5,7 +5,7 @@ import { sessionOf } from "./basic-host.ts";
 import { ask } from "./daemon.ts";
 import { contextOf, dataRulesOf, type Limits, limitsOf, optionsOf } from "./gather.ts";
 import type { Host } from "./host.ts";
-import type { TurnRequest } from "./wire.ts";
+import type { TurnAnswer, TurnRequest } from "./wire.ts";
 
 /** By then the host has sent its request, and has nothing to do but wait for the model. */
 const READ_AHEAD_AFTER_MS = 200;
@@ -29,9 +29,8 @@ function takeLimits(): Promise<Limits | undefined> | undefined {
   return taken?.limits;
 }
 
-/** Returns whether a compaction is due. */
-export async function reportTurn(host: Host, passive: boolean, options: PluginOptions): Promise<boolean> {
-  return (await ask(host, "turn", { ...(await turnOf(host, options)), passive })).compact;
+export async function reportTurn(host: Host, passive: boolean, options: PluginOptions): Promise<TurnAnswer> {
+  return ask(host, "turn", { ...(await turnOf(host, options)), passive });
 }
 
 /** Returns whether a prune is due. */

@@ -213,6 +213,14 @@ export interface Routes {
     request: CompactRequest;
     answer: Forecast;
   };
+  question: {
+    request: CompactRequest;
+    answer: Question;
+  };
+  asked: {
+    request: QuestionCost;
+    answer: Health;
+  };
   pins: {
     request: PinsRequest;
     answer: Text;
@@ -290,6 +298,10 @@ export interface TurnRequest {
    * `passive` says.
    */
   cacheExpired?: boolean;
+  /**
+   * No turn has ended, and nothing is noted. The answer is in `askAt`.
+   */
+  midTurn?: boolean;
   options?: Options | null;
   /**
    * As a compaction's `host.version`.
@@ -401,6 +413,10 @@ export interface Options {
    * Whether a turn that reports an expired prompt cache may be answered with a prune.
    */
   pruneWhenIdle?: boolean;
+  /**
+   * Whether the conversation's own model is to be asked which passages to keep.
+   */
+  askModel?: boolean;
 }
 /**
  * Whether to compact now.
@@ -411,6 +427,14 @@ export interface TurnAnswer {
    * To `cacheExpired`: prune now if that frees enough, but do not summarise.
    */
   prune?: boolean;
+  /**
+   * The size from which a prune is near, so that the model should be asked for its picks in the background.
+   */
+  askAt?: number | null;
+  /**
+   * An idle prune will follow if the prompt cache expires, so the model should be asked just before it does.
+   */
+  askBeforeIdle?: boolean;
   session: Session;
 }
 /**
@@ -453,6 +477,18 @@ export interface CompactRequest {
    */
   instructions?: string | null;
   options?: Options | null;
+  /**
+   * The model's answer to `/v1/question`, as it came.
+   */
+  picks?: string | null;
+  /**
+   * That question's `upTo`, if the conversation may have gone on since.
+   */
+  picksUpTo?: string | null;
+  /**
+   * Why there are no picks, for the toast.
+   */
+  whyNoPicks?: string | null;
   host?: Host | null;
   /**
    * Lets the daemon make sure that a prune leaves room.
@@ -746,6 +782,10 @@ export interface Stats {
    * Calls that Jev was not asked about, for the cap on requests.
    */
   judgedLocally?: number;
+  /**
+   * How many of the model's picks were found.
+   */
+  picks?: number;
 }
 /**
  * What a compaction is likely to answer, worked out without pruning.
@@ -755,6 +795,38 @@ export interface Forecast {
    * The likely `kept.after`. Null if a prune or a whole summary is likelier.
    */
   keptAfter?: number | null;
+}
+/**
+ * What to ask the model, in a user message after the conversation.
+ */
+export interface Question {
+  /**
+   * Null if no answer could change the prune, or if the picks that the request's `picksUpTo` stands for still serve.
+   */
+  text?: string | null;
+  /**
+   * To be sent back as `picksUpTo`.
+   */
+  upTo?: string | null;
+}
+/**
+ * Says that the model was asked, whether or not a prune follows.
+ */
+export interface QuestionCost {
+  sessionId?: string | null;
+  usage: Usage;
+}
+/**
+ * Tokens, as a model's API reports them.
+ */
+export interface Usage {
+  /**
+   * Neither read from the prompt cache nor written to it.
+   */
+  input?: number;
+  cacheRead?: number;
+  cacheWrite?: number;
+  output?: number;
 }
 /**
  * Changes a conversation's pins, or with neither `pin` nor `unpin` only lists them.

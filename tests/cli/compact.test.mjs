@@ -33,7 +33,10 @@ test("the bundled example is pruned with no key, no daemon and nothing stored", 
   const box = sandbox(t);
   const file = box.write("session.jsonl", EXAMPLE);
   const { code, stdout } = await box.fjcd(["compact", file]);
-  assert.match(stdout, /\nshorten +Bash +cat billing\.log [\s\S]*\nWould prune \d+% of the conversation with the local judge/);
+  assert.match(
+    stdout,
+    /\nshorten +Bash +cat billing\.log [\s\S]*\nWould prune \d+% of the conversation with the local judge/,
+  );
   assert.deepEqual([code, existsSync(box.state), readFileSync(file, "utf8")], [0, false, EXAMPLE]);
 });
 

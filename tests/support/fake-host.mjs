@@ -31,10 +31,16 @@ export class FakeHost {
   status = "idle";
   draft = "";
   dataRules;
+  agents = [];
+  /** Answers a question to the model with the pieces of its text, which may be promises. It may throw a status. */
+  answerQuestion = () => ["ok"];
 
   // What the plugin has brought about.
   toasts = [];
   logs = [];
+  statuses = [];
+  /** Each question to the model, as `{prompt, agentId, signal}`. */
+  questions = [];
   /** The commands that it ran. */
   commands = [];
   /** Why each compaction that changed nothing did not. */
@@ -62,10 +68,9 @@ export class FakeHost {
   }
 
   /** Passes an event through the plugin's hooks. `builtIn` is what the host itself does with it. */
-  raise(name, event, builtIn = () => ({})) {
+  raise(name, event, builtIn = () => ({}), { signal } = new AbortController()) {
     const matches = ({ filter }) => Object.entries(filter).every(([key, value]) => event[key] === value);
     const hooks = this.#hooks.filter((hook) => hook.name === name && matches(hook));
-    const { signal } = new AbortController();
     const from = (at) => {
       const next = async (passed) => (hooks[at] ? hooks[at].hook(this.$, passed, from(at + 1)) : builtIn(passed));
       return Object.assign(next, { signal });
@@ -85,6 +90,7 @@ export class FakeHost {
   /** Starts a turn. */
   async submit(text) {
     this.status = "running";
+    await this.raise("turn.start", { text });
     await this.raise("prompt.submit", { text, origin: this.#origin }, (event) => {
       this.conversation.addPrompt(event.text, event.context);
       return {};
@@ -117,9 +123,9 @@ export class FakeHost {
     return text;
   }
 
-  async compact({ trigger = "manual", instructions } = {}) {
+  async compact({ trigger = "manual", instructions, interrupt } = {}) {
     const event = { trigger, instructions, messages: [...this.conversation.rows] };
-    const result = await this.raise("session.compact", event, (passed) => this.#summarise(passed));
+    const result = await this.raise("session.compact", event, (passed) => this.#summarise(passed), interrupt);
     if (result.messages) {
       this.conversation.replace(result.messages);
       this.tokens = undefined;
@@ -144,6 +150,37 @@ export class FakeHost {
     return { messages: [user(`This session is being continued from a previous conversation. ${SUMMARY}`)] };
   }
 
+  #stream({ prompt, from }, { signal }) {
+    const question = { prompt, agentId: from?.agentId, signal };
+    this.questions.push(question);
+    const usage = {
+      input_tokens: 300,
+      output_tokens: 40,
+      cache_read_input_tokens: 9_000,
+      cache_creation_input_tokens: 0,
+    };
+    const answer = () => this.answerQuestion(question);
+    const stream = (async function* () {
+      stream.result = { isAnswered: true, text: "", usage };
+      try {
+        for await (const text of answer()) {
+          stream.result.text += text;
+          yield { text };
+        }
+      } catch (status) {
+        stream.result = { isAnswered: false, reason: "api-error", status, error: "server_error", usage };
+      }
+    })();
+    return stream;
+  }
+
+  async #fork(request, how) {
+    if (this.tokens === undefined) return { isAnswered: false, reason: "nothing-to-fork" };
+    const stream = this.#stream(request, how);
+    for await (const _ of stream);
+    return stream.result;
+  }
+
   #usage(request, tellsOfCache) {
     const { tokens, window, threshold, cacheExpiresAt: expiresAt } = this;
     const categories = [{ id: "system", kind: "used", name: "System prompt", tokens: OVERHEAD_TOKENS }];
@@ -152,12 +189,18 @@ export class FakeHost {
     return { context: { tokens, window, breakdown }, ...(tellsOfCache && expiresAt && { promptCache }) };
   }
 
-  /** The `$` of the hooks. The oldest release has no `session.info`, no `promptCache`, and may have no `http`. */
+  /** The `$` of the hooks. The oldest release has no `session.info`, no `promptCache`, no `model.stream`, and may have no `http`. */
   #api(box, release, env, settings) {
     const { clock, conversation, transport } = this;
     const isNewest = release === NEWEST;
     const info = async () => ({ dataRules: this.dataRules, state: { status: this.status } });
+    const stream = (request, how) => {
+      if (this.tokens === undefined) throw new Error("there is no request to read");
+      return this.#stream(request, how);
+    };
     return {
+      agent: { list: async () => this.agents },
+      model: { fork: (request, how) => this.#fork(request, how), ...(isNewest && { stream }) },
       clock: {
         now: async () => clock.now,
         sleep: (ms) => new Promise((wake) => clock.after(ms, wake)),
@@ -190,6 +233,7 @@ export class FakeHost {
       settings: { read: async () => settings },
       tool: { register: async () => {} },
       ui: {
+        status: (text) => void this.statuses.push(text),
         toast: (text) => void this.toasts.push(text),
         log: (text, how) => void (how?.to === "debug" || this.logs.push(text)),
       },

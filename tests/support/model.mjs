@@ -54,13 +54,14 @@ export class Sent {
  * Starts a model that ends with the test `t`, and fails the test if it had to refuse a request.
  *
  * It answers from `script`, then with "ok". A step is a `reply`, a `failure`, or a function of the `Sent` that gives
- * one. `requests` holds every `Sent`, with its `kind`: `main`, `sub`, `summary` or `side`.
+ * one. `requests` holds every `Sent`, with its `kind`: `main`, `sub`, `summary`, `picks` or `side`.
  */
 export async function scriptedModel(t) {
   const model = {
     script: [],
     subScript: [],
     summaryScript: [],
+    picksScript: [],
     requests: [],
     refusals: [],
     all: (kind = "main") => model.requests.filter((sent) => sent.kind === kind),
@@ -89,13 +90,16 @@ async function nextStep(model, sent) {
     model.refusals.push(problem);
     return failure(400, problem);
   }
-  const script = { main: model.script, sub: model.subScript, summary: model.summaryScript }[sent.kind];
+  const script = { main: model.script, sub: model.subScript, summary: model.summaryScript, picks: model.picksScript }[
+    sent.kind
+  ];
   const step = script?.shift() ?? reply(sent.kind === "summary" ? `<summary>${SUMMARY}</summary>` : "ok");
   return typeof step === "function" ? step(sent) : step;
 }
 
 function kindOf({ body, newest }) {
   if (newest.includes("a <summary> block")) return "summary";
+  if (newest.includes("<fjcd-picks>")) return "picks";
   if (!body.tools?.length) return "side";
   return JSON.stringify(body.messages[0]).includes(SUBTASK) ? "sub" : "main";
 }

@@ -35,3 +35,7 @@ export function transcriptOf(rows) {
   ];
   return rows.map((row) => `${JSON.stringify({ type: row.role, message: { content: blocks(row) } })}\n`).join("");
 }
+
+/** A line of a model's answer that picks these lines of a `filler`. */
+export const pick = (name, first, last) =>
+  `${name} line ${first} of plain ... ${name} line ${last} of plain filler text\n`;

@@ -64,6 +64,12 @@ pub struct CompactRequest {
     /// What the person typed after `/compact`.
     pub instructions: Option<String>,
     pub options: Option<Options>,
+    /// The model's answer to `/v1/question`, as it came.
+    pub picks: Option<String>,
+    /// That question's `upTo`, if the conversation may have gone on since.
+    pub picks_up_to: Option<String>,
+    /// Why there are no picks, for the toast.
+    pub why_no_picks: Option<String>,
     pub host: Option<Host>,
     /// Lets the daemon make sure that a prune leaves room.
     pub context: Option<Context>,
@@ -193,6 +199,8 @@ pub struct Stats {
     pub jev_tokens: u64,
     /// Calls that Jev was not asked about, for the cap on requests.
     pub judged_locally: usize,
+    /// How many of the model's picks were found.
+    pub picks: usize,
 }
 
 impl Stats {

@@ -8,6 +8,7 @@ mod common;
 mod compact;
 mod media;
 mod openapi;
+mod question;
 mod status;
 mod turn;
 
@@ -17,5 +18,6 @@ pub use common::*;
 pub use compact::*;
 pub use media::*;
 pub use openapi::openapi;
+pub use question::*;
 pub use status::*;
 pub use turn::*;

@@ -11,6 +11,7 @@ use super::commands::*;
 use super::common::*;
 use super::compact::*;
 use super::media::*;
+use super::question::*;
 use super::status::*;
 use super::turn::*;
 
@@ -21,7 +22,7 @@ fn of<T: JsonSchema>(generator: &mut SchemaGenerator) -> Schema {
 }
 
 /// Each route's method, path and purpose, with its request and answer.
-const ROUTES: [(&str, &str, &str, Option<Shape>, Shape); 16] = [
+const ROUTES: [(&str, &str, &str, Option<Shape>, Shape); 18] = [
     ("get", "health", "Whether the daemon is there", None, of::<Health>),
     ("get", "status", "Sessions, recent compactions and totals", None, of::<Status>),
     ("get", "compactions/{id}", "One compaction with its decisions", None, of::<Report>),
@@ -41,6 +42,8 @@ const ROUTES: [(&str, &str, &str, Option<Shape>, Shape); 16] = [
         Some(of::<CompactRequest>),
         of::<Forecast>,
     ),
+    ("post", "question", "What to ask the model before a prune", Some(of::<CompactRequest>), of::<Question>),
+    ("post", "asked", "Report what asking the model cost", Some(of::<QuestionCost>), of::<Health>),
     ("post", "pins", "Add, remove or list a conversation's pins", Some(of::<PinsRequest>), of::<Text>),
     ("post", "undo", "Take a conversation's last prune back", Some(of::<UndoRequest>), of::<UndoAnswer>),
     ("post", "recall", "Fetch what a reference leads to", Some(of::<RecallRequest>), of::<Recalled>),

@@ -5,6 +5,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::compact::{Advice, Stats};
+use super::question::Usage;
 use super::turn::Session;
 
 /// The list price of Jev's input, in US dollars.
@@ -131,6 +132,9 @@ pub struct Totals {
     pub jev_tokens: u64,
     /// At the list price.
     pub jev_dollars: f64,
+    /// How often a conversation's own model was asked for its picks.
+    pub questions: u64,
+    pub question_tokens: Usage,
 }
 
 /// The state of the archive and its index.

@@ -18,6 +18,9 @@ pub struct TurnRequest {
     /// `passive` says.
     #[serde(default)]
     pub cache_expired: bool,
+    /// No turn has ended, and nothing is noted. The answer is in `askAt`.
+    #[serde(default)]
+    pub mid_turn: bool,
     pub options: Option<Options>,
     /// As a compaction's `host.version`.
     pub host_version: Option<String>,
@@ -34,6 +37,12 @@ pub struct TurnAnswer {
     /// To `cacheExpired`: prune now if that frees enough, but do not summarise.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub prune: bool,
+    /// The size from which a prune is near, so that the model should be asked for its picks in the background.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub ask_at: Option<u64>,
+    /// An idle prune will follow if the prompt cache expires, so the model should be asked just before it does.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub ask_before_idle: bool,
     pub session: Session,
 }
 

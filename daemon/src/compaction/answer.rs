@@ -58,6 +58,7 @@ pub(super) fn toast(job: &Job, compacted: &Compacted) -> String {
     let judge = if compacted.judge == Judge::Jev { "Jev" } else { "local judge" };
     let reason = compacted.reasons().unwrap_or_default();
     let share = format!("{:.0}% of the conversation", stats.reduction() * 100.0);
+    let picks = about_picks(compacted);
     match (outcome, matches!(job.mode, Mode::Preview)) {
         (Outcome::Pruned(_), true) => {
             let tokens = about_tokens(stats.tokens_before.saturating_sub(stats.tokens_after));
@@ -77,15 +78,24 @@ pub(super) fn toast(job: &Job, compacted: &Compacted) -> String {
             };
             let said = said(job.rows);
             let kept = if said > 1 { format!("all {said} prompts and replies") } else { "the prompt".into() };
-            format!("fjcd pruned {share} and kept {kept}; {} ({judge}{aside})", what_went(&compacted.decisions))
+            format!("fjcd pruned {share} and kept {kept}; {} ({judge}{aside}){picks}", what_went(&compacted.decisions))
         }
         (Outcome::Partial { first_row, .. }, false) => {
             let kept =
                 format!("the newest {} of {} prompts and replies", said(&job.rows[*first_row..]), said(job.rows));
-            format!("fjcd keeps {kept}, and the built-in summary replaces the rest ({judge}): {reason}")
+            format!("fjcd keeps {kept}, and the built-in summary replaces the rest ({judge}): {reason}{picks}")
         }
         (Outcome::Summary(_), false) => format!("fjcd fell back to the built-in summary ({judge}): {reason}"),
         (Outcome::Skipped(_), _) => format!("fjcd did not prune: {reason}"),
+    }
+}
+
+fn about_picks(compacted: &Compacted) -> String {
+    match (&compacted.no_picks, compacted.stats.picks) {
+        (None, 0) => String::new(),
+        (None, picks) => format!(". The model picked {}", counted(picks, "passage")),
+        (Some(why), 0) => format!(". It went without picks: {why}"),
+        (Some(why), _) => format!(". It kept the earlier picks, and went without new picks: {why}"),
     }
 }
 

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::time::Instant;
 
-use fjcd_client::wire::{CompactRequest, Forecast, Media};
+use fjcd_client::wire::{CompactRequest, Forecast, Media, Question};
 use fjcd_engine::formats::{Input, MessageArray};
 use fjcd_engine::hosts::{Profile, Tools};
 use fjcd_engine::text::one_line;
@@ -24,6 +24,7 @@ pub struct Job<'a> {
     pub tools: Tools,
     /// Scores that are known already, so that Jev is not asked.
     pub scores: Option<&'a Scores>,
+    pub picks: Picks,
     pub(super) profile: Profile,
     pub(super) host: Option<Host>,
     pub(super) caller: Caller,
@@ -36,6 +37,16 @@ pub struct Job<'a> {
     machine_output: Vec<MachineOutput>,
     media_tokens: HashMap<String, u64>,
     drop_repeated_hidden: bool,
+}
+
+/// What the conversation's own model has said about what to keep.
+#[derive(Default)]
+pub struct Picks {
+    pub answer: Option<String>,
+    pub(super) up_to: Option<String>,
+    pub(super) why_none: Option<String>,
+    /// The answer that the conversation's last prune went by.
+    pub(super) earlier: Option<String>,
 }
 
 /// Whose conversation it is.
@@ -95,6 +106,12 @@ impl<'a> Job<'a> {
             context: request.context,
             tools: request.tools,
             scores: None,
+            picks: Picks {
+                answer: request.picks,
+                up_to: request.picks_up_to,
+                why_none: request.why_no_picks,
+                earlier: None,
+            },
             profile,
             host: request.host,
             caller: Caller {
@@ -135,6 +152,12 @@ impl<'a> Job<'a> {
     pub(crate) fn forecast(&self) -> Result<Forecast, OptionError> {
         let first_row = self.compaction()?.likely_split().filter(|_| self.may_summarise_part());
         Ok(Forecast { kept_after: first_row.and_then(|row| self.messages_before(row)) })
+    }
+
+    pub(crate) fn question(&self) -> Result<Question, OptionError> {
+        let question = self.compaction()?.question(self.picks.up_to.as_deref()).filter(|_| self.options.ask_model);
+        Ok(question
+            .map_or_else(Question::default, |asked| Question { text: Some(asked.text), up_to: asked.seen_up_to }))
     }
 
     pub(super) fn may_summarise_part(&self) -> bool {

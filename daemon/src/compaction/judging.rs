@@ -5,6 +5,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::job::Job;
 use super::outcome::{Compacted, Mode, Reason};
+use super::picking;
 use crate::jev::{Jev, JevError, Verdict};
 
 /// Under any data rule, `judge = auto` sends nothing from this machine.
@@ -51,6 +52,7 @@ pub(super) fn judge(
             Err(error) => return Err(Reason::Jev(error.into())),
         }
     }
+    picking::add(&job.picks, compaction, &mut judgement, compacted);
     Ok(judgement)
 }
 

@@ -12,6 +12,7 @@ mod job;
 mod judging;
 mod media;
 mod outcome;
+mod picking;
 mod recording;
 
 use fjcd_client::wire::{CompactAnswer, CompactRequest};

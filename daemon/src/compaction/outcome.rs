@@ -56,6 +56,17 @@ pub enum Reason {
     Caller(String),
 }
 
+/// Why a prune has no new picks.
+#[derive(Debug, thiserror::Error)]
+pub(super) enum NoPicks {
+    #[error("{0}")]
+    Caller(String),
+    #[error("the model's answer named no passage")]
+    NoneFound,
+    #[error("the history has changed since the model was asked")]
+    OtherHistory,
+}
+
 /// An outcome, with all that is reported about it.
 #[derive(Debug)]
 pub struct Compacted {
@@ -66,6 +77,9 @@ pub struct Compacted {
     /// After a shortfall, these are of the prune that was not good enough.
     pub decisions: Vec<Decision>,
     pub stats: Stats,
+    /// The answer that the prune went by.
+    pub(super) picks: Option<String>,
+    pub(super) no_picks: Option<NoPicks>,
     pub(super) map: Vec<u8>,
     pub(super) unrecognised_tools: Vec<String>,
     /// Set once it is in the store's log.
@@ -108,6 +122,8 @@ impl Compacted {
                 messages_after: rows.len(),
                 ..Stats::default()
             },
+            picks: None,
+            no_picks: None,
             map: Vec::new(),
             unrecognised_tools: compaction.unrecognised_tools().into_iter().map(str::to_owned).collect(),
             id: None,

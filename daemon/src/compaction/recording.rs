@@ -26,12 +26,15 @@ pub(crate) struct Records<'a> {
 }
 
 impl Records<'_> {
-    /// Gives a job its conversation's pins, and settles on a summary if the host is thrashing.
+    /// Gives a job its conversation's pins and last picks, and settles on a summary if the host is thrashing.
     pub(super) fn add_what_is_known(&self, job: &mut Job) {
         if let Some(session_id) = job.caller.main_session() {
             // Pins that cannot be read are no reason for a summary, which would keep even less.
             let loaded = pins::of(self.store, session_id, job.caller.project.as_deref(), job.rows);
             job.pins = loaded.inspect_err(|error| warn!("cannot read the pins: {error}")).unwrap_or_default();
+        }
+        if let Some(session_id) = &job.caller.session_id {
+            job.picks.earlier = self.store.last_picks(session_id, job.caller.agent_id.as_deref()).unwrap_or_default();
         }
         let has_hardly_grown = |id: &str| self.sessions.last_prunes.has_hardly_grown(id, job.rows);
         if matches!(job.mode, Mode::Compact)
@@ -124,7 +127,7 @@ impl Records<'_> {
             stats: compacted.stats.clone().into(),
         };
         let decisions = compacted.decisions.iter().cloned().map(Into::into).collect();
-        let report = ReportRecord { compaction, decisions, map: compacted.map.clone() };
+        let report = ReportRecord { compaction, decisions, map: compacted.map.clone(), picks: compacted.picks.clone() };
         let marks = archive::scope_marks(job.rows);
         self.store.record(report, &Scope { session_id: session_id.clone(), project: project.clone(), marks }, contents)
     }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use axum::Json;
 use axum::body::Body;
 use axum::extract::State;
-use fjcd_client::wire::{CompactAnswer, CompactRequest, Forecast, TurnAnswer};
+use fjcd_client::wire::{CompactAnswer, CompactRequest, Forecast, Question, TurnAnswer};
 use tokio_util::sync::CancellationToken;
 
 use super::bodies::{Refused, Reply, parse_small};
@@ -23,4 +23,9 @@ pub(super) fn compact(daemon: &Daemon, text: &str, cancel: &CancellationToken) -
 pub(super) fn forecast(daemon: &Daemon, text: &str, _: &CancellationToken) -> Reply<Forecast> {
     let (request, input) = CompactRequest::read(text)?;
     Ok(daemon.compactor().resolve(request, &input).forecast()?)
+}
+
+pub(super) fn question(daemon: &Daemon, text: &str, _: &CancellationToken) -> Reply<Question> {
+    let (request, input) = CompactRequest::read(text)?;
+    Ok(daemon.compactor().resolve(request, &input).question()?)
 }

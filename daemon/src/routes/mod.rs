@@ -26,6 +26,8 @@ pub(crate) fn router(daemon: Arc<Daemon>) -> Router {
         .route("/v1/turn", post(compact::turn))
         .route("/v1/compact", compaction(compact::compact))
         .route("/v1/forecast", compaction(compact::forecast))
+        .route("/v1/question", compaction(compact::question))
+        .route("/v1/asked", lookup(status::asked))
         .route("/v1/pins", compaction(commands::pins))
         .route("/v1/undo", compaction(commands::undo))
         .route("/v1/recall", lookup(archive::recall))

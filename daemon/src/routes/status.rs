@@ -6,7 +6,7 @@ use axum::Json;
 use axum::extract::{Path, State};
 use axum::http::StatusCode;
 use axum::response::Response;
-use fjcd_client::wire::{Health, Heard, Hello, Report, Scope, Text};
+use fjcd_client::wire::{Health, Heard, Hello, QuestionCost, Report, Scope, Text};
 use tokio_util::sync::CancellationToken;
 
 use super::bodies::{Refused, Reply, from_store};
@@ -48,6 +48,11 @@ pub(super) fn hello(daemon: &Daemon, mut hello: Hello, _: &CancellationToken) ->
     // A key that may not be used is as good as none.
     hello.has_key &= !compaction::stays_local(hello.judge, &hello.data_rules);
     daemon.store.save_hello(&Heard { at: clock::now(), hello }.into())?;
+    Ok(daemon.health())
+}
+
+pub(super) fn asked(daemon: &Daemon, asked: QuestionCost, _: &CancellationToken) -> Reply<Health> {
+    daemon.store.count_question(asked.usage.into())?;
     Ok(daemon.health())
 }
 

@@ -11,7 +11,7 @@ use fjcd_client::wire::{Session, TurnAnswer, TurnRequest};
 use fjcd_engine::Options;
 use fjcd_engine::hosts::Profile;
 
-use crate::trigger::SessionTrigger;
+use crate::trigger::{self, SessionTrigger};
 use balance::Balances;
 use thrashing::LastPrunes;
 
@@ -49,37 +49,35 @@ impl Sessions {
     /// Notes a session's size, and says whether to compact it.
     pub fn turn(&self, turn: &TurnRequest, options: &Options) -> TurnAnswer {
         let TurnRequest { session_id, context, .. } = turn;
+        let percent = options.compact_at_percent;
+        let asks = options.ask_model && options.keep_budget > 0.0 && context.window > 0;
+        let ask_at = asks.then(|| trigger::ask_at(context, percent, turn.passive));
+        if turn.mid_turn {
+            let session = self.get(session_id).unwrap_or_else(|| Fill::new().describe(session_id));
+            return TurnAnswer { compact: false, prune: false, ask_at, ask_before_idle: false, session };
+        }
         self.balances.count(session_id, context);
-        let mut fill = self.fill_of(turn, options.compact_at_percent);
+        let mut fill = self.fill_of(turn, percent);
         // An expired cache is no turn, so the growth stays as it is.
         if let Some(tokens) = context.tokens.filter(|_| fill.estimated || !turn.cache_expired) {
             fill.count(tokens);
         }
         let (mut compact, mut prune) = (false, false);
         if turn.cache_expired {
-            prune = options.prune_when_idle && fill.due.when_idle(context, options.compact_at_percent);
+            prune = options.prune_when_idle && fill.due.when_idle(context, percent);
         } else {
             fill.seen = Instant::now();
             let profile = turn.host_version.as_deref().map(Profile::of_version).unwrap_or_default();
             let is_last_chance = profile.summarises_at_threshold()
                 && context.tokens.zip(context.threshold).is_some_and(|(tokens, limit)| tokens > limit);
-            compact = !turn.passive && (fill.due.after_turn(context, options.compact_at_percent) || is_last_chance);
+            compact = !turn.passive && (fill.due.after_turn(context, percent) || is_last_chance);
         }
-        TurnAnswer { compact, prune, session: fill.describe(session_id) }
+        let ask_before_idle = asks && options.prune_when_idle && fill.due.clone().when_idle(context, percent);
+        TurnAnswer { compact, prune, ask_at, ask_before_idle, session: fill.describe(session_id) }
     }
 
     fn fill_of(&self, turn: &TurnRequest, compact_at_percent: f64) -> RefMut<'_, String, Fill> {
-        let mut fill = self.fills.entry(turn.session_id.clone()).or_insert_with(|| Fill {
-            project: None,
-            tokens: 0,
-            window: 0,
-            trigger: 0,
-            growth: None,
-            estimated: true,
-            due: SessionTrigger::default(),
-            seen: Instant::now(),
-            before: None,
-        });
+        let mut fill = self.fills.entry(turn.session_id.clone()).or_insert_with(Fill::new);
         fill.project = turn.project.clone().or(fill.project.take());
         fill.window = turn.context.window;
         fill.trigger = turn.context.trigger(compact_at_percent);
@@ -130,6 +128,20 @@ pub(crate) fn nears_trigger(session: &Session) -> bool {
 }
 
 impl Fill {
+    fn new() -> Self {
+        Self {
+            project: None,
+            tokens: 0,
+            window: 0,
+            trigger: 0,
+            growth: None,
+            estimated: true,
+            due: SessionTrigger::default(),
+            seen: Instant::now(),
+            before: None,
+        }
+    }
+
     fn count(&mut self, tokens: u64) {
         // Every reply adds tokens. The same count again comes from a command, or a turn that got no reply.
         if tokens > self.tokens && !self.estimated {

@@ -1,10 +1,10 @@
 //! Converts between the records on disk and the types of the socket API.
 
-use fjcd_client::wire::{Heard, Hello, LogEntry, Report, Stats, Totals};
+use fjcd_client::wire::{Heard, Hello, LogEntry, Report, Stats, Totals, Usage};
 use fjcd_engine::{Decision, Pin};
 
 use super::records::{
-    CompactionRecord, DecisionRecord, HelloRecord, PinRecord, ReportRecord, StatsRecord, TotalsRecord,
+    CompactionRecord, DecisionRecord, HelloRecord, PinRecord, ReportRecord, StatsRecord, TotalsRecord, UsageRecord,
 };
 
 /// Implements `From` in both directions for two structs with the same field names.
@@ -27,10 +27,12 @@ macro_rules! convert_by_field {
 convert_by_field!(Pin, PinRecord: kind, text);
 convert_by_field!(Stats, StatsRecord:
     chars_before, chars_after, messages_before, messages_after, tokens_before, tokens_after,
-    jev_requests, jev_tokens, judged_locally);
+    jev_requests, jev_tokens, judged_locally, picks);
 convert_by_field!(Decision, DecisionRecord:
     tool_use_id, tool, action, keep_call, keep_result, reference, why, target, chars_before, chars_after);
-convert_by_field!(Totals, TotalsRecord: compactions, summaries_avoided, tokens_freed, jev_tokens, jev_dollars);
+convert_by_field!(Totals, TotalsRecord:
+    compactions, summaries_avoided, tokens_freed, jev_tokens, jev_dollars, questions, question_tokens);
+convert_by_field!(Usage, UsageRecord: input, cache_read, cache_write, output);
 
 impl From<CompactionRecord> for LogEntry {
     fn from(record: CompactionRecord) -> Self {
@@ -52,7 +54,7 @@ impl From<CompactionRecord> for LogEntry {
 }
 
 impl From<ReportRecord> for Report {
-    fn from(ReportRecord { compaction, decisions, map }: ReportRecord) -> Self {
+    fn from(ReportRecord { compaction, decisions, map, .. }: ReportRecord) -> Self {
         Self {
             entry: compaction.into(),
             decisions: decisions.into_iter().map(Into::into).collect(),

@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use sled::Batch;
 
 use super::catalog::{Catalog, Listing};
-use super::records::{CompactionRecord, HelloRecord, OutcomeRecord, ReportRecord, TotalsRecord};
+use super::records::{CompactionRecord, HelloRecord, OutcomeRecord, ReportRecord, TotalsRecord, UsageRecord};
 use crate::clock::BelievedTime;
 
 const VERSION: u32 = 1;
@@ -202,6 +202,15 @@ impl Change<'_> {
         Ok(())
     }
 
+    pub fn count_question(&mut self, usage: UsageRecord) {
+        let TotalsRecord { questions, question_tokens: sum, .. } = &mut self.counters.totals;
+        *questions += 1;
+        sum.input = sum.input.saturating_add(usage.input);
+        sum.cache_read = sum.cache_read.saturating_add(usage.cache_read);
+        sum.cache_write = sum.cache_write.saturating_add(usage.cache_write);
+        sum.output = sum.output.saturating_add(usage.output);
+    }
+
     /// Marks a logged prune as rejected or undone, and subtracts it from the totals. A second call does nothing.
     pub fn take_back(&mut self, report: &ReportRecord) -> io::Result<()> {
         let logged = self.index.get::<CompactionRecord>(&key(COMPACTION, report.compaction.id))?;
@@ -217,7 +226,7 @@ impl Change<'_> {
 
     /// Saves a report without any text of the conversation.
     fn save(&mut self, report: &ReportRecord) -> io::Result<()> {
-        let mut report = report.clone();
+        let mut report = ReportRecord { picks: None, ..report.clone() };
         for decision in &mut report.decisions {
             decision.target = None;
         }

@@ -5,9 +5,14 @@ use std::io;
 use fjcd_client::wire::StoreStatus;
 
 use super::handle::Store;
+use super::links::Link;
 use super::records::{
     CompactionRecord, EffectRecord, HelloRecord, OutcomeRecord, REJECTED, ReportRecord, TotalsRecord, UNDONE,
+    UsageRecord,
 };
+
+/// A session's newest packs may be those of its subagents.
+const PACKS_SEARCHED_FOR_PICKS: usize = 50;
 
 /// The store's part of `fjcd status`.
 #[derive(Default)]
@@ -75,6 +80,23 @@ impl Store {
         overview.status.max_bytes = self.max_bytes;
         overview.status.max_days = self.max_days;
         overview
+    }
+
+    /// The picks that a conversation's last compaction went by.
+    pub fn last_picks(&self, session_id: &str, agent_id: Option<&str>) -> io::Result<Option<String>> {
+        let packs = self.find(Link::Session(session_id))?.into_iter().take(PACKS_SEARCHED_FOR_PICKS);
+        let mut reports = packs.filter_map(|id| self.files.open(id).and_then(|mut pack| pack.report_record()).ok());
+        let is_own = |logged: &CompactionRecord| logged.agent_id.as_deref() == agent_id && !logged.is_taken_back();
+        Ok(reports.find(|report| is_own(&report.compaction)).and_then(|report| report.picks))
+    }
+
+    pub fn count_question(&self, usage: UsageRecord) -> io::Result<()> {
+        self.with_index(|index| {
+            index.change(|change| {
+                change.count_question(usage);
+                Ok(())
+            })
+        })
     }
 
     pub fn save_hello(&self, hello: &HelloRecord) -> io::Result<()> {

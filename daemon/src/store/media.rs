@@ -67,11 +67,13 @@ impl Reader<'_> {
         let mut media = Vec::new();
         while let Some(archived) = self.recall(&name(owner, media.len() + 1))? {
             let description: Description = serde_json::from_value(archived.input)?;
-            let mut file = Media::default();
-            file.media_type = description.media_type;
-            file.bytes = description.bytes;
-            file.data = Some(archived.result).filter(|data| !data.is_empty());
-            media.push(file);
+            let data = Some(archived.result).filter(|data| !data.is_empty());
+            media.push(Media {
+                media_type: description.media_type,
+                bytes: description.bytes,
+                data,
+                ..Media::default()
+            });
         }
         Ok(media)
     }

@@ -13,6 +13,9 @@ pub(crate) struct ReportRecord {
     pub decisions: Vec<DecisionRecord>,
     /// The percentage kept of each stretch of the conversation, oldest first.
     pub map: Vec<u8>,
+    /// The model's answer that it went by. It quotes the conversation, so only packs have it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub picks: Option<String>,
 }
 
 /// One entry of the log.
@@ -107,6 +110,7 @@ pub(crate) struct StatsRecord {
     pub jev_requests: usize,
     pub jev_tokens: u64,
     pub judged_locally: usize,
+    pub picks: usize,
 }
 
 impl StatsRecord {
@@ -146,6 +150,17 @@ pub(crate) struct TotalsRecord {
     pub tokens_freed: u64,
     pub jev_tokens: u64,
     pub jev_dollars: f64,
+    pub questions: u64,
+    pub question_tokens: UsageRecord,
+}
+
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", default)]
+pub(crate) struct UsageRecord {
+    pub input: u64,
+    pub cache_read: u64,
+    pub cache_write: u64,
+    pub output: u64,
 }
 
 /// What the plugin said when it last loaded.

@@ -235,6 +235,10 @@ impl<'a> Conversation<'a> {
         call.reply.map(|reply| &self.replies[reply])
     }
 
+    pub fn call_with_id(&self, id: &str) -> Option<CallId> {
+        self.all_calls.rposition(|call| call.tool_use.tool_use_id == id)
+    }
+
     /// The calls that these rows make.
     pub fn calls_in(&self, rows: &Range<usize>) -> impl Iterator<Item = CallId> + use<> {
         let first_from = |row: usize| self.all_calls.raw.partition_point(|call| call.row < row);

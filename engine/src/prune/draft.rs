@@ -39,6 +39,8 @@ pub(crate) struct Draft<'a> {
     /// The reason that its decision is shown with.
     pub why: &'static str,
     pub in_progress: bool,
+    /// It came after the model was asked for its picks.
+    pub is_unjudged: bool,
     pub texts: TiVec<TextId, DraftText<'a>>,
     archive: bool,
     /// The characters of the input's JSON less the strings in `texts`.
@@ -146,6 +148,7 @@ impl<'a> Draft<'a> {
             score: None,
             why: "",
             in_progress: reply.is_some_and(|reply| reply.in_progress),
+            is_unjudged: false,
             texts,
             archive: conversation.options.archive,
             frame_chars: json_chars(&call.tool_use.input) - string_chars,

@@ -32,7 +32,8 @@ pub(super) struct Budget<'d, 'a> {
     pub drafts: &'d mut Drafts<'a>,
     /// The characters that are neither spent nor set aside.
     pub left: usize,
-    total: usize,
+    pub total: usize,
+    left_for_old_records: usize,
     /// The calls that stay or have a stub reserved, and how many of them have a shortened input.
     calls: usize,
     shortened_inputs: usize,
@@ -51,11 +52,20 @@ impl<'d, 'a> Budget<'d, 'a> {
             drafts,
             left: total.saturating_sub(spent),
             total,
+            left_for_old_records: total / OLD_RECORDS_PART,
             calls,
             shortened_inputs,
             reserves: TiVec::new(),
             reserve_of,
         }
+    }
+
+    /// Runs a step that may spend only this many characters.
+    pub fn at_most(&mut self, chars: usize, step: impl FnOnce(&mut Self)) {
+        let held_back = self.left.saturating_sub(chars);
+        self.left -= held_back;
+        step(self);
+        self.left += held_back;
     }
 
     /// What keeping the passage would take from `left`.
@@ -85,12 +95,11 @@ impl<'d, 'a> Budget<'d, 'a> {
     }
 
     pub fn keep_records(&mut self, records: &[Record]) {
-        let mut left_for_old = self.total / OLD_RECORDS_PART;
         for &Record { draft, ref lines, why, is_old } in records {
             let left_before = self.left;
-            if is_old && self.stub_cost(draft) > left_for_old {
+            if is_old && self.stub_cost(draft) > self.left_for_old_records {
                 // Stop at the first that does not fit. Keeping older ones would leave a hole in the history.
-                left_for_old = 0;
+                self.left_for_old_records = 0;
                 continue;
             }
             self.keep_stub(draft, why);
@@ -98,7 +107,8 @@ impl<'d, 'a> Budget<'d, 'a> {
                 self.keep(&Passage { draft, text: self.drafts[draft].result(), lines: *line..line + 1 }, why);
             }
             if is_old {
-                left_for_old = left_for_old.saturating_sub(left_before.saturating_sub(self.left));
+                let spent = left_before.saturating_sub(self.left);
+                self.left_for_old_records = self.left_for_old_records.saturating_sub(spent);
             }
         }
     }

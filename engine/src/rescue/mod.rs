@@ -39,6 +39,10 @@ use crate::conversation::{Conversation, CuttableId};
 use crate::judgement::PickedPassage;
 use crate::prune::draft::Drafts;
 
+/// Records take one part in this many of the budget before any pick, and picks then take theirs before the other records.
+const FIRST_RECORDS_PART: usize = 4;
+const FIRST_PICKS_PART: usize = 2;
+
 /// The ranking, as far as it can be made without a judgement.
 pub(crate) struct Rescue {
     records: Vec<Record>,
@@ -80,12 +84,18 @@ impl Rescue {
             drafts[*draft].mark_stale();
         }
         let mut budget = Budget::new(drafts, chars);
-        budget.keep_records(&self.records);
+        // Where there is not room for both, the oldest records and the least important picks are what goes.
+        let first_records = if passages.is_empty() { chars } else { chars / FIRST_RECORDS_PART };
+        budget.at_most(first_records, |budget| budget.keep_records(&self.records));
         for required in &self.required_lines {
             budget.keep_as_much_as_fits(required);
         }
+        if !passages.is_empty() {
+            budget.at_most(chars / FIRST_PICKS_PART, |budget| picked::keep_whole(passages, budget));
+            budget.keep_records(&self.records);
+        }
         budget.reserve_stubs(&self.required_stubs);
-        picked::keep(passages, &mut budget);
+        picked::keep_rest(passages, &mut budget);
         for required in &self.task_sources {
             budget.keep_as_much_as_fits(required);
         }

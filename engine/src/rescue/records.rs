@@ -31,8 +31,8 @@ pub(super) fn list(conversation: &Conversation, history: &CallHistory, drafts: &
     let mut listed = HashSet::default();
     let mut records = Vec::new();
     let groups = [
-        (deeds(history), "what was done"),
         (newest_checks(history), "the newest verdict"),
+        (deeds(history), "what was done"),
         (checks_behind_claims(conversation, history), "it shows what a reply claims"),
         (working_commands(history), "a command that worked"),
         (changes_of_folder(history), "it changed the working folder"),

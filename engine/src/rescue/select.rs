@@ -14,6 +14,7 @@ use super::scoring::{LineWorth, ScoredId, ScoredText, Scoring};
 use super::word_index::{LineId, WordId};
 use crate::conversation::CuttableId;
 use crate::hosts::TextKind;
+use crate::judgement::PICKED;
 use crate::prune::draft::{Draft, Drafts, MOST_SHORT_STRINGS};
 
 /// A cost in characters added to a passage with a gap on both sides, since fragments are harder to read.
@@ -28,6 +29,10 @@ const STUB_SHARE: f32 = 0.4;
 const EDIT_MARGIN_LINES: f32 = 0.5;
 /// How far Jev's scores change the ranking: worth grows with this power of a score.
 const JEV_POWER: f32 = 0.7;
+/// The multiplier for a call that came after the model was asked for its picks.
+const UNJUDGED: f32 = 4.0;
+/// The multiplier for the rest of a call from which it picked something.
+const BESIDE_A_PICK: f32 = 3.0;
 /// A passage is queued again if its rating has fallen under this share of what it was. Smaller falls are ignored.
 const RATING_TOLERANCE: f32 = 0.95;
 /// With fewer characters left than this, the queue is cleared of the many passages that no longer fit.
@@ -63,7 +68,7 @@ struct Selection<'s, 'd, 'a> {
     budget: &'s mut Budget<'d, 'a>,
     /// Each call's texts in the scoring.
     texts_of: TiVec<CuttableId, Vec<ScoredId>>,
-    jev_factors: TiVec<CuttableId, f32>,
+    judge_factors: TiVec<CuttableId, f32>,
     /// As in the scoring, but zero for the names that are visible by now.
     name_chances: TiVec<WordId, f32>,
     visible_lines: TiVec<LineId, bool>,
@@ -82,7 +87,7 @@ pub(super) fn best_passages(scoring: &Scoring, budget: &mut Budget) {
     }
     let drafts = budget.drafts.keys();
     let mut selection = Selection {
-        jev_factors: jev_factors(budget.drafts),
+        judge_factors: judge_factors(budget.drafts),
         name_chances: scoring.name_chances.clone(),
         visible_lines: scoring.visible_lines.clone(),
         counted_in: ti_vec![0; scoring.name_chances.len()],
@@ -107,12 +112,19 @@ pub(super) fn best_passages(scoring: &Scoring, budget: &mut Budget) {
     selection.spend_until(0);
 }
 
-/// A multiplier for each call, from its Jev scores relative to the mean. Real scores are all low, so only ratios help.
-fn jev_factors(drafts: &Drafts) -> TiVec<CuttableId, f32> {
+/// A multiplier for each call, from the picks and from its Jev scores. Real scores are all low, so only their ratio
+/// to the mean helps.
+fn judge_factors(drafts: &Drafts) -> TiVec<CuttableId, f32> {
     let level = |draft: &Draft| draft.score.map(|score| (0.05 + score.keep_result + score.keep_call / 2.0).ln() as f32);
     let levels = || drafts.iter().filter_map(level);
     let mean = levels().sum::<f32>() / levels().count().max(1) as f32;
-    drafts.iter().map(|draft| level(draft).map_or(1.0, |level| (JEV_POWER * (level - mean)).exp())).collect()
+    let by_jev = |draft: &Draft| level(draft).map_or(1.0, |level| (JEV_POWER * (level - mean)).exp());
+    let by_model = |draft: &Draft| match draft.why {
+        _ if draft.is_unjudged => UNJUDGED,
+        PICKED => BESIDE_A_PICK,
+        _ => 1.0,
+    };
+    drafts.iter().map(|draft| by_jev(draft) * by_model(draft)).collect()
 }
 
 impl Candidate {
@@ -272,7 +284,7 @@ impl Selection<'_, '_, '_> {
         }
         // Making a shortened input whole takes its marker away.
         let relief = if is_present { SHORTENED_INPUT_CHARS } else { 0.0 };
-        let worth = gain.total() * longest.discount * self.jev_factors[id];
+        let worth = gain.total() * longest.discount * self.judge_factors[id];
         Some((worth / (cost as f32 - relief).max(1.0), gain))
     }
 
@@ -304,7 +316,7 @@ impl Selection<'_, '_, '_> {
         if !is_present {
             self.add_stub(&mut gain, text.draft);
         }
-        let worth = gain.total() * text.discount * self.jev_factors[text.draft];
+        let worth = gain.total() * text.discount * self.judge_factors[text.draft];
         // If the lines cost no more than the marker that they replace, always keep them.
         let rating = if cost == 0 && is_present { f32::MAX } else { worth / adjusted_cost.max(1.0) };
         (rating > 0.0).then_some((rating, gain))

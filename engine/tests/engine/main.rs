@@ -11,6 +11,7 @@ mod message_properties;
 mod never_cut;
 mod outcomes;
 mod pi_sessions;
+mod picks;
 mod properties;
 mod repeats;
 mod rescue;

@@ -1,7 +1,7 @@
 //! What rescue brings back, and how it reads.
 
 use fjcd_engine::note::Marker;
-use fjcd_engine::{Action, Compaction, Judgement, Options, PickedPassage, Score, Setting};
+use fjcd_engine::{Action, Options, Score, Setting};
 use serde_json::json;
 
 use crate::support::*;
@@ -173,19 +173,4 @@ fn never_cut_takes_a_folder_however_it_is_written() {
         let kept = outcome.pruned.decisions.iter().filter(|decision| decision.action == Action::Keep);
         assert_eq!(kept.map(|decision| &*decision.tool_use_id).collect::<Vec<_>>(), ["in"], "{folder}");
     }
-}
-
-#[test]
-fn a_passage_that_a_judge_names_stays() {
-    let rows = conversation([reads("r", 30)]);
-    let wanted = "r0 line 50 of plain filler text";
-    let start = filler("r0", 100).find(wanted).unwrap();
-    let passage = PickedPassage { tool_use_id: "r0".into(), input_string: None, bytes: start..start + wanted.len() };
-    let options = budget(0.05);
-    let compaction = Compaction::new(&rows, &options, Setting::default()).unwrap();
-    let keeps_it = |passages| {
-        let pruned = compaction.prune_by(&Judgement { passages, ..Judgement::default() }, || false).unwrap();
-        pruned.rows(&rows).iter().flat_map(|row| row.results()).any(|result| result.text.contains(wanted))
-    };
-    assert!(keeps_it(vec![passage]) && !keeps_it(Vec::new()));
 }

@@ -1,0 +1,58 @@
+// What happens at the end of a turn: the daemon hears the size, and says whether to ask the model and to compact.
+
+import type { PluginOptions } from "claude-code";
+import { askAhead, askIfNear, picksOf } from "./asking.ts";
+import type { Host } from "./host.ts";
+import { startIdleSpell } from "./idle.ts";
+import { reportTurn } from "./turn.ts";
+
+/** A prune that is due gives the model this long. The prompt is free meanwhile. */
+const BACKGROUND_WAIT_MS = 15_000;
+
+export class Trigger {
+  isInteractive = false;
+  /** How many compactions of the main conversation are under way. */
+  compacting = 0;
+  #turns = 0;
+  /** A compaction is due, and none has replaced the history yet. */
+  #isDue = false;
+
+  turnStarted(): void {
+    this.#turns += 1;
+  }
+
+  compacted(): void {
+    this.#isDue = false;
+  }
+
+  /** `compact` is `$.session.compact`, which reaches this plugin's own hook only inside `turn.complete`. */
+  async turnEnded(
+    host: Host,
+    options: PluginOptions,
+    wasAnswered: boolean,
+    compact: () => Promise<unknown>,
+  ): Promise<void> {
+    const turn = this.#turns;
+    const passive = !this.isInteractive || !wasAnswered || this.compacting > 0;
+    const answer = await reportTurn(host, passive, options).catch(() => undefined);
+    const { tokens = 0, trigger = 0 } = answer?.session ?? {};
+    if (answer?.askAt && passive !== this.isInteractive) await askIfNear(host, options, tokens, answer.askAt);
+
+    // A prune that the next prompt overtook is made now, without waiting again, unless a rewind has made it needless.
+    const isLate = this.#isDue && tokens >= trigger;
+    this.#isDue = isLate || answer?.compact === true;
+    if (this.#isDue && !passive) {
+      if (!isLate) await (await picksOf(host)).wait(host, BACKGROUND_WAIT_MS);
+      if (turn !== this.#turns) return;
+      if (this.#isDue && this.compacting === 0) {
+        this.#isDue = false;
+        this.compacting += 1;
+        await compact().catch(() => undefined);
+        this.compacting -= 1;
+      }
+    }
+    if (this.isInteractive && options.pruneWhenIdle !== false) {
+      startIdleSpell(host, options, answer?.askBeforeIdle ? () => askAhead(host, options, tokens) : undefined);
+    }
+  }
+}
