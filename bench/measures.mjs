@@ -2,6 +2,7 @@
 
 import { setTimeout as sleep } from "node:timers/promises";
 import { jevStub } from "../tests/support/jev.mjs";
+import { resultsOf } from "../tests/support/rows.mjs";
 import { baseline, fresh, request } from "./material.mjs";
 import { ms, processes, prune, quantile, repeat, timed, times } from "./timing.mjs";
 
@@ -87,4 +88,17 @@ export async function warm(box, { usual: [rows] }) {
   const warmed = await one();
   await sleep(180_000);
   return `cold ${cold}; warmed ${warmed}; after three idle minutes ${await one()}`;
+}
+
+/** @type {Measure} */
+export async function picks(box, { usual }) {
+  await box.serve();
+  const rows = usual.slice(0, 5).flatMap(fresh);
+  const words = resultsOf(rows).map(({ text }) => text.replace(/^ *\d+[\t→]/gm, "").split(/\s+/));
+  const long = words.filter((all) => all.length > 70);
+  const line = (all) => `${all.slice(10, 17).join(" ")} ... ${all.slice(60, 67).join(" ")}`;
+  const answer = Array.from({ length: 80 }, (_, at) => line(long[Math.floor((at * long.length) / 80)])).join("\n");
+  const [plain, picked] = [request(rows, { preview: true }), request(rows, { preview: true, picks: answer })];
+  const added = await repeat(21, async () => (await timed(() => prune(box, picked))) - (await timed(() => prune(box, plain))));
+  return `${(await prune(box, picked)).stats.picks} passages found in ${(plain.length / 1e6).toFixed(1)} MB add ${ms(quantile(added))}`;
 }

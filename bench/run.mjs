@@ -5,12 +5,12 @@ import { parseArgs } from "node:util";
 import { REPOSITORY, Sandbox } from "../tests/support/sandbox.mjs";
 import { compact, plugin } from "./host.mjs";
 import { material } from "./material.mjs";
-import { command, jev, socket, warm } from "./measures.mjs";
+import { command, jev, picks, socket, warm } from "./measures.mjs";
 import { scale } from "./scale.mjs";
 import { hook, turn } from "./socket.mjs";
 import { archive, idle, purge } from "./store.mjs";
 
-const MEASURES = { plugin, compact, command, socket, jev, warm, scale, turn, hook, idle, archive, purge };
+const MEASURES = { plugin, compact, command, socket, picks, jev, warm, scale, turn, hook, idle, archive, purge };
 const ORDER = Object.keys(MEASURES);
 
 const { values, positionals } = parseArgs({ allowPositionals: true, options: { only: { type: "string" } } });

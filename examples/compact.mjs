@@ -1,7 +1,7 @@
 // Prunes an agent's own Messages array through the daemon's socket, then fetches something that was cut.
 // With the daemon running: node examples/compact.mjs
 
-import { request } from "node:http";
+import { request as httpRequest } from "node:http";
 import { homedir } from "node:os";
 import { json } from "node:stream/consumers";
 
@@ -14,7 +14,7 @@ const socketPath = `${process.env.FJCD_HOME || `${homedir()}/.local/state/fjcd`}
  */
 async function post(path, body) {
   const response = await new Promise((resolve, reject) => {
-    request({ socketPath, path, method: "POST" }, resolve).on("error", reject).end(JSON.stringify(body));
+    httpRequest({ socketPath, path, method: "POST" }, resolve).on("error", reject).end(JSON.stringify(body));
   });
   const answer = await json(response);
   if (response.statusCode !== 200) throw new Error(answer.error);
@@ -29,9 +29,21 @@ const messages = [
   { role: "assistant", content: "Each request takes longer than the last." },
 ];
 
+const request = { sessionId: "example", messages, options: { preserveRecentMessages: 1, summarise: "all" } };
+
+/**
+ * Stands in for your model. Send it `messages` and then the question as a user message, with your usual system prompt
+ * and tools, so that it reads its prompt cache.
+ * @param {string} _question
+ * @returns {Promise<string>}
+ */
+const askModel = async (_question) => "request 250 took 250 ms ... request 252 took 252 ms";
+
+const question = await post("/v1/question", request);
+const picks = question.text ? await askModel(question.text) : undefined;
+
 // On "pruned", go on with answer.messages. On "fallback", summarise as you would without fjcd.
-const options = { preserveRecentMessages: 1, summarise: "all" };
-const answer = await post("/v1/compact", { sessionId: "example", messages, options });
+const answer = await post("/v1/compact", { ...request, picks });
 console.log(answer.toast);
 
 const { result } = await post("/v1/recall", { ref: answer.decisions[0].ref });

@@ -151,6 +151,7 @@ for (const [program, example] of [
   test(`examples/${example} prunes a Messages array and fetches a cut result`, async (t) => {
     const { code, stdout, stderr } = await (await daemon(t)).run(program, [join(REPOSITORY, "examples", example)]);
     assert.equal(code, 0, stderr);
+    assert.equal(stdout.includes("The model picked 1 passage"), example === "compact.mjs");
     assert.match(stdout, /^fjcd pruned \d+% .*\nThe log's last line is still to be had: request 499 took 499 ms\n$/);
   });
 }

@@ -10,7 +10,9 @@ import { inTerminal } from "./terminal-scene.mjs";
 
 const ANSWER = reply(pick("file2", 120, 123));
 const PICKED = /file2 line 120 of.*\n.*\n.*\n.*file2 line 123 of/;
-/** Its threshold is at 167,000 tokens. */
+/** With this, the host compacts at 367,000 tokens. */
+const env = { CLAUDE_CODE_AUTO_COMPACT_WINDOW: "400000" };
+/** Its window is 200,000 tokens. */
 const args = ["--model", "claude-sonnet-4-5"];
 const withoutCacheMarks = (value) => JSON.stringify(value, (key, part) => (key === "cache_control" ? undefined : part));
 const sized = (scene, tokens) => ({ ...reply(scene.read()), tokens });
@@ -42,9 +44,9 @@ eachHostTest("straight after a resume, /compact prunes without picks and says so
 
 eachHostTest("a headless run is asked in mid-turn, ahead of the host's threshold", async (scene) => {
   const { model } = scene;
-  scene.start({ args });
+  scene.start({ env });
   model.picksScript.push(ANSWER);
-  const steps = [100_000, 145_000, 150_000, 170_000].map((tokens) => sized(scene, tokens));
+  const steps = [300_000, 320_000, 330_000, 380_000].map((tokens) => sized(scene, tokens));
   const after = await scene.turn("PROMPT-WORK", ...scene.reads(20), ...steps, reply("REPLY-WORK"));
   assert.match(after.text, PICKED);
   assert.deepEqual([model.all("picks").length, model.all("summary").length], [1, 0]);
@@ -53,9 +55,9 @@ eachHostTest("a headless run is asked in mid-turn, ahead of the host's threshold
 
 eachHostTest("a subagent gets its own model's picks, or none", async (scene) => {
   const { model } = scene;
-  model.subScript.push(...scene.reads(20), ...[145_000, 150_000, 170_000].map((tokens) => sized(scene, tokens)));
+  model.subScript.push(...scene.reads(20), ...[320_000, 330_000, 380_000].map((tokens) => sized(scene, tokens)));
   model.picksScript.push(ANSWER);
-  scene.start({ args });
+  scene.start({ env });
   const task = { description: "Read", prompt: `${SUBTASK} PROMPT-SUB`, run_in_background: false };
   await scene.turn("PROMPT-MAIN", reply(use("Agent", task)), reply("Done."));
 

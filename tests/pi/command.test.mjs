@@ -19,7 +19,7 @@ test("/fjcd shows the fill, pins, previews and prunes, and never calls the model
   assert.match(await shown("/fjcd preview"), /^A prune now would .*\(1 pinned\).*Nothing has changed\.$/s);
   assert.match(await shown("/fjcd prune"), /^fjcd pruned \d+%/);
   assert.match(await shown("/fjcd"), /Last compaction: pruned/);
-  assert.equal(model.requests.at(-1), whole);
+  assert.equal(model.last(), whole);
 
   await pi.say("Go on.");
   assert.ok(model.last().size < whole.size / 2);

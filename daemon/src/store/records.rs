@@ -110,6 +110,7 @@ pub(crate) struct StatsRecord {
     pub jev_requests: usize,
     pub jev_tokens: u64,
     pub judged_locally: usize,
+    #[serde(skip_serializing_if = "is_default")]
     pub picks: usize,
 }
 
@@ -150,11 +151,13 @@ pub(crate) struct TotalsRecord {
     pub tokens_freed: u64,
     pub jev_tokens: u64,
     pub jev_dollars: f64,
+    #[serde(skip_serializing_if = "is_default")]
     pub questions: u64,
+    #[serde(skip_serializing_if = "is_default")]
     pub question_tokens: UsageRecord,
 }
 
-#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", default)]
 pub(crate) struct UsageRecord {
     pub input: u64,
@@ -173,4 +176,9 @@ pub(crate) struct HelloRecord {
     pub host_version: String,
     pub has_key: bool,
     pub judge: JudgeRecord,
+}
+
+/// For a field that a later release added, so that a record which does not use it is written as it always was.
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
 }

@@ -17,7 +17,7 @@ const FEWEST_LETTERS_OF_HALF: usize = 10;
 
 /// A list's bullet, a copied line number, or an ellipsis at the end of the line.
 static DECORATION: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"^(?:[-*] |[0-9]{1,5}[.):] )|(?:^|\\n| )[0-9]+(?:\t|\\t|→)| (?:\.\.\.|…)$")
+    Regex::new(r"^(?:[-*] |[0-9]{1,5}[.):] )(?:[0-9]+[\t→])?|(?:^|\\n| )[0-9]+(?:\t|\\t|→)| (?:\.\.\.|…)$")
         .expect("the pattern is valid")
 });
 static ELLIPSIS: LazyLock<Regex> = LazyLock::new(|| Regex::new(r" `?(?:\.\.\.|…)`? ").expect("the pattern is valid"));
