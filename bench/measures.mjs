@@ -99,6 +99,9 @@ export async function picks(box, { usual }) {
   const line = (all) => `${all.slice(10, 17).join(" ")} ... ${all.slice(60, 67).join(" ")}`;
   const answer = Array.from({ length: 80 }, (_, at) => line(long[Math.floor((at * long.length) / 80)])).join("\n");
   const [plain, picked] = [request(rows, { preview: true }), request(rows, { preview: true, picks: answer })];
-  const added = await repeat(21, async () => (await timed(() => prune(box, picked))) - (await timed(() => prune(box, plain))));
+  const added = await repeat(
+    21,
+    async () => (await timed(() => prune(box, picked))) - (await timed(() => prune(box, plain))),
+  );
   return `${(await prune(box, picked)).stats.picks} passages found in ${(plain.length / 1e6).toFixed(1)} MB add ${ms(quantile(added))}`;
 }

@@ -25,11 +25,16 @@ const WHY_NO_PRUNE: Record<SessionBeforeCompactEvent["reason"], string> = {
   overflow: "the model refused the context as too long",
 };
 
+/** A prune is put off no further than this, which is still under pi's threshold. */
+const MOST_PAST_TRIGGER = 1.05;
+
 /** What one session remembers between turns. pi loads the extension anew for each session. */
 export class Compactions {
   picks = new Picks();
   #pi: ExtensionAPI;
   #requests = 0;
+  /** A prune is due, and lets the run go on until the model has answered. */
+  #isPutOff = false;
   /** Why the last attempt to prune failed. */
   #failure?: string;
   /** The line to follow the summary that is being written. */
@@ -48,7 +53,8 @@ export class Compactions {
 
   /** For when the history has changed, or the session ends. */
   forgetPicks(): void {
-    this.picks.stop();
+    this.picks.cancel();
+    this.#isPutOff = false;
     this.picks = new Picks();
   }
 
@@ -73,8 +79,11 @@ export class Compactions {
         const host = hostOf(ctx, new AbortController().signal);
         this.picks.askAhead(host, modelOf(this.#pi, ctx), async () => this.#gather(ctx, conversation), session.tokens);
       }
-      if (!compact) return [];
-      await this.picks.wait(hostOf(ctx), GRACE_MS, ctx.signal);
+      const isDue = compact || (this.#isPutOff && session.tokens >= session.trigger && event.outcome === "completed");
+      if (!isDue) return [];
+      if (!this.#isPutOff) await this.picks.wait(hostOf(ctx), GRACE_MS, ctx.signal);
+      this.#isPutOff = this.picks.isOpen && session.tokens < session.trigger * MOST_PAST_TRIGGER;
+      if (this.#isPutOff) return [];
       this.picks.stop();
       const request = { ...this.#gather(ctx, conversation), ...(askAt ? this.picks.fields : {}) };
       const { edits, toast } = await prune(hostOf(ctx), conversation, request);

@@ -38,7 +38,7 @@ export const picksOf = async (host: Host): Promise<Picks> => (await conversation
 /** For when the history has been replaced, or a subagent has ended. */
 export async function forgetPicks(host: Host, agentId: string | undefined): Promise<void> {
   const key = await keyOf(host, agentId);
-  conversations.get(key)?.picks.stop();
+  conversations.get(key)?.picks.cancel();
   conversations.delete(key);
 }
 
@@ -105,6 +105,7 @@ export async function picksFor(
     await check;
     await picks.wait(host, GRACE_MS, interrupt);
   }
+  if (interrupt.aborted) picks.cancel();
   picks.stop();
   return picks.fields;
 }

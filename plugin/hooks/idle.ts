@@ -17,10 +17,14 @@ let timer: ReturnType<Host["clock"]["after"]> | undefined;
 /** Counts idle spells, so that a check that is under way can tell that its own has ended. */
 let spell = 0;
 
-/** Starts an idle spell, in place of the one before. `askModel` is given if a prune will follow. */
-export function startIdleSpell(host: Host, options: PluginOptions, askModel?: () => Promise<void>): void {
+export function endIdleSpell(): void {
   timer?.cancel();
   spell += 1;
+}
+
+/** Starts an idle spell, in place of the one before. `askModel` is given if a prune will follow. */
+export function startIdleSpell(host: Host, options: PluginOptions, askModel?: () => Promise<void>): void {
+  endIdleSpell();
   const own = spell;
   let hasAsked = false;
 

@@ -8,11 +8,16 @@ const NOT_ASKED_YET = "the model cannot be asked before its first reply since a 
 
 export function modelOf(host: Host, agentId: string | undefined): Model {
   return async (prompt, signal, onText) => {
+    let hasBegun = false;
     try {
       const pieces = host.model.stream({ from: { agentId }, prompt }, { signal });
-      for await (const { text } of pieces) onText(text);
+      for await (const { text } of pieces) {
+        hasBegun = true;
+        onText(text);
+      }
       return replyOf(await pieces.result);
-    } catch {
+    } catch (error) {
+      if (hasBegun || signal.aborted) throw error;
       // An older host can only fork, and a fork always reads the main conversation.
       if (agentId) return { failure: "this Claude Code cannot ask the subagent's model" };
       const result = await host.model.fork({ prompt }, { signal });

@@ -7,7 +7,7 @@ import type { CompactRequest, Usage } from "./wire.ts";
 /** Asks on the conversation's own prefix, and passes on each piece of the answer. It throws if it cannot ask. */
 export type Model = (question: string, signal: AbortSignal, onText: (piece: string) => void) => Promise<Reply>;
 export type Reply = { usage?: Usage; failure?: string };
-export type PicksFields = Pick<CompactRequest, "picks" | "picksUpTo" | "whyNoPicks">;
+export type PicksFields = Pick<CompactRequest, "picks" | "picksUpTo" | "picksAreCutOff" | "whyNoPicks">;
 type Gather = () => Promise<CompactRequest>;
 
 /** How long a person's command waits for the answer. */
@@ -31,9 +31,14 @@ export class Picks {
     return this.#fields;
   }
 
+  get isOpen(): boolean {
+    return this.#asking !== undefined;
+  }
+
   /** Asks in the background, unless that has been done at about this size. */
   askAhead(host: BasicHost, model: Model, gather: Gather, tokens: number): void {
-    if (this.#asking || tokens < this.#checkedAt * GROWTH_BETWEEN_CHECKS) return;
+    // A smaller size means a rewind.
+    if (this.#asking || (tokens >= this.#checkedAt && tokens < this.#checkedAt * GROWTH_BETWEEN_CHECKS)) return;
     this.#checkedAt = tokens;
     this.#start(host, model, gather);
   }
@@ -54,15 +59,28 @@ export class Picks {
   /** Ends an open question. The most important picks come first, so the part that has arrived is used. */
   stop(): void {
     this.#asking?.stop.abort();
-    this.#finish("the model did not answer in time");
+    this.#finish({ failure: "the model did not answer in time" });
   }
 
-  #finish(failure: string): void {
+  /** Ends an open question, and uses none of its answer. */
+  cancel(): void {
+    this.#asking?.stop.abort();
+    this.#asking = undefined;
+  }
+
+  #finish({ failure }: Reply): void {
     if (!this.#asking) return;
     const { soFar, upTo } = this.#asking;
     this.#asking = undefined;
-    if (soFar.trim() !== "") this.#fields = { picks: soFar, picksUpTo: upTo };
-    else if (this.#fields.picks === undefined) this.#fields = { whyNoPicks: failure || undefined };
+    const held = this.#fields.picks;
+    if (soFar.trim() === "") {
+      if (held === undefined) this.#fields = { whyNoPicks: failure };
+    } else if (failure) {
+      // An answer that was cut off has passed nothing over.
+      this.#fields = { picks: `${soFar}\n${held ?? ""}`, picksUpTo: upTo, picksAreCutOff: true };
+    } else {
+      this.#fields = { picks: soFar, picksUpTo: upTo };
+    }
   }
 
   #start(host: BasicHost, model: Model, gather: Gather): void {
@@ -71,20 +89,21 @@ export class Picks {
     const onText = (piece: string): void => {
       asking.soFar = (asking.soFar + piece).slice(0, MOST_CHARS);
     };
-    const run = async (): Promise<string> => {
+    const run = async (): Promise<Reply> => {
       const request = await gather();
+      const picksUpTo = this.#fields.picksAreCutOff ? undefined : this.#fields.picksUpTo;
       // The question needs no file's data.
-      const { text, upTo } = await ask(host, "question", { ...request, media: [], picksUpTo: this.#fields.picksUpTo });
-      if (!text || signal.aborted) return "";
+      const { text, upTo } = await ask(host, "question", { ...request, media: [], picksUpTo });
+      if (!text || signal.aborted) return {};
       asking.upTo = upTo;
       const { usage, failure } = await model(text, signal, onText);
       if (usage) void ask(host, "asked", { sessionId: request.sessionId, usage }).catch(() => undefined);
-      return failure ?? "the model's answer was empty";
+      return { failure: failure ?? (asking.soFar.trim() === "" ? "the model's answer was empty" : undefined) };
     };
     const isOpen = (): boolean => this.#asking === asking;
     const done = run()
-      .catch(reasonOf)
-      .then((failure) => (isOpen() ? this.#finish(failure) : undefined));
+      .catch((error: unknown) => ({ failure: reasonOf(error) }))
+      .then((reply) => (isOpen() ? this.#finish(reply) : undefined));
     this.#asking = Object.assign(asking, { done });
     void this.wait(host, ANSWER_WITHIN_MS).then(() => isOpen() && this.stop());
   }

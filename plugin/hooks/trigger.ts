@@ -3,7 +3,7 @@
 import type { PluginOptions } from "claude-code";
 import { askAhead, askIfNear, picksOf } from "./asking.ts";
 import type { Host } from "./host.ts";
-import { startIdleSpell } from "./idle.ts";
+import { endIdleSpell, startIdleSpell } from "./idle.ts";
 import { reportTurn } from "./turn.ts";
 
 /** A prune that is due gives the model this long. The prompt is free meanwhile. */
@@ -14,15 +14,16 @@ export class Trigger {
   /** How many compactions of the main conversation are under way. */
   compacting = 0;
   #turns = 0;
-  /** A compaction is due, and none has replaced the history yet. */
-  #isDue = false;
+  /** The session in which a compaction is due, until one has replaced the history. */
+  #dueIn?: string;
 
   turnStarted(): void {
     this.#turns += 1;
   }
 
   compacted(): void {
-    this.#isDue = false;
+    this.#dueIn = undefined;
+    endIdleSpell();
   }
 
   /** `compact` is `$.session.compact`, which reaches this plugin's own hook only inside `turn.complete`. */
@@ -35,21 +36,22 @@ export class Trigger {
     const turn = this.#turns;
     const passive = !this.isInteractive || !wasAnswered || this.compacting > 0;
     const answer = await reportTurn(host, passive, options).catch(() => undefined);
-    const { tokens = 0, trigger = 0 } = answer?.session ?? {};
-    if (answer?.askAt && passive !== this.isInteractive) await askIfNear(host, options, tokens, answer.askAt);
-
+    const { sessionId, tokens = 0, trigger = 0 } = answer?.session ?? {};
     // A prune that the next prompt overtook is made now, without waiting again, unless a rewind has made it needless.
-    const isLate = this.#isDue && tokens >= trigger;
-    this.#isDue = isLate || answer?.compact === true;
-    if (this.#isDue && !passive) {
+    const isLate = this.#dueIn !== undefined && this.#dueIn === sessionId && tokens >= trigger;
+    this.#dueIn = isLate || answer?.compact ? sessionId : undefined;
+    if (answer?.askAt && !isLate && passive !== this.isInteractive)
+      await askIfNear(host, options, tokens, answer.askAt);
+
+    if (this.#dueIn !== undefined && !passive) {
       if (!isLate) await (await picksOf(host)).wait(host, BACKGROUND_WAIT_MS);
-      if (turn !== this.#turns) return;
-      if (this.#isDue && this.compacting === 0) {
-        this.#isDue = false;
-        this.compacting += 1;
-        await compact().catch(() => undefined);
-        this.compacting -= 1;
-      }
+      const isSameSession = this.#dueIn === (await host.session.id());
+      if (turn !== this.#turns || !isSameSession || this.compacting > 0) return;
+      this.#dueIn = undefined;
+      this.compacting += 1;
+      await compact().catch(() => undefined);
+      this.compacting -= 1;
+      return;
     }
     if (this.isInteractive && options.pruneWhenIdle !== false) {
       startIdleSpell(host, options, answer?.askBeforeIdle ? () => askAhead(host, options, tokens) : undefined);

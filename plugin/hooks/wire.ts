@@ -486,6 +486,10 @@ export interface CompactRequest {
    */
   picksUpTo?: string | null;
   /**
+   * The model did not finish its answer, so what it picked for the last prune stays too.
+   */
+  picksAreCutOff?: boolean;
+  /**
    * Why there are no picks, for the toast.
    */
   whyNoPicks?: string | null;

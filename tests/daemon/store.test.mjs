@@ -286,7 +286,10 @@ for (const version of readdirSync(join(REPOSITORY, "tests/stores"))) {
 
   test(`the checked-in store of ${version} opens whole, and its notes are still recognised`, async (t) => {
     const [box, { recalled, reports, totals, pruned }] = await opened(t, "retention_days = 36500");
-    const known = (now, then) => Object.fromEntries(Object.keys(then).map((key) => [key, key === "stats" ? known(now.stats, then.stats) : now[key]]));
+    const known = (now, then) =>
+      Object.fromEntries(
+        Object.keys(then).map((key) => [key, key === "stats" ? known(now.stats, then.stats) : now[key]]),
+      );
     for (const entry of recalled) assert.deepEqual(known((await recall(box, entry.ref)).json, entry), entry);
     for (const report of reports) {
       assert.deepEqual(known((await box.get(`/v1/compactions/${report.id}`)).json, report), report);

@@ -117,7 +117,7 @@ test("pi's settings set the options and the threshold, and Jev sees no output", 
   await pi.say("Read the sources.");
   await pi.say("Go on.");
 
-  assert.match(pi.toasts.join(), /^fjcd pruned .*\(Jev\)$/);
+  assert.match(pi.toasts.join(), /^fjcd pruned .*\(Jev\)/);
   assert.deepEqual(summaries(), []);
   assert.match(model.last().prose, /PRIVATE-42/);
   const told = jev.requests.map(({ text }) => text).join();

@@ -47,6 +47,7 @@ eachReleaseTest("one question is asked ahead, and the prune at the trigger uses 
   for (const tokens of [103_000, 110_000, 118_000]) await turn(scene, tokens);
   assert.deepEqual([host.questions.length, host.toasts], [1, []]);
   await turn(scene, 121_000);
+  await host.advance(2 * CACHE_MS);
   assert.match((await turn(scene, 50_000)).text, PICKED);
   assert.deepEqual([host.questions.length, host.toasts.length, host.statuses], [1, 1, []]);
 });
@@ -76,7 +77,7 @@ pluginTest("/compact waits 30 seconds at most, and uses the part of the answer t
 });
 
 pluginTest("Esc while it asks leaves the conversation as it was", async (scene) => {
-  const host = await worked(scene, () => [never]);
+  const host = await worked(scene, () => [pick("file3", 1, 2), never]);
   const [interrupt, before] = [new AbortController(), [...host.conversation.rows]];
   const compacting = host.compact({ interrupt });
   await host.advance(1_000);
@@ -84,6 +85,8 @@ pluginTest("Esc while it asks leaves the conversation as it was", async (scene) 
   await compacting;
   assert.deepEqual([host.conversation.rows, host.summaries, await scene.compactions()], [before, [], []]);
   assert.equal(host.statuses.at(-1), undefined);
+  host.answerQuestion = () => [PICK];
+  assert.match((await scene.compact()).text, PICKED);
 });
 
 const fails = () => {

@@ -68,6 +68,9 @@ pub struct CompactRequest {
     pub picks: Option<String>,
     /// That question's `upTo`, if the conversation may have gone on since.
     pub picks_up_to: Option<String>,
+    /// The model did not finish its answer, so what it picked for the last prune stays too.
+    #[serde(default)]
+    pub picks_are_cut_off: bool,
     /// Why there are no picks, for the toast.
     pub why_no_picks: Option<String>,
     pub host: Option<Host>,

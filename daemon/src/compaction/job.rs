@@ -44,6 +44,7 @@ pub struct Job<'a> {
 pub struct Picks {
     pub answer: Option<String>,
     pub(super) up_to: Option<String>,
+    pub(super) is_cut_off: bool,
     pub(super) why_none: Option<String>,
     /// The answer that the conversation's last prune went by.
     pub(super) earlier: Option<String>,
@@ -109,6 +110,7 @@ impl<'a> Job<'a> {
             picks: Picks {
                 answer: request.picks,
                 up_to: request.picks_up_to,
+                is_cut_off: request.picks_are_cut_off,
                 why_none: request.why_no_picks,
                 earlier: None,
             },

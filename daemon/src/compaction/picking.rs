@@ -19,7 +19,9 @@ pub(super) fn add(picks: &Picks, compaction: &Compaction, judgement: &mut Judgem
         compacted.picks = (found.picks > 0).then(|| head(answer, STORED_CHARS).to_owned());
         found.picks > 0
     };
-    let no_picks = match &picks.answer {
+    let not_passed_over = picks.earlier.as_deref().filter(|_| picks.is_cut_off).unwrap_or_default();
+    let answer = picks.answer.as_ref().map(|answer| format!("{}\n{not_passed_over}", head(answer, STORED_CHARS * 4)));
+    let no_picks = match &answer {
         None => picks.why_none.as_deref().map(|why| NoPicks::Caller(one_line(why, 100))),
         Some(_) if picks.up_to.as_deref().is_some_and(|id| !compaction.has_call(id)) => Some(NoPicks::OtherHistory),
         Some(answer) if go_by(answer) => {
