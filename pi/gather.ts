@@ -50,6 +50,7 @@ export function gather(pi: ExtensionAPI, ctx: ExtensionContext, conversation: Co
     project: ctx.cwd,
     trigger,
     byIndex: true,
+    cutAttachments: true,
     options: optionsOf(pi),
     context: atLastReply(contextOf(pi, ctx), ctx),
     media: imageFields(apiForm).media,

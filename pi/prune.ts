@@ -3,7 +3,7 @@
 import type { ContextEditEntryDraft } from "@earendil-works/pi-coding-agent";
 import type { BasicHost } from "../plugin/hooks/basic-host.ts";
 import { ask } from "../plugin/hooks/daemon.ts";
-import { checkedHistory } from "../plugin/hooks/invariants.ts";
+import { checkedHistory, protectedRows } from "../plugin/hooks/invariants.ts";
 import { type CompactAnswer, DEFAULT_PRESERVE_RECENT_MESSAGES } from "../plugin/hooks/wire.ts";
 import type { Conversation } from "./conversation.ts";
 import { editsFor } from "./edits.ts";
@@ -25,7 +25,8 @@ export async function prune(host: BasicHost, conversation: Conversation, request
 }
 
 function checkedEdits(conversation: Conversation, request: Request, answer: CompactAnswer): ContextEditEntryDraft[] {
-  const preserved = request.options.preserveRecentMessages ?? DEFAULT_PRESERVE_RECENT_MESSAGES;
+  const recent = request.options.preserveRecentMessages ?? DEFAULT_PRESERVE_RECENT_MESSAGES;
+  const preserved = protectedRows(conversation.rows, recent, answer.cutRecent);
   const edits = editsFor(conversation, checkedHistory(conversation.rows, answer.messages, request, preserved));
   const edited = new Set(edits.map(({ targetId }) => targetId));
   const inView = new Set(request.host.view.map((seen) => seen.kind === "result" && seen.id));

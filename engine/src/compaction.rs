@@ -2,6 +2,8 @@
 
 use std::sync::OnceLock;
 
+use typed_index_collections::ti_vec;
+
 use crate::conversation::{Call, Conversation, unrecognised};
 use crate::hosts::FIRST_TO_KEEP_ROWS;
 use crate::jev::Interview;
@@ -12,6 +14,7 @@ use crate::picks::{self, Found};
 use crate::prune::assemble::assemble;
 use crate::prune::decide::{Decision, conclude, decide};
 use crate::prune::draft::{Drafts, Remains, empty_drafts};
+use crate::prune::dropped_runs::DroppedList;
 use crate::prune::kept_map::kept_map;
 use crate::rescue::Rescue;
 use crate::rescue::weights::{self, Weights};
@@ -40,6 +43,8 @@ pub struct Pruned {
     pub slots: Vec<Slot>,
     /// One for each cuttable call, oldest first.
     pub decisions: Vec<Decision>,
+    /// What the references in the lines for runs of dropped calls lead to.
+    pub dropped_lists: Vec<DroppedList>,
     /// Images and hidden content count for as many characters as would cost the same.
     pub chars_before: usize,
     pub chars_after: usize,
@@ -119,9 +124,10 @@ impl<'a> Compaction<'a> {
         self.repeats().chain(hidden.in_order(rows.len())).chain(rows.iter().filter_map(|row| row.block.as_deref()))
     }
 
-    /// The hidden texts that a prune takes out because a later one replaces them, oldest first.
+    /// The hidden texts that a prune takes out because they are out of date.
     pub fn repeats(&self) -> impl Iterator<Item = &str> {
-        self.conversation.hidden.removal.texts.iter().map(String::as_str)
+        let removal = &self.conversation.hidden.removal;
+        removal.texts.iter().chain(removal.passing.iter().map(|(_, text)| text)).map(String::as_str)
     }
 
     /// Why no scores could make a prune succeed, so that Jev need not be asked.
@@ -157,6 +163,11 @@ impl<'a> Compaction<'a> {
     /// The passages that an answer to [`Compaction::question`] names.
     pub fn find_picks(&self, answer: &str) -> Found {
         picks::find(&self.conversation, answer)
+    }
+
+    /// Whether [`Setting::cuts_recent`] has made anything cuttable.
+    pub fn cuts_recent(&self) -> bool {
+        self.calls().iter().any(|call| call.is_recent && call.pinned.is_none())
     }
 
     /// Whether a call with this id is in the conversation.
@@ -195,14 +206,16 @@ impl<'a> Compaction<'a> {
         }
         let chars_before = self.conversation.chars();
         let fits = self.share_that_fits();
+        let (mut lines, mut dropped_lists) = (ti_vec![Vec::new(); drafts.len()], Vec::new());
         if let Some(rescue) = rescue {
-            rescue.fill(&mut drafts, &judgement.passages, self.rescue_budget());
+            let room = rescue.fill(&mut drafts, &judgement.passages, self.rescue_budget());
+            (lines, dropped_lists) = rescue.runs.write(&self.conversation, &drafts, room);
         }
 
         for draft in &mut drafts {
             draft.close_small_gaps();
         }
-        let concluded = drafts.iter().map(|draft| conclude(&self.conversation, draft));
+        let concluded = drafts.iter().zip(&lines).map(|(draft, lines)| conclude(&self.conversation, draft, lines));
         let (decisions, remains): (Vec<Decision>, Vec<Remains>) = concluded.unzip();
         let slots = assemble(&self.conversation, &remains);
         let slot_chars = |slot: &Slot| match slot {
@@ -219,7 +232,17 @@ impl<'a> Compaction<'a> {
             .or((share > fits).then_some(Shortfall::NoRoom));
         let (tokens_before, tokens_after) = self.tokens_before_and_after(chars_after);
         let map = kept_map(&self.conversation, &decisions);
-        Some(Pruned { slots, decisions, chars_before, chars_after, tokens_before, tokens_after, map, shortfall })
+        Some(Pruned {
+            slots,
+            decisions,
+            dropped_lists,
+            chars_before,
+            chars_after,
+            tokens_before,
+            tokens_after,
+            map,
+            shortfall,
+        })
     }
 
     fn rescue(&self, drafts: &Drafts) -> &Rescue {
@@ -227,7 +250,7 @@ impl<'a> Compaction<'a> {
     }
 
     /// Whether what no prune can cut already takes all the room. It needs no ranking, so it is quick.
-    pub(crate) fn is_past_pruning(&self) -> bool {
+    pub fn is_past_pruning(&self) -> bool {
         self.obstacle().is_some() || self.room(self.share_that_fits()) == 0
     }
 
@@ -267,11 +290,14 @@ impl<'a> Compaction<'a> {
         self.room(share_that_fits).min(share - self.conversation.old_loader_chars.min(share / LOADERS_PART))
     }
 
-    /// `keepBudget`, in characters.
+    /// `keepBudget`, in characters. Reminders that go for good count as cuttable text too.
     fn share_of_cuttable(&self) -> usize {
         let conversation = &self.conversation;
         let notes = conversation.cuttable.iter().filter(|call| call.has_image() && call.pinned.is_none()).count();
-        ((conversation.cuttable_chars() + notes * IMAGE_NOTE_CHARS) as f64 * conversation.options.keep_budget) as usize
+        let removal = &conversation.hidden.removal;
+        let hidden = removal.chars_removed.saturating_sub(removal.chars_resent);
+        ((conversation.cuttable_chars() + hidden + notes * IMAGE_NOTE_CHARS) as f64 * conversation.options.keep_budget)
+            as usize
     }
 
     /// The characters that are left for those calls beside all that cannot be cut.

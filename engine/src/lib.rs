@@ -63,13 +63,14 @@ pub mod undo;
 pub mod eval;
 
 pub use compaction::{Compaction, Pruned, Question, Shortfall};
-pub use conversation::{Call, PinCost};
+pub use conversation::{Call, PinCost, find_output};
 pub use judgement::{Judgement, PickedPassage, Score, Scores};
 pub use machine_output::MachineOutput;
 pub use newest_turns::NewestTurns;
 pub use note::Reference;
 pub use options::{DEFAULT_BASE_URL, Judge, OnJevFailure, OptionError, Options, Summarise};
 pub use prune::decide::{Action, Decision};
+pub use prune::dropped_runs::DroppedList;
 pub use rescue::weights::Weights;
 pub use row::{Role, Row, Slot, ToolResult, ToolUse, rows_of};
 pub use setting::{CacheLifetime, Context, Host, Pin, PinKind, PromptCache, Seen, Setting, Trigger};

@@ -1,10 +1,10 @@
 //! When a prune alone cannot make room: the newest turns that stay, while a summary replaces the rest.
 
 use crate::compaction::{Compaction, Pruned, Shortfall};
-use crate::conversation::Conversation;
+use crate::conversation::{Call, Conversation, NEVER_CUT, PINNED};
 use crate::judgement::Judgement;
 use crate::options::Options;
-use crate::row::{Role, Slot};
+use crate::row::{Role, Row, Slot, ToolResult, ToolUse};
 use crate::setting::context_size::share_of_space;
 use crate::setting::{Host, Setting, Trigger};
 
@@ -22,6 +22,10 @@ pub struct NewestTurns {
     pub first_row: usize,
     /// The prune of the rows from there on. Its indices and sizes "before" are those of the whole conversation.
     pub pruned: Pruned,
+    /// The pinned calls of the oldest part, each a row and its result's, to stand between the summary and the rest.
+    pub pinned: Vec<Row>,
+    /// How many more there are, for which there is no room or no way.
+    pub pinned_lost: usize,
 }
 
 /// A place where a conversation can be parted.
@@ -46,9 +50,25 @@ impl Compaction<'_> {
                 *row += first_row;
             }
         }
+        let (mut pinned, mut pinned_lost) = (Vec::new(), 0);
+        let is_asked_for = |call: &&Call| matches!(call.pinned, Some(PINNED | NEVER_CUT));
+        for call in self.calls().iter().filter(is_asked_for).filter(|call| call.call_row < first_row).rev() {
+            let fits = (pruned.chars_after + call.chars) as f64 <= space * LARGEST_SHARE;
+            if !fits || call.has_image() || call.is_machine_output() {
+                pinned_lost += 1;
+                continue;
+            }
+            pruned.chars_after += call.chars;
+            let ToolUse { tool_use_id: id, tool, input, .. } = call.tool_use;
+            pinned.extend([
+                ToolResult::new(id, call.text, call.result.failed()).into(),
+                Row::call(id, tool, input.clone()),
+            ]);
+        }
+        pinned.reverse();
         pruned.chars_before = self.chars();
         (pruned.tokens_before, pruned.tokens_after) = self.tokens_before_and_after(pruned.chars_after);
-        Some(NewestTurns { first_row, pruned })
+        Some(NewestTurns { first_row, pruned, pinned, pinned_lost })
     }
 
     /// Foretells, without pruning, how many rows a summary of the oldest part would get. `None` if none is likely.

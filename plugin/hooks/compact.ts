@@ -4,7 +4,7 @@ import type { PluginOptions, SessionCompactInput, SessionMessage } from "claude-
 import { picksFor } from "./asking.ts";
 import { ask, reasonOf } from "./daemon.ts";
 import type { Host } from "./host.ts";
-import { type Asked, checkedHistory, checkedNewest } from "./invariants.ts";
+import { type Asked, checkedHistory, checkedNewest, protectedRows } from "./invariants.ts";
 import { gather, type Request } from "./request.ts";
 import { type CompactRequest, DEFAULT_PRESERVE_RECENT_MESSAGES, type Options } from "./wire.ts";
 import { asToast } from "./wording.ts";
@@ -46,7 +46,12 @@ export async function prune(
     const preserved = Number(options.preserveRecentMessages ?? DEFAULT_PRESERVE_RECENT_MESSAGES);
     if (answer.outcome === "pruned") {
       rejected = answer.id;
-      const messages = checkedHistory(event.messages, answer.messages, request, preserved);
+      const messages = checkedHistory(
+        event.messages,
+        answer.messages,
+        request,
+        protectedRows(event.messages, preserved, answer.cutRecent),
+      );
       showToast(host, answer.toast);
       return { messages };
     }

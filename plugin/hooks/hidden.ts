@@ -2,8 +2,11 @@
 
 import type { SessionMessage } from "./shapes.ts";
 import {
+  ATTACHMENTS,
   CLOSING_TAG,
+  GUARD,
   OPENING_TAG,
+  PASSING_REMINDERS,
   PROMPT_CONTEXT,
   QUOTE_TAG,
   RESENT_REMINDERS,
@@ -19,6 +22,7 @@ type UserTurn = { carriers: SessionMessage[]; texts: string[]; hasPastedMedia: b
 
 /** How far ahead a block of text is looked for among the rows. */
 const LOOKAHEAD_ROWS = 64;
+const MARKER = new RegExp(GUARD.markerPattern, "u");
 const PROMPT_CONTEXT_PATTERN = PROMPT_CONTEXT.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
 const QUOTATION = new RegExp(`(${PROMPT_CONTEXT_PATTERN}.*?)<${QUOTE_TAG}>.*</${QUOTE_TAG}>`, "s");
 const REMINDER_OPENING = new RegExp(`^\\s*(${OPENING_TAG})?\\s*(${PROMPT_CONTEXT_PATTERN})?`);
@@ -29,15 +33,27 @@ export const wellFormed = (text: string): string => text.replace(/\p{Surrogate}/
 export const isRestored = (row: SessionMessage): boolean => row.role === "user" && row.text.startsWith(RESTORED);
 const restoredTexts = (rows: Rows): string[] => rows.filter(isRestored).map(({ text }) => wellFormed(text));
 
-/** A restored row holds nothing but what the host itself had attached. */
-export function restoresOnlyHidden(before: Rows, after: Rows, view: Seen[]): boolean {
+/** Whether the text is one reminder that holds no word of a person's or the model's. */
+function isMachineMade(text: string): boolean {
+  const [body = "", ...others] = reminders(text).filter(Boolean);
+  return others.length === 0 && opensWith(body, [...ATTACHMENTS, ...PASSING_REMINDERS, ...ROUTINE_REMINDERS]);
+}
+
+/** A restored row holds nothing but what the host itself had attached. An undo may also bring back what was cut of that. */
+export function restoresOnlyHidden(before: Rows, after: Rows, view: Seen[], isUndo: boolean): boolean {
   const hidden = wellFormed([...view.map(textOf), ...restoredTexts(before)].join("\n"));
-  const lines = new Set(restoredTexts(after).flatMap((text) => text.split("\n")));
-  return [...lines].every((line) => /^\[fjcd [^\]]*\]$/.test(line) || hidden.includes(line));
+  const known = new Set(hidden.split("\n"));
+  const texts = restoredTexts(after).filter((text) => !(isUndo && isMachineMade(text)));
+  // A long line that was split ends and starts in an ellipsis.
+  const isThere = (line: string): boolean => known.has(line) || hidden.includes(line.replace(/^…|…$/g, ""));
+  const isOwn = (line: string): boolean => /^\[fjcd [^\]]*\]$/.test(line);
+  const pieces = (line: string): string[] => line.split(MARKER);
+  return texts.flatMap((text) => text.split("\n")).every((line) => isOwn(line) || pieces(line).every(isThere));
 }
 
 /**
  * Each reminder keeps the row that carries it, is put back as text, has a later version, or will be sent again.
+ * An attached file or output may be shortened, and a reminder of a passing state may go.
  * `uncut` is `after` with its machine output whole, since the view shows a row's own text too.
  */
 export function keepsHidden(before: Rows, after: Rows, uncut: Rows, view: Seen[]): boolean {
@@ -45,7 +61,8 @@ export function keepsHidden(before: Rows, after: Rows, uncut: Rows, view: Seen[]
   const userText = wellFormed(uncut.map(({ role, text }) => (role === "user" ? text : "")).join("\n"));
   const laterSubjects = new Set<string>();
   const mayGo = (body: string): boolean =>
-    opensWith(body, [...ROUTINE_REMINDERS, ...RESENT_REMINDERS]) ||
+    opensWith(body, [...ROUTINE_REMINDERS, ...RESENT_REMINDERS, ...PASSING_REMINDERS]) ||
+    (opensWith(body, ATTACHMENTS) && userText.includes(wellFormed(body.split("\n")[0] ?? ""))) ||
     laterSubjects.has(subjectOf(body)) ||
     userText.includes(wellFormed(body));
 

@@ -42,7 +42,7 @@ function checked<R extends SessionMessage>(
 /** The rows that are to follow a summary of the oldest part. Together with that part, they have to pass as a prune. */
 export function checkedNewest<R extends SessionMessage>(
   before: readonly R[],
-  { after, messages }: Kept,
+  { after, messages, pinned = [] }: Kept,
   request: Asked,
   newest: number,
 ): R[] {
@@ -52,7 +52,22 @@ export function checkedNewest<R extends SessionMessage>(
   const isParted = [...pairsOf(before.slice(0, after)).keys()].some((id) => keptIds.has(id));
   if (isParted) throw new Error("the daemon's answer parts a call from its result");
   if (older.length === 0 || kept.length === 0) throw new Error("the daemon's answer is no conversation");
-  return kept;
+  const olderPairs = pairsOf(before.slice(0, after));
+  const carried = pinned.filter(isRow<R & Row>);
+  const isAsItWas = ([id, { calls, results }]: [string, Pair]): boolean =>
+    isOneCallAndResult({ calls, results }) &&
+    inputsAsJson(olderPairs.get(id)) === inputsAsJson({ calls, results }) &&
+    wellFormed(olderPairs.get(id)?.results[0]?.text ?? "").startsWith(wellFormed(results[0]?.text ?? ""));
+  if (carried.some(({ text }) => text !== "") || ![...pairsOf(carried)].every(isAsItWas)) {
+    throw new Error("the daemon's answer changes a pinned call");
+  }
+  return [...carried, ...kept];
+}
+
+/** How many of the newest rows have to stay as they are. With `cutRecent`, that is only what the model has yet to answer. */
+export function protectedRows(rows: Rows, preserved: number, cutRecent = false): number {
+  const unanswered = rows.length - rows.map(({ role }) => role).lastIndexOf("assistant") - 1;
+  return cutRecent ? Math.min(preserved, unanswered) : preserved;
 }
 
 function findUndoDamage(before: Rows, after: Rows, request: Asked): string | undefined {
@@ -65,7 +80,7 @@ function findUndoDamage(before: Rows, after: Rows, request: Asked): string | und
   const isWhole = ([id, pair]: [string, Pair]): boolean =>
     isOneCallAndResult(pair) || (oldPairs.has(id) && !isOneCallAndResult(oldPairs.get(id)));
   if (![...newPairs].every(isWhole) || !pairsAreWhole(newPairs, newPairs, after)) return "parts a call from its result";
-  return findHiddenDamage(before, after, asBefore, request);
+  return findHiddenDamage(before, after, asBefore, request, true);
 }
 
 function findDamage(before: Rows, after: Rows, request: Asked, newest: number): string | undefined {
@@ -78,12 +93,12 @@ function findDamage(before: Rows, after: Rows, request: Asked, newest: number): 
   for (const id of protectedIds(before, oldPairs, newest)) {
     if (!isUnchanged(oldPairs.get(id), newPairs.get(id))) return "changes a protected call";
   }
-  return findHiddenDamage(before, after, uncut, request);
+  return findHiddenDamage(before, after, uncut, request, false);
 }
 
-function findHiddenDamage(before: Rows, after: Rows, uncut: Rows, request: Asked): string | undefined {
+function findHiddenDamage(before: Rows, after: Rows, uncut: Rows, request: Asked, isUndo: boolean): string | undefined {
   const { view } = request.host;
-  if (!restoresOnlyHidden(before, after, view)) {
+  if (!restoresOnlyHidden(before, after, view, isUndo)) {
     return "changes what the user attached";
   }
   if (!keepsHidden(before, after, uncut, view)) return "loses what the user attached";

@@ -4,7 +4,7 @@
 // that succeeds blocks the rest. After one that does not, the built-in goes on to its summary with what they printed.
 // If that summary has to be of other rows than it was started with, it is started again, without the hooks.
 
-import type { ClassicResultOf, SessionCompactInput, SessionCompactResult } from "claude-code";
+import type { ClassicResultOf, SessionCompactInput, SessionCompactResult, SessionMessage } from "claude-code";
 import type { Outcome, Split } from "./compact.ts";
 import type { Host } from "./host.ts";
 
@@ -78,7 +78,12 @@ function withNewest(result: SessionCompactResult, { newest, thinking }: Split): 
   if (!result.messages) throw new Error(result.skip);
   // The host keeps the older part's last reply after its summary.
   const summary = result.messages.filter(({ handle }) => !handle || !thinking.has(handle));
-  return { messages: [...summary, ...newest], usage: result.usage };
+  // That reply may be a pinned call, which is then there already.
+  const idsIn = ({ toolUses, toolResults }: SessionMessage): string[] =>
+    [...toolUses, ...(toolResults ?? [])].map(({ tool_use_id }) => tool_use_id);
+  const there = new Set(summary.flatMap(idsIn));
+  const rest = newest.filter((row) => !idsIn(row).some((id) => there.has(id)));
+  return { messages: [...summary, ...rest], usage: result.usage };
 }
 
 function withNotice(result: SessionCompactResult, notice: string | undefined): SessionCompactResult {

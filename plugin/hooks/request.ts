@@ -34,6 +34,7 @@ export async function gather(host: Host, event: SessionCompactInput, options: Pl
     instructions,
     byIndex: true,
     dropRepeatedHidden: true,
+    cutAttachments: true,
     options: withKey,
     dataRules,
     ...imageFields(shown),

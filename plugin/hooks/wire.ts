@@ -16,7 +16,7 @@ export const COMMAND_TAGS = [
 export const GUARD = {
   markerHints: [" cut", "fjcd", "file changed since"],
   markerPattern:
-    "\\[ ?(?:…|\\.\\.\\.) ?(?:(?:image and )?~?[0-9][0-9,]* (?:more )?(?:lines?|characters?|chars?) cut|image cut|file changed since)(?:[ ,:.…][^\\]\\n]{0,100})?\\]|\\[[^\\[\\]\\n]{0,40}(?:cut by fjcd|cut: (?:mcp__)?fjcd)[^\\]\\n]{0,100}\\]|[0-9][0-9,]* (?:more )?(?:lines?|characters?|chars?) cut by fjcd|\\[fjcd removed an image here\\]",
+    "\\[ ?(?:…|\\.\\.\\.) ?(?:(?:image and )?~?[0-9][0-9,]* (?:more |later |earlier )?(?:lines?|characters?|chars?|calls?) cut|image cut|file changed since)(?:[ ,:.…][^\\]\\n]{0,120})?\\]|\\[[^\\[\\]\\n]{0,40}(?:cut by fjcd|cut: (?:mcp__)?fjcd)[^\\]\\n]{0,100}\\]|[0-9][0-9,]* (?:more )?(?:lines?|characters?|chars?) cut by fjcd|\\[fjcd removed an image here\\]",
   escapedEllipsis: "\\u2026",
   searchPattern:
     "^(?:cd(?: +(?:'[^'\\n]*'|\"(?:[^\"$`\\\\\\n]|\\\\[^\\n])*\"|[A-Za-z0-9_./*=:,~+-])+)* *&& *)?(?:git grep|grep|rg)(?: +(?:'[^'\\n]*'|\"(?:[^\"$`\\\\\\n]|\\\\[^\\n])*\"|[A-Za-z0-9_./*=:,~+-])+)*(?: +2>(?:/dev/null|&1))?(?: *\\| *(?:grep|head|tail|wc)(?: +(?:'[^'\\n]*'|\"(?:[^\"$`\\\\\\n]|\\\\[^\\n])*\"|[A-Za-z0-9_./*=:,~+-])+)*)*(?: *\\|\\| *true)? *$",
@@ -45,6 +45,15 @@ export const GUARD = {
       "list_files",
       "question",
       "ask_user",
+      "ask_question",
+      "ask_followup_question",
+      "ask_human",
+      "clarify",
+      "request_user_input",
+      "get_user_input",
+      "user_input",
+      "human_input",
+      "prompt_user",
       "ToolSearch",
     ],
     editing: [
@@ -109,6 +118,8 @@ export const ROUTINE_REMINDERS = [
   "<local-command-caveat>",
   "(Re-invocation of /",
 ];
+export const ATTACHMENTS = ["Result of calling the ", "Note: /", "[SYSTEM NOTIFICATION - NOT USER INPUT]"];
+export const PASSING_REMINDERS = ["<new-diagnostics>", "The following new diagnostic issues"];
 export const RESENT_REMINDERS = [
   "Codebase and user instructions are shown below",
   "Instruction files were re-read",
@@ -512,6 +523,10 @@ export interface CompactRequest {
    */
   dropRepeatedHidden?: boolean;
   /**
+   * With a `host`: also cut the files and output that it attached, stale reminders, and if need be recent results.
+   */
+  cutAttachments?: boolean;
+  /**
    * Answer with the index of each untouched row instead of the row.
    */
   byIndex?: boolean;
@@ -682,6 +697,10 @@ export interface CompactAnswer {
    */
   skipped?: boolean;
   /**
+   * Results among the newest messages were shortened, since a summary would have taken them too.
+   */
+  cutRecent?: boolean;
+  /**
    * One line for the person.
    */
   toast: string;
@@ -733,6 +752,10 @@ export interface Kept {
    */
   after: number;
   messages: Messages;
+  /**
+   * For rows: the pinned calls of the oldest part, each followed by its result. They go before `messages`.
+   */
+  pinned?: Row[];
 }
 /**
  * What happened to one cuttable call, and why.

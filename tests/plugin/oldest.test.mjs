@@ -62,3 +62,11 @@ pluginTest("with a PreCompact hook in the settings, a conversation is still prun
   scene.assertPruned(await scene.work(), await scene.compact());
   assert.deepEqual([host.transport.asked.filter(({ route }) => route === "compact").length, host.hookRuns], [1, 1]);
 });
+
+pluginTest("a pinned call in the oldest part is carried over", async (scene) => {
+  const host = await scene.start({ isInteractive: false });
+  await discuss(scene, 1, 12, NEARLY_FULL);
+  await host.fjcd("pin file2.txt");
+  const after = await scene.compact();
+  assert.deepEqual([count(after, SUMMARY), count(after, "PROMPT-2."), count(after, "file2 line ")], [1, 0, 30]);
+});

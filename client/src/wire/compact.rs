@@ -88,6 +88,9 @@ pub struct CompactRequest {
     /// Take out hidden content that a later copy replaces, or that the host sends again. It rebuilds some prompts.
     #[serde(default)]
     pub drop_repeated_hidden: bool,
+    /// With a `host`: also cut the files and output that it attached, stale reminders, and if need be recent results.
+    #[serde(default)]
+    pub cut_attachments: bool,
     /// Answer with the index of each untouched row instead of the row.
     #[serde(default)]
     pub by_index: bool,
@@ -135,6 +138,9 @@ pub struct CompactAnswer {
     /// On a fallback: no summary was asked for, so the conversation stays as it is.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub skipped: bool,
+    /// Results among the newest messages were shortened, since a summary would have taken them too.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub cut_recent: bool,
     /// One line for the person.
     pub toast: String,
     /// `jev` or `local`.
@@ -175,6 +181,9 @@ pub struct Kept {
     pub after: usize,
     /// The rest, pruned, in the shape of the request.
     pub messages: Messages,
+    /// For rows: the pinned calls of the oldest part, each followed by its result. They go before `messages`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub pinned: Vec<Row>,
 }
 
 /// What a compaction is likely to answer, worked out without pruning.

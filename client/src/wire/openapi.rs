@@ -107,6 +107,8 @@ fn plugin_constants() -> Value {
         "CLOSING_TAG": reminders::CLOSING_TAG,
         "PROMPT_CONTEXT": reminders::PROMPT_CONTEXT,
         "ROUTINE_REMINDERS": reminders::ROUTINE_REMINDERS,
+        "ATTACHMENTS": reminders::ATTACHMENTS,
+        "PASSING_REMINDERS": reminders::PASSING_REMINDERS,
         "RESENT_REMINDERS": reminders::RESENT_REMINDERS,
         "VERSIONED_REMINDERS": reminders::VERSIONED_REMINDERS,
         "DEFAULT_PRESERVE_RECENT_MESSAGES": Options::default().preserve_recent_messages,

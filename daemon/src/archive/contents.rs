@@ -5,9 +5,9 @@ use std::collections::{HashMap, HashSet, VecDeque};
 use fjcd_client::wire::Media;
 use fjcd_engine::hosts::results::is_api_error;
 use fjcd_engine::hosts::{classify, user_rows};
-use fjcd_engine::note::{Earlier, MARK_CHARS, SEARCHABLE};
+use fjcd_engine::note::{DroppedLine, Earlier, MARK_CHARS, SEARCHABLE};
 use fjcd_engine::text::{chars, head, one_line};
-use fjcd_engine::{Action, Compaction, Decision, Reference, Role, Row, ToolResult, ToolUse};
+use fjcd_engine::{Action, Compaction, Decision, DroppedList, Reference, Role, Row, ToolResult, ToolUse};
 
 use super::media;
 use crate::store::{Item, OUTLINE, PackContents};
@@ -32,6 +32,7 @@ pub(crate) fn of_prune<'a>(
     files: &'a [Media],
     compaction: &'a Compaction<'a>,
     decisions: &[Decision],
+    dropped_lists: &[DroppedList],
 ) -> PackContents<'a> {
     let mut items = Vec::new();
     let mut references = HashMap::new();
@@ -47,6 +48,10 @@ pub(crate) fn of_prune<'a>(
         items.push(item);
     }
     items.extend(compaction.repeats().map(|text| prose(Reference::of_text("notice", text), "notice", text)));
+    items.extend(dropped_lists.iter().map(of_list));
+    // A list that a line still leads to, by itself or as part of a newer one, has to outlast its own pack.
+    let lines = compaction.calls().iter().flat_map(|call| &call.dropped_lines);
+    in_use.extend(lines.filter_map(|line| line.reference));
     in_use.extend(notes_on_protected(history, decisions));
 
     let rows = || history.iter().copied();
@@ -68,6 +73,7 @@ pub(crate) fn of_everything<'a>(
     rows: &'a [Row],
     files: &'a [Media],
     compaction: &'a Compaction<'a>,
+    dropped_lists: &[DroppedList],
 ) -> (PackContents<'a>, Reference) {
     let mut results: HashMap<&str, VecDeque<&ToolResult>> = HashMap::new();
     for result in rows.iter().flat_map(Row::results) {
@@ -109,6 +115,7 @@ pub(crate) fn of_everything<'a>(
     for call in compaction.calls().iter().filter(|call| call.is_machine_output()) {
         items.push(of_call(call.tool_use, Some(call.result), None));
     }
+    items.extend(dropped_lists.iter().map(of_list));
     for file in files.iter().filter(|file| file.tool_use_id.is_none()) {
         let reference = media::pasted_reference(file);
         add_to_outline(reference, "attachment", &file.media_type);
@@ -121,6 +128,10 @@ pub(crate) fn of_everything<'a>(
     (PackContents { items, media, marks: vec![reference.to_string()], ..PackContents::default() }, reference)
 }
 
+fn of_list<'a>(list: &DroppedList) -> Item<'a> {
+    Item { result: list.text.clone().into(), ..prose(list.reference, OUTLINE, "") }
+}
+
 fn prose<'a>(reference: Reference, kind: &'a str, text: &'a str) -> Item<'a> {
     Item { reference, tool: kind, is_error: false, input: None, result: text.into(), is_remainder: false }
 }
@@ -128,12 +139,13 @@ fn prose<'a>(reference: Reference, kind: &'a str, text: &'a str) -> Item<'a> {
 /// What is left of a call goes by the reference in its note. `known` spares hashing any other call again.
 fn of_call<'a>(call: &'a ToolUse, result: Option<&'a ToolResult>, known: Option<Reference>) -> Item<'a> {
     let earlier = Earlier::find(call, result).and_then(|earlier| earlier.reference);
+    let (text, _) = DroppedLine::split_off(result.map_or("", |result| &result.text), &call.tool_use_id);
     Item {
-        reference: earlier.or(known).unwrap_or_else(|| Reference::of_call(call, result)),
+        reference: earlier.or(known).unwrap_or_else(|| Reference::of_answer(call, text)),
         tool: &call.tool,
         is_error: result.is_some_and(ToolResult::failed),
         input: Some(call.input.to_string()),
-        result: result.map_or("", |result| &result.text).into(),
+        result: text.into(),
         is_remainder: earlier.is_some(),
     }
 }

@@ -13,7 +13,8 @@ use crate::wording::{about_tokens, counted};
 
 pub(super) fn write(compacted: Compacted, toast: String, mut input: Input, by_index: bool) -> CompactAnswer {
     let reason = compacted.reasons();
-    let Compacted { outcome, judge, mut decisions, stats, map, unrecognised_tools, id, outline, .. } = compacted;
+    let Compacted { outcome, judge, mut decisions, stats, map, unrecognised_tools, id, outline, cut_recent, .. } =
+        compacted;
     if let Some(array) = &input.array {
         for decision in &mut decisions {
             decision.tool_use_id = array.own_id(&decision.tool_use_id).to_owned();
@@ -23,13 +24,14 @@ pub(super) fn write(compacted: Compacted, toast: String, mut input: Input, by_in
     let skipped = matches!(outcome, Outcome::Skipped(_));
     let (outcome, messages, kept) = match outcome {
         Outcome::Pruned(slots) => (Advice::Pruned, Some(in_shape_of(input, slots, by_index)), None),
-        Outcome::Partial { first_row, slots, .. } => {
+        Outcome::Partial { first_row, slots, mut pinned, .. } => {
             let mut after = first_row;
             if let Some(array) = &mut input.array {
                 after = array.count_before(first_row).unwrap_or_default();
                 array.remove_first(after);
+                pinned.clear();
             }
-            (Advice::Fallback, None, Some(Kept { after, messages: in_shape_of(input, slots, by_index) }))
+            (Advice::Fallback, None, Some(Kept { after, messages: in_shape_of(input, slots, by_index), pinned }))
         }
         Outcome::Summary(_) | Outcome::Skipped(_) => (Advice::Fallback, None, None),
     };
@@ -37,6 +39,7 @@ pub(super) fn write(compacted: Compacted, toast: String, mut input: Input, by_in
     CompactAnswer {
         outcome,
         skipped,
+        cut_recent,
         toast,
         judge,
         reason,
@@ -80,10 +83,14 @@ pub(super) fn toast(job: &Job, compacted: &Compacted) -> String {
             let kept = if said > 1 { format!("all {said} prompts and replies") } else { "the prompt".into() };
             format!("fjcd pruned {share} and kept {kept}; {} ({judge}{aside}){picks}", what_went(&compacted.decisions))
         }
-        (Outcome::Partial { first_row, .. }, false) => {
+        (Outcome::Partial { first_row, pinned, pinned_lost, .. }, false) => {
+            let pins = match pinned_lost + if job.is_array() { pinned.len() / 2 } else { 0 } {
+                0 => String::new(),
+                lost => format!(". The summary also replaces {}", counted(lost, "pinned call")),
+            };
             let kept =
                 format!("the newest {} of {} prompts and replies", said(&job.rows[*first_row..]), said(job.rows));
-            format!("fjcd keeps {kept}, and the built-in summary replaces the rest ({judge}): {reason}{picks}")
+            format!("fjcd keeps {kept}, and the built-in summary replaces the rest ({judge}): {reason}{pins}{picks}")
         }
         (Outcome::Summary(_), false) => format!("fjcd fell back to the built-in summary ({judge}): {reason}"),
         (Outcome::Skipped(_), _) => format!("fjcd did not prune: {reason}"),
@@ -100,7 +107,9 @@ fn about_picks(compacted: &Compacted) -> String {
 }
 
 fn what_went(decisions: &[Decision]) -> String {
-    let count = |action: Action| decisions.iter().filter(|decision| decision.action == action).count();
+    // A call that only gained the line for dropped calls has lost nothing.
+    let cut = || decisions.iter().filter(|decision| decision.chars_after < decision.chars_before);
+    let count = |action: Action| cut().filter(|decision| decision.action == action).count();
     match (count(Action::Shorten), count(Action::Drop)) {
         (0, 0) => "no tool call was cut".into(),
         (shortened, 0) => format!("{} shortened", counted(shortened, "tool call")),

@@ -9,6 +9,7 @@ use fjcd_engine::hosts::{Profile, Tools};
 use fjcd_engine::text::one_line;
 use fjcd_engine::{
     Compaction, Context, Host, MachineOutput, OptionError, Options, Pin, Row, Scores, Setting, Summarise, Trigger,
+    find_output,
 };
 
 use super::media;
@@ -37,6 +38,8 @@ pub struct Job<'a> {
     machine_output: Vec<MachineOutput>,
     media_tokens: HashMap<String, u64>,
     drop_repeated_hidden: bool,
+    /// The caller accepts cuts in attachments, reminders and recent results.
+    may_cut_more: bool,
 }
 
 /// What the conversation's own model has said about what to keep.
@@ -98,6 +101,10 @@ impl<'a> Job<'a> {
         };
         let options = request.options.unwrap_or_default();
         let cuts_output = options.cut_machine_output && profile.can_cut_user_rows();
+        // A caller with a host checks each answer, and the plugin of the last release refuses these cuts.
+        let may_cut_more = request.host.is_none() || request.cut_attachments;
+        let view = request.host.as_ref().filter(|_| request.cut_attachments).map(|host| host.view.as_slice());
+        let machine_output = if cuts_output { find_output(rows, view) } else { Vec::new() };
         media::measure(&mut request.media);
         Self {
             rows,
@@ -129,14 +136,33 @@ impl<'a> Job<'a> {
             started: Instant::now(),
             array: None,
             instructions: request.instructions,
-            machine_output: if cuts_output { MachineOutput::find(rows) } else { Vec::new() },
+            machine_output,
+            may_cut_more,
             drop_repeated_hidden: request.drop_repeated_hidden,
         }
     }
 
     /// The conversation as the engine sees it. It fails for an option that is out of range.
     pub fn compaction(&self) -> Result<Compaction<'_>, OptionError> {
-        let setting = Setting {
+        Compaction::new(self.rows, &self.options, self.setting())
+    }
+
+    /// The same with the answered results among the newest messages cuttable, if a summary would take them anyway.
+    pub(super) fn compaction_of_recent(&self) -> Result<Option<Compaction<'_>>, OptionError> {
+        let is_at_threshold = self.context.is_some_and(|it| it.threshold.is_some_and(|limit| it.tokens >= Some(limit)));
+        let summary_follows = match self.mode {
+            Mode::PruneOnly => self.profile.summarises_at_threshold() && is_at_threshold,
+            _ => true,
+        };
+        if !summary_follows || !self.may_cut_more {
+            return Ok(None);
+        }
+        let compaction = Compaction::new(self.rows, &self.options, Setting { cuts_recent: true, ..self.setting() })?;
+        Ok(Some(compaction).filter(Compaction::cuts_recent))
+    }
+
+    fn setting(&self) -> Setting<'_> {
+        Setting {
             trigger: self.trigger,
             instructions: self.instructions.as_deref(),
             host: self.host.as_ref(),
@@ -146,9 +172,10 @@ impl<'a> Job<'a> {
             machine_output: &self.machine_output,
             media_tokens: Some(&self.media_tokens),
             drop_repeated_hidden: self.drop_repeated_hidden,
+            drop_stale_hidden: self.may_cut_more,
+            cuts_recent: false,
             follows_summary: false,
-        };
-        Compaction::new(self.rows, &self.options, setting)
+        }
     }
 
     pub(crate) fn forecast(&self) -> Result<Forecast, OptionError> {
@@ -157,9 +184,15 @@ impl<'a> Job<'a> {
     }
 
     pub(crate) fn question(&self) -> Result<Question, OptionError> {
-        let question = self.compaction()?.question(self.picks.up_to.as_deref()).filter(|_| self.options.ask_model);
+        let usual = self.compaction()?;
+        let deeper = if usual.is_past_pruning() { self.compaction_of_recent()? } else { None };
+        let question = deeper.unwrap_or(usual).question(self.picks.up_to.as_deref()).filter(|_| self.options.ask_model);
         Ok(question
             .map_or_else(Question::default, |asked| Question { text: Some(asked.text), up_to: asked.seen_up_to }))
+    }
+
+    pub(super) fn is_array(&self) -> bool {
+        self.array.is_some()
     }
 
     pub(super) fn may_summarise_part(&self) -> bool {

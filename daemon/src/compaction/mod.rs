@@ -17,7 +17,7 @@ mod recording;
 
 use fjcd_client::wire::{CompactAnswer, CompactRequest};
 use fjcd_engine::formats::Input;
-use fjcd_engine::{Compaction, Judgement, OptionError};
+use fjcd_engine::{Compaction, Judgement, NewestTurns, OptionError};
 use tokio_util::sync::CancellationToken;
 
 use crate::config::Config;
@@ -77,7 +77,7 @@ impl<'a> Compactor<'a> {
 
     /// Judges, prunes and records.
     pub fn run(&self, job: &Job, cancel: &CancellationToken) -> Result<Compacted, CompactError> {
-        let compaction = job.compaction()?;
+        let mut compaction = job.compaction()?;
         let mut compacted = Compacted::new(job.rows, &compaction, judging::chosen(job));
         let judged = match &job.mode {
             Mode::Summarise(reason) | Mode::Skip(reason) => Err(reason.clone()),
@@ -86,7 +86,7 @@ impl<'a> Compactor<'a> {
             }
         };
         compacted.outcome = match judged {
-            Ok(judgement) => prune(job, &compaction, &judgement, &mut compacted, cancel)?,
+            Ok(judgement) => prune(job, &mut compaction, &judgement, &mut compacted, cancel)?,
             Err(reason) => job.mode.without_prune(reason),
         };
         if cancel.is_cancelled() {
@@ -99,26 +99,37 @@ impl<'a> Compactor<'a> {
     }
 }
 
-/// Prunes the whole conversation. If that is not enough, it prunes the newest turns, to follow a summary of the rest.
-fn prune(
-    job: &Job,
-    compaction: &Compaction,
+/// Prunes the old calls, and if that is not enough the recent results too. Failing that, it prunes the newest turns, to
+/// follow a summary of the rest. `compaction` becomes the one that the outcome is of.
+fn prune<'j>(
+    job: &'j Job,
+    compaction: &mut Compaction<'j>,
     judgement: &Judgement,
     compacted: &mut Compacted,
     cancel: &CancellationToken,
 ) -> Result<Outcome, CompactError> {
-    let pruned = compaction.prune_by(judgement, || cancel.is_cancelled()).ok_or(CompactError::Cancelled)?;
+    let prune = |it: &Compaction| it.prune_by(judgement, || cancel.is_cancelled()).ok_or(CompactError::Cancelled);
+    let pruned = prune(compaction)?;
     let shortfall = pruned.shortfall;
     let slots = compacted.take_figures(pruned);
     let Some(reason) = shortfall.map(Reason::Shortfall) else { return Ok(Outcome::Pruned(slots)) };
 
-    if job.may_summarise_part()
-        && let Some(newest) = compaction.newest_turns(judgement)
-        && job.messages_before(newest.first_row).is_some()
+    if let Some(deeper) = job.compaction_of_recent()?
+        && let pruned = prune(&deeper)?
+        && pruned.shortfall.is_none()
     {
-        let slots = compacted.take_figures(newest.pruned);
+        *compaction = deeper;
+        compacted.cut_recent = true;
+        return Ok(Outcome::Pruned(compacted.take_figures(pruned)));
+    }
+
+    if job.may_summarise_part()
+        && let Some(NewestTurns { first_row, pruned, pinned, pinned_lost }) = compaction.newest_turns(judgement)
+        && job.messages_before(first_row).is_some()
+    {
+        let slots = compacted.take_figures(pruned);
         compacted.map.clear();
-        return Ok(Outcome::Partial { reason, first_row: newest.first_row, slots });
+        return Ok(Outcome::Partial { reason, first_row, slots, pinned, pinned_lost });
     }
     Ok(job.mode.without_prune(reason))
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use fjcd_client::wire::Stats;
 use fjcd_engine::text::one_line;
-use fjcd_engine::{Compaction, Decision, Judge, Pruned, Reference, Row, Shortfall, Slot};
+use fjcd_engine::{Compaction, Decision, DroppedList, Judge, Pruned, Reference, Row, Shortfall, Slot};
 
 use crate::jev::JevError;
 
@@ -28,8 +28,8 @@ pub enum Mode {
 pub enum Outcome {
     /// This history replaces it.
     Pruned(Vec<Slot>),
-    /// A summary replaces the rows before `first_row`, and `slots` the rest.
-    Partial { reason: Reason, first_row: usize, slots: Vec<Slot> },
+    /// A summary replaces the rows before `first_row`, and `slots` the rest. Between them stand the `pinned` calls.
+    Partial { reason: Reason, first_row: usize, slots: Vec<Slot>, pinned: Vec<Row>, pinned_lost: usize },
     /// A summary replaces all of it.
     Summary(Reason),
     /// It stays as it is.
@@ -80,6 +80,9 @@ pub struct Compacted {
     /// The answer that the prune went by.
     pub(super) picks: Option<String>,
     pub(super) no_picks: Option<NoPicks>,
+    pub(super) dropped_lists: Vec<DroppedList>,
+    /// Results among the newest messages were cut too.
+    pub(super) cut_recent: bool,
     pub(super) map: Vec<u8>,
     pub(super) unrecognised_tools: Vec<String>,
     /// Set once it is in the store's log.
@@ -124,6 +127,8 @@ impl Compacted {
             },
             picks: None,
             no_picks: None,
+            dropped_lists: Vec::new(),
+            cut_recent: false,
             map: Vec::new(),
             unrecognised_tools: compaction.unrecognised_tools().into_iter().map(str::to_owned).collect(),
             id: None,
@@ -138,6 +143,7 @@ impl Compacted {
         self.stats.tokens_after = pruned.tokens_after;
         self.stats.messages_after = pruned.slots.len();
         self.decisions = pruned.decisions;
+        self.dropped_lists = pruned.dropped_lists;
         self.map = pruned.map;
         pruned.slots
     }

@@ -92,16 +92,17 @@ impl Records<'_> {
         for decision in compacted.decisions.iter_mut().filter(|decision| decision.action == Action::Keep) {
             decision.reference.take_if(|reference| !matches!(reader.recall(reference), Ok(Some(_))));
         }
+        let lists = if matches!(compacted.outcome, Outcome::Summary(_)) { &[][..] } else { &compacted.dropped_lists };
         let (contents, outline) = if let Outcome::Pruned(slots) = &compacted.outcome {
             let history = rows_of(slots, job.rows);
-            let mut contents = archive::of_prune(&history, &job.media, compaction, &compacted.decisions);
+            let mut contents = archive::of_prune(&history, &job.media, compaction, &compacted.decisions, lists);
             // Only the main conversation of a running host can be undone.
             if job.host.is_some() && job.caller.agent_id.is_none() {
                 contents.undo = PruneRecord::new(compaction, &compacted.decisions, &history);
             }
             (contents, None)
         } else {
-            let (contents, outline) = archive::of_everything(job.rows, &job.media, compaction);
+            let (contents, outline) = archive::of_everything(job.rows, &job.media, compaction, lists);
             (contents, Some(outline))
         };
         compacted.id = Some(self.write(job, compacted, &contents)?);

@@ -7,8 +7,9 @@ use crate::hosts::results;
 use crate::hosts::{CallInfo, CallKind, Gutter, TextKind, Tools};
 use crate::ids::define_id;
 use crate::machine_output::MachineOutput;
-use crate::note::Earlier;
+use crate::note::{DroppedLine, Earlier};
 use crate::row::{Row, ToolResult, ToolUse};
+use crate::text::{chars, json_chars};
 
 define_id! {
     /// A call's place among all the calls of a conversation.
@@ -36,6 +37,8 @@ pub(crate) struct AnyCall<'a> {
     /// The row of the first result, if no other call has the id.
     pub first_result_row: Option<usize>,
     pub cuttable: Option<CuttableId>,
+    /// Set if it only stands in for a call.
+    pub output: Option<&'a MachineOutput>,
 }
 
 /// A cuttable call with its result.
@@ -43,7 +46,11 @@ pub(crate) struct AnyCall<'a> {
 pub struct Call<'a> {
     pub tool_use: &'a ToolUse,
     pub result: &'a ToolResult,
-    /// The characters of the input and the result.
+    /// The result's text, less any lines for dropped calls that an earlier prune added.
+    pub text: &'a str,
+    /// Those lines.
+    pub dropped_lines: Vec<DroppedLine>,
+    /// The characters of the input and of `text`.
     pub chars: usize,
     pub(crate) id: CallId,
     pub(crate) call_row: usize,
@@ -54,6 +61,8 @@ pub struct Call<'a> {
     pub(crate) media_chars: usize,
     /// The note that an earlier compaction left on it.
     pub(crate) earlier: Option<Earlier>,
+    /// It is among the newest messages, and is only cut because a summary would take it too.
+    pub(crate) is_recent: bool,
     /// Why it stays whole whatever the judge thinks. Such a call is outside the budget.
     pub(crate) pinned: Option<&'static str>,
     /// What it says of a background task, if that has to stay whatever the budget.
@@ -67,7 +76,32 @@ pub(crate) struct TaskNews<'a> {
     pub why: &'static str,
 }
 
-impl Call<'_> {
+impl<'a> Call<'a> {
+    /// One that stands by itself, in one row.
+    pub(super) fn new(id: CallId, tool_use: &'a ToolUse, result: &'a ToolResult, row: usize) -> Self {
+        let (text, dropped_lines) = DroppedLine::split_off(&result.text, &tool_use.tool_use_id);
+        Self {
+            tool_use,
+            result,
+            text,
+            dropped_lines,
+            chars: json_chars(&tool_use.input) + chars(text),
+            id,
+            call_row: row,
+            result_row: row,
+            reply: None,
+            media_chars: 0,
+            earlier: Earlier::find(tool_use, Some(result)),
+            is_recent: false,
+            pinned: None,
+            task_news: None,
+        }
+    }
+
+    pub(crate) fn dropped_lines_chars(&self) -> usize {
+        chars(&self.result.text[self.text.len()..])
+    }
+
     /// Whether this is no call, but a program's output in a user row.
     pub fn is_machine_output(&self) -> bool {
         self.reply.is_none()
@@ -126,7 +160,7 @@ pub(super) fn pair<'a>(rows: &'a [Row], outputs: &'a [MachineOutput], tools: &To
     let mut calls = TiVec::with_capacity(by_id.len());
     let mut outputs = outputs.iter().peekable();
     for (at, row) in rows.iter().enumerate() {
-        if let Some(output) = outputs.next_if(|output| output.row == at) {
+        while let Some(output) = outputs.next_if(|output| output.row == at) {
             calls.push(AnyCall {
                 tool_use: &output.tool_use,
                 info: output.info(),
@@ -135,6 +169,7 @@ pub(super) fn pair<'a>(rows: &'a [Row], outputs: &'a [MachineOutput], tools: &To
                 sole_result_row: Some(at),
                 first_result_row: None,
                 cuttable: None,
+                output: Some(output),
             });
         }
         for tool_use in &row.tool_uses {
@@ -148,6 +183,7 @@ pub(super) fn pair<'a>(rows: &'a [Row], outputs: &'a [MachineOutput], tools: &To
                 sole_result_row: first_result_row.filter(|_| uses.results.len() == 1),
                 first_result_row,
                 cuttable: None,
+                output: None,
             });
         }
     }

@@ -7,8 +7,8 @@ use super::user_turns::{self, UserTurn};
 use crate::hosts::reminders;
 use crate::note::RESTORED;
 use crate::row::Row;
-use crate::setting::Seen;
 use crate::setting::context_size::MEDIA_CHARS;
+use crate::setting::{Host, Seen, Setting};
 use crate::text::chars;
 
 /// What the host's view of a conversation adds to its rows.
@@ -34,7 +34,10 @@ pub(crate) struct HiddenContent<'a> {
 }
 
 impl<'a> HiddenContent<'a> {
-    pub fn new(rows: &[Row], view: &'a [Seen], rebuild_every_row: bool, drop_repeats: bool) -> Self {
+    /// What is attached to the first `old_rows` may be cut.
+    pub fn new(rows: &[Row], host: &'a Host, setting: &Setting, old_rows: usize) -> Self {
+        let view = &host.view;
+        let rebuild_every_row = host.profile().needs_every_row_rebuilt();
         let mut hidden = Self::default();
         for seen in view {
             match seen {
@@ -52,11 +55,14 @@ impl<'a> HiddenContent<'a> {
         }
 
         let mut turns = user_turns::read(rows, view);
-        if drop_repeats {
+        if setting.drop_repeated_hidden {
             hidden.removal = repeats::remove(rows, &mut turns, rebuild_every_row);
             hidden.removal.chars_removed = hidden.removal.dropped_rows.iter().map(|row| rows[*row].chars()).sum();
         }
         for mut turn in turns {
+            if (rebuild_every_row || turn.is_rebuildable) && turn.user_rows.last().is_some_and(|row| *row < old_rows) {
+                repeats::remove_stale(&mut turn, setting, &mut hidden.removal);
+            }
             let was_restored = |text: &str| {
                 let mut restored = rows.iter().enumerate().filter(|(_, row)| row.text.starts_with(RESTORED));
                 restored.any(|(at, row)| row.text.contains(text) && !hidden.removal.dropped_rows.contains(&at))

@@ -1,5 +1,6 @@
 //! A conversation as a prune needs to know it: its calls and replies, and what may be touched.
 
+mod attachments;
 mod calls;
 mod hidden_content;
 pub(crate) mod instructions;
@@ -8,11 +9,13 @@ mod repeats;
 mod replies;
 mod running;
 pub(crate) mod shell;
+pub(crate) mod shell_lines;
 pub(crate) mod unrecognised;
 mod user_turns;
 
 use std::ops::Range;
 
+pub use attachments::find_output;
 pub use calls::Call;
 pub(crate) use calls::{AnyCall, CallId, CuttableId, ReplyId};
 use hidden_content::HiddenContent;
@@ -21,16 +24,19 @@ use pins::Pins;
 pub(crate) use replies::Reply;
 use typed_index_collections::TiVec;
 
-use crate::hosts::{CallKind, Tools, results};
-use crate::note::Earlier;
+use crate::hosts::{CallKind, Tools, reminders, results};
 use crate::options::{NeverCut, OptionError, Options};
-use crate::row::{Needed, Row, ToolResult};
+use crate::row::{Needed, Role, Row, ToolResult};
 use crate::setting::Setting;
 use crate::setting::context_size::{CHARS_PER_TOKEN, MEDIA_CHARS};
 use crate::text::{chars, json_chars};
 
 /// Rows with hidden content are left alone unless they hold more than one part in this many of the tool text.
 const HIDDEN_CARRIERS_TOLERATED: usize = 3;
+
+/// The reasons of the calls that a person has asked to keep.
+pub(crate) const PINNED: &str = "pinned";
+pub(crate) const NEVER_CUT: &str = "matches neverCut";
 
 pub(crate) struct Conversation<'a> {
     pub rows: &'a [Row],
@@ -48,6 +54,8 @@ pub(crate) struct Conversation<'a> {
     pub rebuild_every_row: bool,
     /// The characters of the calls that are protected only because they load something.
     pub old_loader_chars: usize,
+    /// With [`Setting::cuts_recent`], how many rows come before the model's last one. Otherwise 0.
+    answered_rows: usize,
 }
 
 impl<'a> Conversation<'a> {
@@ -55,8 +63,10 @@ impl<'a> Conversation<'a> {
         let host = setting.host;
         let never_cut = NeverCut::new(&options.never_cut)?;
         let rebuild_every_row = host.is_some_and(|host| host.profile().needs_every_row_rebuilt());
-        let hidden =
-            host.map(|host| HiddenContent::new(rows, &host.view, rebuild_every_row, setting.drop_repeated_hidden));
+        let recent_from = rows.len().saturating_sub(options.preserve_recent_messages);
+        let last_reply = rows.iter().rposition(|row| row.role == Role::Assistant);
+        let answered_rows = last_reply.filter(|_| setting.cuts_recent).unwrap_or(0);
+        let hidden = host.map(|host| HiddenContent::new(rows, host, &setting, recent_from.max(answered_rows)));
         let mut conversation = Self {
             rows,
             options,
@@ -69,13 +79,14 @@ impl<'a> Conversation<'a> {
             has_host: host.is_some(),
             rebuild_every_row,
             old_loader_chars: 0,
+            answered_rows,
         };
         conversation.row_chars = (0..rows.len()).map(|row| conversation.weigh(row)).collect();
         let first_unprotected = usize::from(!setting.follows_summary);
-        let unprotected_rows = first_unprotected..rows.len().saturating_sub(options.preserve_recent_messages);
-        let mut next_row = first_unprotected;
+        let unprotected_rows = first_unprotected..recent_from;
+        let mut next_row = 0;
         for span in replies::spans(rows, &conversation.all_calls.raw, &conversation.hidden) {
-            conversation.add_machine_output(next_row..span.start.min(unprotected_rows.end));
+            conversation.add_machine_output(next_row..span.start, &unprotected_rows);
             next_row = span.end;
             conversation.add_reply(span, &unprotected_rows, &never_cut);
         }
@@ -106,26 +117,26 @@ impl<'a> Conversation<'a> {
         }
     }
 
-    /// Makes the machine output in these user rows cuttable, unless hidden content may travel with it.
-    fn add_machine_output(&mut self, rows: Range<usize>) {
+    /// Makes the machine output in these user rows cuttable.
+    fn add_machine_output(&mut self, rows: Range<usize>, unprotected_rows: &Range<usize>) {
         for id in self.calls_in(&rows) {
-            let AnyCall { tool_use, row, result: Some(result), .. } = self.all_calls[id] else { continue };
-            if self.has_host && !self.hidden.rebuildable_rows.contains(&row) {
-                continue;
-            }
-            self.all_calls[id].cuttable = Some(self.cuttable.push_and_get_key(Call {
-                tool_use,
-                result,
-                chars: json_chars(&tool_use.input) + chars(&result.text),
-                id,
-                call_row: row,
-                result_row: row,
-                reply: None,
-                media_chars: 0,
-                earlier: Earlier::find(tool_use, Some(result)),
-                pinned: None,
-                task_news: None,
-            }));
+            self.add_output(id, unprotected_rows);
+        }
+    }
+
+    fn add_output(&mut self, id: CallId, unprotected_rows: &Range<usize>) {
+        let AnyCall { tool_use, row, result: Some(result), output: Some(output), .. } = self.all_calls[id] else {
+            return;
+        };
+        let is_recent = row >= unprotected_rows.end;
+        // Hidden content may travel with a row of output, and would go with it.
+        let can_be_cut = match output.hidden_text() {
+            Some(text) => self.hidden.removal.attachments.contains(&(row, text.to_owned())),
+            None => row >= unprotected_rows.start && (!self.has_host || self.hidden.rebuildable_rows.contains(&row)),
+        };
+        if can_be_cut && (!is_recent || row < self.answered_rows) {
+            let call = Call { is_recent, ..Call::new(id, tool_use, result, row) };
+            self.all_calls[id].cuttable = Some(self.cuttable.push_and_get_key(call));
         }
     }
 
@@ -133,25 +144,28 @@ impl<'a> Conversation<'a> {
     fn add_reply(&mut self, span: Range<usize>, unprotected_rows: &Range<usize>, never_cut: &NeverCut) {
         // Hidden content can travel with any row of a reply, so a reply is seen whole or not at all.
         let is_unseen = self.has_unseen_result(&self.rows[span.clone()]);
-        let cuttable_before = self.cuttable.len();
+        let mut has_cuttable_call = false;
         let mut protects_a_call = false;
+        let cuttable_rows = unprotected_rows.start..unprotected_rows.end.max(self.answered_rows);
         for id in self.calls_in(&span) {
-            let AnyCall { tool_use, ref info, row: call_row, result, sole_result_row, .. } = self.all_calls[id];
-            let is_old =
-                |result_row: &usize| unprotected_rows.contains(&call_row) && unprotected_rows.contains(result_row);
+            let AnyCall { tool_use, ref info, row: call_row, result, sole_result_row, output, .. } = self.all_calls[id];
+            if output.is_some() {
+                self.add_output(id, unprotected_rows);
+                continue;
+            }
+            let is_old = |result_row: &usize| cuttable_rows.contains(&call_row) && cuttable_rows.contains(result_row);
             let Some((result_row, result)) = sole_result_row.filter(is_old).zip(result) else {
                 protects_a_call = true;
                 continue;
             };
-            let size = json_chars(&tool_use.input) + chars(&result.text);
             if info.kind == CallKind::Load {
-                self.old_loader_chars += size;
+                self.old_loader_chars += json_chars(&tool_use.input) + chars(&result.text);
                 protects_a_call = true;
                 continue;
             }
             let shares_a_host_row = self.has_host && !self.rows[result_row].text.is_empty();
             let pinned = if never_cut.covers(&tool_use.tool, info.path) {
-                Some("matches neverCut")
+                Some(NEVER_CUT)
             } else if result.needed == Some(Needed::Whole) {
                 Some("it is more than text, or is cited")
             } else if is_unseen || shares_a_host_row {
@@ -160,24 +174,19 @@ impl<'a> Conversation<'a> {
                 None
             };
             let cuttable = self.cuttable.push_and_get_key(Call {
-                tool_use,
-                result,
-                chars: size,
-                id,
-                call_row,
                 result_row,
                 reply: Some(self.replies.next_key()),
                 media_chars: self.media_chars(result),
-                earlier: Earlier::find(tool_use, Some(result)),
+                is_recent: call_row.max(result_row) >= unprotected_rows.end,
                 pinned,
-                task_news: None,
+                ..Call::new(id, tool_use, result, call_row)
             });
             self.all_calls[id].cuttable = Some(cuttable);
+            has_cuttable_call = true;
         }
         let is_old = unprotected_rows.contains(&span.start) && unprotected_rows.contains(&(span.end - 1));
         let has_unknown_block = self.rows[span.clone()].iter().any(|row| row.block.is_some());
         let carries = |row: usize| self.hidden.texts.contains_key(&row) || self.hidden.pasted_media_rows.contains(&row);
-        let has_cuttable_call = self.cuttable.len() > cuttable_before;
         self.replies.push(Reply {
             rebuildable: is_old && !protects_a_call && !is_unseen && !has_unknown_block,
             in_progress: false,
@@ -188,7 +197,7 @@ impl<'a> Conversation<'a> {
 
     fn apply_pins(&mut self, pins: &Pins) {
         for call in self.cuttable.iter_mut().filter(|call| pins.cover(&self.all_calls[call.id])) {
-            call.pinned = Some("pinned");
+            call.pinned = Some(PINNED);
         }
     }
 
@@ -201,19 +210,22 @@ impl<'a> Conversation<'a> {
         }
     }
 
-    /// Leaving a row alone is the surest way to keep its hidden content. Where that would leave too much, as under
-    /// a hook that adds context to every result, the content is put back as text instead.
+    /// Leaving a row alone is the surest way to keep what the user typed in mid-turn. Other hidden content is put back
+    /// as text, so that it holds no result in place. So are the user's words, where their rows would leave too much.
     fn pin_hidden_carriers(&mut self) {
         if self.rebuild_every_row {
             return;
         }
-        let carriers =
-            self.cuttable.iter().filter(|call| self.reply_of(call).is_some_and(|reply| reply.carries_hidden));
+        let has_typed = |reply: &Reply| {
+            let mut texts = reply.rows.clone().filter_map(|row| self.hidden.texts.get(&row)).flatten();
+            texts.any(|text| reminders::is_typed(text))
+        };
+        let carriers = self.cuttable.iter().filter(|call| self.reply_of(call).is_some_and(has_typed));
         let carried: usize = carriers.map(|call| call.chars).sum();
         let too_much = carried * HIDDEN_CARRIERS_TOLERATED > self.cuttable.iter().map(|call| call.chars).sum();
         // Putting it back rebuilds every row of the reply, which an image or a pinned call would not survive.
         let mut restorable: TiVec<ReplyId, bool> =
-            self.replies.iter().map(|reply| too_much && reply.rebuildable).collect();
+            self.replies.iter().map(|reply| (too_much || !has_typed(reply)) && reply.rebuildable).collect();
         let untouchable = self.cuttable.iter().filter(|call| call.has_image() || call.pinned.is_some());
         for reply in untouchable.filter_map(|call| call.reply) {
             restorable[reply] = false;
@@ -268,6 +280,10 @@ impl<'a> Conversation<'a> {
 
     /// The characters of the calls that the budget covers.
     pub fn cuttable_chars(&self) -> usize {
-        self.cuttable.iter().filter(|call| call.pinned.is_none()).map(|call| call.chars).sum()
+        self.cuttable
+            .iter()
+            .filter(|call| call.pinned.is_none())
+            .map(|call| call.chars + call.dropped_lines_chars())
+            .sum()
     }
 }

@@ -6,14 +6,20 @@ use foldhash::{HashMap, HashSet};
 
 use super::user_turns::UserTurn;
 use crate::hosts::reminders;
+use crate::machine_output::MachineOutput;
 use crate::note::RESTORED;
 use crate::row::Row;
+use crate::setting::Setting;
 
 /// How repeated hidden content is taken out. Only rebuilding its row does that, and it takes the rest along.
 #[derive(Default)]
 pub(crate) struct Removal {
     /// The repeats, oldest first. Their words may differ from the copy that replaces them.
     pub texts: Vec<String>,
+    /// The reminders of a passing state that go, each with the row that it followed.
+    pub passing: Vec<(usize, String)>,
+    /// The hidden texts that are put back with their output shortened.
+    pub attachments: HashSet<(usize, String)>,
     pub rebuilt_rows: HashSet<usize>,
     /// Rows in which an earlier prune put back something that is repeated now.
     pub dropped_rows: HashSet<usize>,
@@ -66,4 +72,20 @@ pub(super) fn remove(rows: &[Row], turns: &mut [UserTurn], rebuild_every_row: bo
     }
     removal.texts.reverse();
     removal
+}
+
+/// Frees the attachments of a turn to be cut, and takes out what it says of a passing state.
+pub(super) fn remove_stale(turn: &mut UserTurn, setting: &Setting, removal: &mut Removal) {
+    let Some(&last_row) = turn.user_rows.last() else { return };
+    let outputs = setting.machine_output;
+    let own = outputs[outputs.partition_point(|output| output.row < last_row)..].iter();
+    for text in own.take_while(|output| output.row == last_row).filter_map(MachineOutput::hidden_text) {
+        removal.attachments.insert((last_row, text.to_owned()));
+        turn.has_repeats = true;
+    }
+    if setting.drop_stale_hidden && !turn.passing.is_empty() {
+        turn.texts.retain(|text| !turn.passing.contains(text));
+        removal.passing.extend(turn.passing.drain(..).map(|text| (last_row, text)));
+        turn.has_repeats = true;
+    }
 }

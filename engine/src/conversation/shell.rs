@@ -4,6 +4,7 @@ use std::sync::LazyLock;
 
 use foldhash::HashSet;
 
+use super::shell_lines;
 use crate::text::lines;
 
 /// Programs, and the subcommands with which they change something that outlasts the conversation.
@@ -23,8 +24,17 @@ const DEEDS: [(&str, &str); 9] = [
 ];
 /// As any word of a command, alone or as in `db:migrate`.
 const DEED_WORDS: &str = "migrate deploy deploy.sh release.sh DROP TRUNCATE ALTER";
-/// As a word of the name of a tool that fjcd does not know, as in `create_issue`.
-const DEED_VERBS: &str = "create merge delete send publish deploy push";
+/// A tool or a subcommand with one of these words only looks, unless it also has one of [`DEED_VERBS`].
+const LOOKING_VERBS: &str = "get list ls search read fetch find query view show describe status log logs diff blame grep \
+    info inspect lookup resolve snapshot screenshot docs context lsp output recall ready rev-parse branch ps tree version \
+    ls-files ls-remote ls-tree check-ignore merge-base cat-file shortlog reflog remote";
+const DEED_VERBS: &str =
+    "create merge delete send publish deploy push update set add remove write post put run execute";
+/// Such tools are called by the dozen, and what they change is mostly a page in a browser.
+const BROWSING_WORDS: &str = "browser computer navigate click scroll hover wait evaluate javascript tabs page";
+/// With one of these, a request writes.
+const WRITING_OPTIONS: &str = "POST PUT PATCH DELETE -XPOST -XPUT -XPATCH -XDELETE -d --data --data-raw --data-binary \
+    --data-urlencode --json -F --form -T --upload-file --post-data";
 /// Programs that test, build or lint whatever their arguments.
 const CHECKERS: &str = "pytest jest vitest mocha rspec phpunit tox ctest tsc mypy pyright eslint ruff golangci-lint \
     rubocop shellcheck xcodebuild pdflatex latexmk unittest";
@@ -33,8 +43,9 @@ const RUNNERS: &str = "cargo go npm pnpm yarn bun deno node dotnet mix swift zig
 const CHECK_WORDS: &str =
     "test tests --test nextest build check checks clippy credo lint vet typecheck compile verify bench";
 /// Programs whose arguments are only text to them.
-const LOOKING: &str =
-    "ls cat head tail sed awk grep rg find echo printf wc which cd pwd sort tr cut jq diff sleep tree";
+const LOOKING: &str = "ls cat head tail sed awk grep rg find echo printf wc which cd pwd sort tr cut jq diff sleep tree \
+    uniq stat file du df date env true test nl xxd od less strings lsof ps pgrep basename dirname realpath column comm \
+    for do done if then else fi while set export source exit type command read";
 /// Programs and subcommands that show an issue, a pull request or a page.
 const FETCHES: [(&str, &str); 2] = [("gh glab jira bd", "view show api"), ("curl wget", "")];
 /// How many words after a program its subcommand may stand, past options and their values.
@@ -51,6 +62,8 @@ static PROGRAMS: LazyLock<HashSet<&str>> = LazyLock::new(|| {
 pub(crate) struct Purpose<'a> {
     /// It commits, pushes, opens a pull request, installs, migrates, edits a file in place or the like.
     pub is_deed: bool,
+    /// The first program and subcommand, or the tool, that may have changed something. Only what is known to look has none.
+    pub change: Option<(&'a str, &'a str)>,
     pub checks: Vec<Check<'a>>,
     /// It shows text from elsewhere, such as an issue.
     pub fetches: bool,
@@ -69,28 +82,30 @@ pub(crate) struct Check<'a> {
     pub scope: (Option<&'a str>, Option<&'a str>),
 }
 
-/// What a line of a command is.
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum LineRole {
-    /// The shell runs it.
-    Code,
-    /// The first line of a here-document or a quotation, such as a commit's subject.
-    Opening,
-    Body,
-}
-
 pub(crate) fn purpose(command: &str) -> Purpose<'_> {
     let mut purpose = Purpose::default();
-    for (line, _) in lines(command).zip(line_roles(command)).filter(|(_, role)| *role == LineRole::Code) {
+    for (line, _) in lines(command).zip(shell_lines::roles(command)).filter(|(_, role)| role.is_code()) {
         add_line(&mut purpose, line);
     }
     purpose
 }
 
 /// The purpose of a tool of which only the name is known.
-pub(crate) fn purpose_of_tool(name: &str) -> Purpose<'static> {
+pub(crate) fn purpose_of_tool(name: &str) -> Purpose<'_> {
     let own_name = name.rsplit("__").next().unwrap_or(name);
-    Purpose { is_deed: own_name.split(['_', '-']).any(|word| is_among(word, DEED_VERBS)), ..Purpose::default() }
+    let mut spaced = String::new();
+    for letter in own_name.chars() {
+        spaced.extend(letter.is_ascii_uppercase().then_some(' '));
+        spaced.push(letter.to_ascii_lowercase());
+    }
+    let has_word = |list: &str| spaced.split([' ', '_', '-']).any(|word| !word.is_empty() && is_among(word, list));
+    let first_word = spaced.trim_start().split([' ', '_', '-']).next().unwrap_or_default();
+    let only_looks = is_among(first_word, LOOKING_VERBS) || (has_word(LOOKING_VERBS) && !has_word(DEED_VERBS));
+    Purpose {
+        is_deed: !only_looks && !has_word(BROWSING_WORDS),
+        change: (!only_looks).then_some((own_name, "")),
+        ..Purpose::default()
+    }
 }
 
 /// Whether this line of code, by itself, is a deed or a check.
@@ -101,7 +116,11 @@ pub(crate) fn does_something(line: &str) -> bool {
 }
 
 fn add_line<'a>(purpose: &mut Purpose<'a>, line: &'a str) {
+    let mut open_quote = None;
     for simple_command in line.split(['&', ';', '|', '(', ')']) {
+        // What is quoted may be a command for another shell, or just as well a pattern.
+        let is_quoted = open_quote.is_some();
+        open_quote = shell_lines::quote_left_open(simple_command, open_quote);
         let words = simple_command.split_whitespace().skip_while(|word| word.contains('=')).take(24);
         let words: Vec<&str> = words.collect();
         let Some(first) = words.first().map(|word| file_name(word)) else { continue };
@@ -111,10 +130,18 @@ fn add_line<'a>(purpose: &mut Purpose<'a>, line: &'a str) {
             purpose.folder = words.get(1).copied();
         }
         purpose.is_deed |= is_among(first, "sed perl") && words.iter().any(|word| edits_in_place(word));
+        let writes_a_file =
+            words.windows(2).any(|pair| matches!(pair, [">" | ">>", file] if !file.starts_with("/dev/")));
+        if writes_a_file || (purpose.is_deed && is_among(first, "sed perl")) {
+            purpose.change.get_or_insert((first, ""));
+        }
         if is_among(first, LOOKING) || changes_nothing || !first.starts_with(char::is_alphabetic) {
             continue;
         }
         purpose.program.get_or_insert(first);
+        let sends = is_among(first, "curl wget http") || words.starts_with(&["gh", "api"]);
+        purpose.is_deed |= sends && words.iter().any(|word| is_among(word, WRITING_OPTIONS));
+        let (was_deed, checks_before) = (purpose.is_deed, purpose.checks.len());
         // The program may stand behind a wrapper, as in `uv run pytest` or `sudo apt install`.
         for (at, word) in words.iter().enumerate() {
             let program = file_name(word);
@@ -143,6 +170,16 @@ fn add_line<'a>(purpose: &mut Purpose<'a>, line: &'a str) {
                 purpose.checks.push(Check { runner: (program, subcommand), scope });
             }
         }
+        let is_word = |word: &&str| word.starts_with(char::is_alphabetic) && !word.contains(['/', '.', '=']);
+        let mut subcommands = words[1..].iter().copied().filter(is_word).take(2);
+        let subcommand = subcommands.clone().next().unwrap_or_default();
+        let only_looks =
+            sends || purpose.checks.len() > checks_before || subcommands.any(|it| is_among(it, LOOKING_VERBS));
+        if purpose.is_deed && (sends || !was_deed) {
+            purpose.change = Some((first, subcommand));
+        } else if !only_looks && !is_quoted {
+            purpose.change.get_or_insert((first, subcommand));
+        }
     }
 }
 
@@ -160,56 +197,5 @@ fn file_name(word: &str) -> &str {
 }
 
 fn is_among(word: &str, list: &str) -> bool {
-    list.contains(word) && list.split(' ').any(|known| known == word)
-}
-
-/// The role of each line of a command.
-pub(crate) fn line_roles(command: &str) -> Vec<LineRole> {
-    let mut roles = Vec::new();
-    let mut open_quote = None;
-    let mut document_end: Option<&str> = None;
-    let mut is_first_of_body = false;
-    for line in lines(command) {
-        let body_role = if is_first_of_body { LineRole::Opening } else { LineRole::Body };
-        is_first_of_body &= line.trim().is_empty();
-        if let Some(end) = document_end {
-            let is_end = line.trim() == end;
-            roles.push(if is_end { LineRole::Code } else { body_role });
-            document_end = document_end.filter(|_| !is_end);
-            continue;
-        }
-        let starts_quoted = open_quote.is_some();
-        open_quote = quote_left_open(line, open_quote);
-        if starts_quoted && open_quote.is_some() && !line.contains("&&") {
-            roles.push(body_role);
-            continue;
-        }
-        roles.push(LineRole::Code);
-        document_end = here_document_end(line);
-        is_first_of_body = document_end.is_some() || line.ends_with(['"', '\'']);
-    }
-    roles
-}
-
-fn quote_left_open(line: &str, mut open: Option<u8>) -> Option<u8> {
-    let mut bytes = line.bytes();
-    while let Some(byte) = bytes.next() {
-        match (byte, open) {
-            (b'\\', None | Some(b'"')) => {
-                bytes.next();
-            }
-            (b'#', None) if line.trim_start().starts_with('#') => break,
-            (b'"' | b'\'', None) => open = Some(byte),
-            _ if open == Some(byte) => open = None,
-            _ => {}
-        }
-    }
-    open
-}
-
-/// The `EOF` of `<<'EOF'`.
-fn here_document_end(line: &str) -> Option<&str> {
-    let rest = line.split_once("<<")?.1.trim_start_matches(['-', ' ', '\'', '"']);
-    let word = rest.split(|letter: char| !letter.is_alphanumeric() && letter != '_').next()?;
-    word.starts_with(char::is_alphabetic).then_some(word)
+    !word.is_empty() && list.contains(word) && list.split(' ').any(|known| known == word)
 }

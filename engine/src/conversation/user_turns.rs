@@ -12,6 +12,7 @@ use crate::text::chars;
 
 /// How far ahead a block of text is looked for among the rows.
 const LOOKAHEAD_ROWS: usize = 64;
+const LARGE_BYTES: usize = 20_000;
 
 /// All that stands between two replies.
 #[derive(Default)]
@@ -24,6 +25,8 @@ pub(super) struct UserTurn {
     pub carrier: usize,
     /// The hidden texts that matter.
     pub texts: Vec<String>,
+    /// The hidden texts that tell of a passing state.
+    pub passing: Vec<String>,
     /// The characters of all hidden text, routine reminders included.
     pub hidden_chars: usize,
     /// The part of those that the host sends again once it is gone.
@@ -47,6 +50,9 @@ impl UserTurn {
             self.has_environment |= reminders::describes_environment(&reminder);
             if reminders::is_resent(&reminder) || reminders::is_routine(&reminder) {
                 self.resent_chars += chars(&reminder);
+            }
+            if reminders::is_passing(&reminder) {
+                self.passing.push(reminder.clone());
             }
             if !reminders::is_routine(&reminder) {
                 self.texts.push(reminder);
@@ -100,7 +106,9 @@ pub(super) fn read(rows: &[Row], view: &[Seen]) -> Vec<UserTurn> {
         turn.user_rows.dedup();
         turn.is_rebuildable &= turn.pasted_media == 0 && !turn.user_rows.is_empty();
         // In mid-turn, the host would send the environment again one request late.
-        turn.is_rebuildable &= !(is_mid_turn && turn.has_environment);
+        // That is still better than the summary that large attachments would bring.
+        let attached = turn.texts.iter().filter(|text| reminders::attachment(text, "").is_some()).map(String::len);
+        turn.is_rebuildable &= !(is_mid_turn && turn.has_environment) || attached.sum::<usize>() > LARGE_BYTES;
         // With no row of its own, as with a Stop hook's feedback, the text travels with the reply before it.
         let reply_end = || next_row + rows[next_row..].iter().take_while(|row| row.role == Role::Assistant).count();
         turn.carrier = last_result.or(last_prompt).unwrap_or_else(|| reply_end().saturating_sub(1));

@@ -83,7 +83,12 @@ pub enum PlanStep<'a> {
         id: &'a str,
     },
     /// Changes a task that stays open.
-    UpdateTask,
+    UpdateTask {
+        id: &'a str,
+        sets_status: bool,
+    },
+    /// Shows the tasks as they stand.
+    ShowTasks,
     /// Puts a plan to the user.
     Propose {
         text_key: &'a str,
@@ -150,4 +155,8 @@ impl CallKind<'_> {
             _ => TextKind::Other,
         }
     }
+}
+
+pub(crate) fn is_prose_file(path: &str) -> bool {
+    [".md", ".mdx", ".txt", ".rst"].iter().any(|extension| path.ends_with(extension))
 }

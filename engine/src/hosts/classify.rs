@@ -130,8 +130,12 @@ impl<'a, 'd> Fields<'a, 'd> {
                 Some("completed" | "deleted") => {
                     PlanStep::CloseTask { id: self.input["taskId"].as_str().unwrap_or_default() }
                 }
-                _ => PlanStep::UpdateTask,
+                status => PlanStep::UpdateTask {
+                    id: self.input["taskId"].as_str().unwrap_or_default(),
+                    sets_status: status.is_some(),
+                },
             }),
+            ToolKind::ShowTasks => CallKind::Plan(PlanStep::ShowTasks),
             ToolKind::ProposePlan => CallKind::Plan(PlanStep::Propose { text_key: "plan" }),
             ToolKind::Ask => CallKind::AskUser,
             ToolKind::Load => CallKind::Load,

@@ -13,8 +13,8 @@ mod profile;
 mod tool_kind;
 mod vocabulary;
 
-pub(crate) use call_kind::TextKind;
 pub use call_kind::{CallInfo, CallKind, Change, PlanStep, Replacement};
+pub(crate) use call_kind::{TextKind, is_prose_file};
 pub use classify::{classify, target_of};
 pub(crate) use claude_code::{background, tools};
 pub use claude_code::{output_rows, reminders, results, user_rows};

@@ -41,6 +41,9 @@ pub(crate) enum ToolKind {
     /// Changes or closes a task.
     #[serde(skip)]
     UpdateTask,
+    /// Shows the tasks.
+    #[serde(skip)]
+    ShowTasks,
     /// Puts a plan to the user.
     #[serde(skip)]
     ProposePlan,

@@ -24,7 +24,8 @@ const TOOLS: ToolTable = &[
     (ToolKind::Search, &["list_dir", "list_directory", "list_files"]),
     (ToolKind::Delegate, &["subagent"]),
     (ToolKind::Todos, &["write_todos", "update_plan"]),
-    (ToolKind::Ask, &["question", "ask_user"]),
+    (ToolKind::Ask, &["question", "ask_user", "ask_question", "ask_followup_question", "ask_human", "clarify"]),
+    (ToolKind::Ask, &["request_user_input", "get_user_input", "user_input", "human_input", "prompt_user"]),
     (ToolKind::Load, &["load_skill", "use_skill", "activate_skill"]),
     (ToolKind::Other, &["todo_read"]),
 ];
@@ -64,7 +65,9 @@ pub(crate) fn kind_in_claude_code(name: &str) -> Option<ToolKind> {
 
 /// The kind of the tool with this name, in any spelling.
 pub(super) fn kind_of(name: &str) -> Option<ToolKind> {
-    KINDS.get(&plain_name(name).collect::<String>()).copied()
+    let kind = |name: &str| KINDS.get(&plain_name(name).collect::<String>()).copied();
+    // A tool that asks the user means the same on any MCP server.
+    kind(name).or_else(|| kind(name.rsplit("__").next()?).filter(|kind| *kind == ToolKind::Ask))
 }
 
 /// The names of the tools whose calls are of the kind [`CallKind::Load`](super::CallKind::Load).

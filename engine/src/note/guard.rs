@@ -34,8 +34,8 @@ const MARKER_HINTS: [&str; 3] = [" cut", "fjcd", "file changed since"];
 /// A marker anywhere in a line, as fjcd writes it or as a model remembers it.
 const MARKER_PATTERN: &str = concat!(
     r"\[ ?(?:…|\.\.\.) ?",
-    r"(?:(?:image and )?~?[0-9][0-9,]* (?:more )?(?:lines?|characters?|chars?) cut|image cut|file changed since)",
-    r"(?:[ ,:.…][^\]\n]{0,100})?\]",
+    r"(?:(?:image and )?~?[0-9][0-9,]* (?:more |later |earlier )?(?:lines?|characters?|chars?|calls?) cut|image cut|file changed since)",
+    r"(?:[ ,:.…][^\]\n]{0,120})?\]",
     // With fjcd's name in it, the rest may be anything.
     r"|\[[^\[\]\n]{0,40}(?:cut by fjcd|cut: (?:mcp__)?fjcd)[^\]\n]{0,100}\]",
     r"|[0-9][0-9,]* (?:more )?(?:lines?|characters?|chars?) cut by fjcd",

@@ -10,11 +10,14 @@
 //! | `[… 12 lines cut: mcp__fjcd__recall REF]` | One gap of each call, which is its note |
 //! | `[… 12 lines cut, file changed since: mcp__fjcd__recall REF]` | The note on a read that is out of date |
 //! | `[… 12 lines cut: fjcd SEAL]` | The note when nothing is archived |
+//! | `[… 3 later calls cut by fjcd (changed a.rs; ran git add): mcp__fjcd__recall REF]` | A run of dropped calls |
 
+mod dropped;
 mod guard;
 mod marker;
 mod reference;
 
+pub use dropped::{DroppedCalls, DroppedLine};
 pub use guard::{ToolNames, check_call, find_markers, guard_rules};
 pub(crate) use marker::ELLIPSIS;
 pub use marker::Marker;

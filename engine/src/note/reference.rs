@@ -21,8 +21,17 @@ pub struct Reference([u8; LENGTH]);
 impl Reference {
     /// The reference of a call as the tool answered it.
     pub fn of_call(call: &ToolUse, result: Option<&ToolResult>) -> Self {
-        let result = result.map_or("", |result| &result.text);
+        Self::of_answer(call, result.map_or("", |result| &result.text))
+    }
+
+    /// The same, given the result's text.
+    pub fn of_answer(call: &ToolUse, result: &str) -> Self {
         Self::new(&call.tool_use_id, &[&call.tool, &call.input.to_string(), result])
+    }
+
+    /// The reference of a list of dropped calls, for a line in the result of the call with this id.
+    pub(crate) fn of_list(call_id: &str, list: &str) -> Self {
+        Self::new(call_id, &[list])
     }
 
     /// The reference of text that is no call, such as a prompt; `kind` says what it is.

@@ -8,6 +8,7 @@ use serde_json::Map;
 use super::draft::Remains;
 use crate::conversation::{Conversation, Reply};
 use crate::hosts::{output_rows, reminders, results};
+use crate::machine_output::MachineOutput;
 use crate::note::{IMAGE_GONE, RESTORED};
 use crate::row::{Role, Row, Slot, ToolResult, ToolUse};
 
@@ -108,7 +109,7 @@ impl Assembly<'_> {
         } else {
             self.own_text_and_results(at, rebuild || removal.rebuilt_rows.contains(&at));
         }
-        self.put_back(removal.put_back.get(&at).into_iter().flatten());
+        self.put_back(removal.put_back.get(&at).into_iter().flatten(), at..at + 1);
     }
 
     fn own_text_and_results(&mut self, at: usize, rebuild: bool) {
@@ -138,12 +139,26 @@ impl Assembly<'_> {
 
     /// The row's new text, if machine output in it was cut.
     fn text_with_output_cut(&self, at: usize) -> Option<String> {
+        let row = &self.conversation.rows[at];
+        self.outputs_in(at)
+            .iter()
+            .filter(|output| output.hidden_text().is_none())
+            .find_map(|it| self.cut(it, &row.text))
+    }
+
+    fn outputs_in(&self, row: usize) -> &[MachineOutput] {
         let outputs = self.conversation.setting.machine_output;
-        let output = &outputs[outputs.binary_search_by_key(&at, |output| output.row).ok()?];
+        let first_from = |row: usize| outputs.partition_point(|output| output.row < row);
+        &outputs[first_from(row)..first_from(row + 1)]
+    }
+
+    /// The text that the output lies in, with what is left of it.
+    fn cut(&self, output: &MachineOutput, row_text: &str) -> Option<String> {
         let Remains::Part { result: Some(left), .. } = self.cuts.get(output.tool_use.tool_use_id.as_str())? else {
             return None;
         };
-        Some(output.text_with(&self.conversation.rows[at], left))
+        let (before, after) = output.surroundings(row_text);
+        Some([before, left, after].concat())
     }
 
     /// A result with no text loses all that it had when it is rebuilt, and has to say so.
@@ -160,13 +175,29 @@ impl Assembly<'_> {
     /// Puts the hidden content of these rows back.
     fn restore(&mut self, rows: Range<usize>) {
         let hidden = &self.conversation.hidden;
-        self.put_back(rows.filter_map(|at| hidden.texts.get(&at)).flatten());
+        // The host's view does not say which row of a user's turn an attachment belongs to.
+        let turn_end = self.conversation.rows[rows.end..].iter().take_while(|row| row.role == Role::User).count();
+        let texts = rows.clone().filter_map(|at| hidden.texts.get(&at)).flatten();
+        self.put_back(texts, rows.start..rows.end + turn_end);
     }
 
-    /// A text that a later one may replace gets a row of its own, so that a later prune can drop it alone.
-    fn put_back<'t>(&mut self, texts: impl Iterator<Item = &'t String>) {
-        let texts: Vec<&str> = texts.map(String::as_str).collect();
-        let stays_for_good = |text: &str| reminders::subject(text).is_none() && !reminders::is_resent(text);
+    /// A text that a later prune may drop or shorten gets a row of its own. `rows` are those of the texts' turn.
+    fn put_back<'t>(&mut self, texts: impl Iterator<Item = &'t String>, rows: Range<usize>) {
+        let mut texts = texts.peekable();
+        if texts.peek().is_none() {
+            return;
+        }
+        let mut outputs: Vec<&MachineOutput> = rows.flat_map(|row| self.outputs_in(row)).collect();
+        let mut shortened = |text: &String| {
+            let output = outputs.remove(outputs.iter().position(|output| output.hidden_text() == Some(text))?);
+            self.cut(output, "")
+        };
+        let texts: Vec<String> = texts.map(|text| shortened(text).unwrap_or_else(|| text.clone())).collect();
+        let stays_for_good = |text: &str| {
+            reminders::subject(text).is_none()
+                && !reminders::is_resent(text)
+                && reminders::attachment(text, "").is_none()
+        };
         for together in texts.chunk_by(|one, next| stays_for_good(one) && stays_for_good(next)) {
             self.slots.push(Slot::Rebuilt(Row::user(format!("{RESTORED}\n{}", together.join("\n")))));
         }

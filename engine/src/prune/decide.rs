@@ -60,6 +60,7 @@ pub(crate) fn decide(draft: &mut Draft, options: &Options) {
             draft.keep_head(options.truncate_head_chars, "Jev: the call matters");
         }
         _ if draft.in_progress => draft.keep_head(0, "the reply in progress"),
+        _ if draft.call.is_recent => draft.keep_head(0, "recent, but there was no other room"),
         _ if draft.call.is_machine_output() => draft.keep_head(0, "its row stays"),
         _ if draft.call.result.needed == Some(Needed::Call) => {
             draft.keep_stub();
@@ -89,12 +90,15 @@ fn keep_task(draft: &mut Draft, id: &str) {
     }
 }
 
-/// What is left of a finished draft, and the decision that reports it.
-pub(crate) fn conclude(conversation: &Conversation, draft: &Draft) -> (Decision, Remains) {
+/// What is left of a finished draft, and the decision that reports it. `lines` stand for runs of dropped calls.
+pub(crate) fn conclude(conversation: &Conversation, draft: &Draft, lines: &[String]) -> (Decision, Remains) {
     let Call { tool_use, result, id, .. } = *draft.call;
-    let chars_before = draft.call.chars + draft.call.media_chars;
+    let chars_before = draft.call.chars + draft.call.dropped_lines_chars() + draft.call.media_chars;
     let reference = LazyCell::new(|| draft.reference());
-    let remains = draft.remains(|| *reference);
+    let mut remains = draft.remains(|| *reference);
+    if !draft.is_untouched() && (!lines.is_empty() || !draft.call.dropped_lines.is_empty()) {
+        remains = with_lines(remains, draft.call, lines);
+    }
     let (action, chars_after) = match &remains {
         Remains::Whole => (Action::Keep, chars_before),
         Remains::Nothing => (Action::Drop, 0),
@@ -117,4 +121,19 @@ pub(crate) fn conclude(conversation: &Conversation, draft: &Draft) -> (Decision,
         chars_after,
     };
     (decision, remains)
+}
+
+/// Ends the result in these lines, in place of those that an earlier prune put there.
+fn with_lines(remains: Remains, call: &Call, lines: &[String]) -> Remains {
+    let (input, own) = match remains {
+        Remains::Nothing => return remains,
+        Remains::Whole => (None, None),
+        Remains::Part { input, result } => (input, result),
+    };
+    let own = Some(own.as_deref().unwrap_or(call.text)).filter(|text| !text.is_empty());
+    let text = own.into_iter().chain(lines.iter().map(String::as_str)).collect::<Vec<_>>().join("\n");
+    match Some(text).filter(|text| *text != call.result.text) {
+        None if input.is_none() => Remains::Whole,
+        result => Remains::Part { input, result },
+    }
 }

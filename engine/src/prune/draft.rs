@@ -8,9 +8,9 @@ use serde_json::Value;
 use typed_index_collections::TiVec;
 
 use super::draft_text::{DraftText, Tally, TextId};
-use crate::conversation::shell::{self, LineRole};
+use super::{command_outline, long_lists};
 use crate::conversation::{Call, Conversation, CuttableId};
-use crate::hosts::TextKind;
+use crate::hosts::{CallKind, TextKind, is_prose_file, results};
 use crate::judgement::Score;
 use crate::note::{self, Marker, Reference};
 use crate::text::{chars, escaped_chars, head, json_chars, map_strings, strings};
@@ -27,8 +27,8 @@ const ONE_LINE_RESULT_CHARS: usize = 200;
 pub(crate) const LEAST_INPUT_SAVING: usize = 250;
 /// The most that a cut inside a line adds: an ellipsis, a line break, and a marker that counts characters, not lines.
 const SPLIT_LINE_CHARS: usize = 14;
-/// About how much of a long command's code is part of its stub, besides the lines that do something.
-const COMMAND_OUTLINE_CHARS: usize = 300;
+/// A stub whose input takes more than this has its lists shortened.
+const LONG_STUB_CHARS: usize = 600;
 
 /// One draft for each cuttable call.
 pub(crate) type Drafts<'a> = TiVec<CuttableId, Draft<'a>>;
@@ -45,6 +45,8 @@ pub(crate) struct Draft<'a> {
     archive: bool,
     /// The characters of the input's JSON less the strings in `texts`.
     frame_chars: usize,
+    /// While the input stands with its lists shortened, the characters that it then takes.
+    short_lists_chars: Option<usize>,
     /// The most that the note costs beyond a plain marker.
     note_cost: usize,
     /// The sum over all texts.
@@ -86,28 +88,6 @@ fn is_drafted(at: usize, text: &str) -> bool {
     at < MOST_SHORT_STRINGS || text.len() > SHORT_INPUT_CHARS
 }
 
-/// Keeps the lines that say what a long command did: its first code, every deed and check, and a commit's subject.
-fn keep_outline(command: &mut DraftText) {
-    let mut roles = shell::line_roles(command.source).into_iter();
-    let mut role = LineRole::Code;
-    let mut is_after_deed = false;
-    let mut chars = 0;
-    for at in command.all_lines() {
-        let line = &command.lines[at];
-        if line.starts_line {
-            role = roles.next().unwrap_or(role);
-        }
-        let does_something = role == LineRole::Code && shell::does_something(line.text);
-        let is_subject = role == LineRole::Opening && is_after_deed;
-        if does_something || is_subject || (role != LineRole::Body && chars < COMMAND_OUTLINE_CHARS) {
-            chars += line.cost as usize;
-            command.keep(at..at + 1);
-        }
-        is_after_deed = does_something;
-    }
-    command.close_small_gaps();
-}
-
 impl<'a> Draft<'a> {
     fn new(conversation: &Conversation, call: &'a Call<'a>) -> Self {
         let reply = conversation.reply_of(call);
@@ -116,10 +96,12 @@ impl<'a> Draft<'a> {
         let inputs: Vec<(&str, &str)> =
             inputs.filter(|(at, (_, text))| is_drafted(*at, text)).map(|(_, input)| input).collect();
         let string_chars: usize = inputs.iter().map(|(_, text)| escaped_chars(text)).sum();
-        let sources = inputs.into_iter().map(|(key, text)| (Some(key), text)).chain([(None, &*call.result.text)]);
+        let sources = inputs.into_iter().map(|(key, text)| (Some(key), text)).chain([(None, call.text)]);
 
         let mut texts: TiVec<TextId, DraftText> = TiVec::with_capacity(sources.size_hint().0);
         let mut tally = Tally::default();
+        let info = &conversation.all_calls[call.id].info;
+        let is_file = matches!(info.kind, CallKind::ReadFile { .. } | CallKind::ChangeFile(_));
         for (key, source) in sources {
             let kind = conversation.all_calls[call.id].text_kind(key);
             let mut text = DraftText::new(key, kind, source, call.earlier.is_some());
@@ -129,12 +111,15 @@ impl<'a> Draft<'a> {
                 Some(_) => {
                     cost <= SHORT_INPUT_CHARS || !may_shorten_input || (kind == TextKind::Path && text.lines.len() == 1)
                 }
+                None if results::is_boilerplate(source) && conversation.options.keep_budget > 0.0 => false,
                 None => cost <= if text.lines.len() == 1 { ONE_LINE_RESULT_CHARS } else { SHORT_RESULT_CHARS },
             };
             if stays_whole {
                 text.keep(text.all_lines());
             } else if kind == TextKind::Command {
-                keep_outline(&mut text);
+                command_outline::keep(&mut text);
+            } else if !is_file || is_prose_file(info.target) {
+                text.find_headings(true);
             }
             tally = tally.replacing(Tally::default(), text.tally);
             texts.push(text);
@@ -152,6 +137,7 @@ impl<'a> Draft<'a> {
             texts,
             archive: conversation.options.archive,
             frame_chars: json_chars(&call.tool_use.input) - string_chars,
+            short_lists_chars: None,
             note_cost: 0,
             tally,
             present: false,
@@ -167,6 +153,12 @@ impl<'a> Draft<'a> {
             draft.keep_input();
             draft.present = false;
         }
+        let input_chars = draft.frame_chars + draft.tally.cost - draft.texts[draft.result()].tally.cost;
+        let may_have_lists = !matches!(info.kind, CallKind::RunCommand { .. }) && call.earlier.is_none();
+        if may_shorten_input && may_have_lists && input_chars > LONG_STUB_CHARS {
+            let short = json_chars(&long_lists::shortened(&call.tool_use.input, &mut None));
+            draft.short_lists_chars = Some(short).filter(|short| short + LEAST_INPUT_SAVING < input_chars);
+        }
         draft
     }
 
@@ -179,7 +171,7 @@ impl<'a> Draft<'a> {
     pub fn lines_at(&self, input_string: Option<usize>, bytes: &Range<usize>) -> Option<(TextId, Range<usize>)> {
         let source = match input_string {
             Some(at) => strings(&self.call.tool_use.input).get(at)?.1,
-            None => &self.call.result.text,
+            None => self.call.text,
         };
         let id = self.texts.position(|text| std::ptr::eq(text.source, source))?;
         Some((id, self.texts[id].lines_at(bytes)))
@@ -189,20 +181,45 @@ impl<'a> Draft<'a> {
         self.present
     }
 
+    pub fn is_untouched(&self) -> bool {
+        self.untouched
+    }
+
+    pub fn is_archived(&self) -> bool {
+        self.archive
+    }
+
+    /// Whether the line for a run of dropped calls can be added to its result.
+    pub fn can_carry_a_line(&self) -> bool {
+        self.present && !self.untouched && !self.call.is_machine_output()
+    }
+
     /// The most characters that the call now takes.
     pub fn size(&self) -> usize {
-        if self.present { self.size_with(self.tally) } else { 0 }
+        if self.present { self.size_with_result(self.texts[self.result()].tally) } else { 0 }
+    }
+
+    /// The size with the input as it stands, and this tally of the result.
+    fn size_with_result(&self, result: Tally) -> usize {
+        match self.short_lists_chars {
+            Some(input) => input + result.cost + self.note_cost,
+            None => self.size_with(self.tally.replacing(self.texts[self.result()].tally, result)),
+        }
     }
 
     /// What [`Draft::keep_stub`] would add to the size.
     pub fn stub_cost(&self) -> usize {
-        self.size_with(self.tally) - self.size()
+        self.size_with_result(self.texts[self.result()].tally) - self.size()
     }
 
     /// What [`Draft::keep_lines`] would add to the size.
     pub fn cost_of_lines(&self, text: TextId, lines: Range<usize>) -> usize {
-        let text = &self.texts[text];
-        self.size_with(self.tally.replacing(text.tally, text.tally_with(lines))).saturating_sub(self.size())
+        let tally = self.texts[text].tally_with(lines);
+        let size = match text == self.result() {
+            true => self.size_with_result(tally),
+            false => self.size_with(self.tally.replacing(self.texts[text].tally, tally)),
+        };
+        size.saturating_sub(self.size())
     }
 
     /// What [`Draft::keep_input`] would add to the size.
@@ -210,17 +227,17 @@ impl<'a> Draft<'a> {
         let inputs = self.inputs().iter();
         let tally =
             inputs.fold(self.tally, |tally, text| tally.replacing(text.tally, text.tally_with(text.all_lines())));
-        self.size_with(tally).max(self.size_with(self.tally)) - self.size()
+        self.size_with(tally).max(self.size_with(self.tally)).saturating_sub(self.size())
     }
 
     /// Whether the input, as it now stands, would have a marker in it.
     pub fn has_shortened_input(&self) -> bool {
-        self.tally.gaps > self.texts[self.result()].tally.gaps
+        self.short_lists_chars.is_some() || self.tally.gaps > self.texts[self.result()].tally.gaps
     }
 
     /// Whether there is more of the input to keep. What an earlier compaction cut is not there to be kept.
     pub fn has_input_left_out(&self) -> bool {
-        self.inputs().iter().any(DraftText::is_cut_anew)
+        self.short_lists_chars.is_some() || self.inputs().iter().any(DraftText::is_cut_anew)
     }
 
     fn inputs(&self) -> &[DraftText<'a>] {
@@ -242,11 +259,19 @@ impl<'a> Draft<'a> {
 
     /// Keeps the stub, and these lines of one of the call's texts.
     pub fn keep_lines(&mut self, text: TextId, lines: Range<usize>) {
+        self.add_to_stub(text, lines);
+        self.present = true;
+    }
+
+    /// Makes these lines stay if the call does.
+    pub fn add_to_stub(&mut self, text: TextId, lines: Range<usize>) {
+        if text != self.result() {
+            self.short_lists_chars = None;
+        }
         let text = &mut self.texts[text];
         let before = text.tally;
         text.keep(lines);
         self.tally = self.tally.replacing(before, text.tally);
-        self.present = true;
     }
 
     pub fn keep_untouched(&mut self, why: &'static str) {
@@ -259,12 +284,16 @@ impl<'a> Draft<'a> {
     /// Keeps the input and the first `count` characters of the result.
     pub fn keep_head(&mut self, count: usize, why: &'static str) {
         self.keep_input();
-        self.head_bytes = head(&self.call.result.text, count).len();
+        self.head_bytes = head(self.call.text, count).len();
         let result = &self.texts[self.result()];
         let ends_in_head =
             |line: &usize| count > 0 && result.offset(*line) + result.lines[*line].text.len() <= self.head_bytes;
         let whole_lines = result.all_lines().take_while(ends_in_head).count();
-        self.keep_lines(self.result(), 0..whole_lines);
+        // A head is exactly that, with no closing fence after it.
+        let result = self.texts.last_mut().expect("a draft ends in its result");
+        let before = result.tally;
+        result.keep_only(0..whole_lines);
+        self.tally = self.tally.replacing(before, result.tally);
         self.why = why;
         if self.size() >= self.call.chars + self.call.media_chars && self.call.earlier.is_none() {
             self.keep_untouched(why);
@@ -274,6 +303,7 @@ impl<'a> Draft<'a> {
     /// Keeps the stub, and all of the input.
     pub fn keep_input(&mut self) {
         self.present = true;
+        self.short_lists_chars = None;
         for text in self.texts.keys().take(usize::from(self.result())) {
             self.keep_lines(text, self.texts[text].all_lines());
         }
@@ -289,7 +319,7 @@ impl<'a> Draft<'a> {
     pub fn reference(&self) -> Option<Reference> {
         match self.call.earlier {
             Some(earlier) => earlier.reference,
-            None => self.archive.then(|| Reference::of_call(self.call.tool_use, Some(self.call.result))),
+            None => self.archive.then(|| Reference::of_answer(self.call.tool_use, self.call.text)),
         }
     }
 
@@ -298,7 +328,8 @@ impl<'a> Draft<'a> {
         if !self.present {
             return Remains::Nothing;
         }
-        let saves = self.texts.iter().any(DraftText::is_cut_anew) && self.size() < self.call.chars;
+        let is_cut = self.short_lists_chars.is_some() || self.texts.iter().any(DraftText::is_cut_anew);
+        let saves = is_cut && self.size() < self.call.chars;
         if self.untouched || !(saves || self.note_has_news()) {
             return Remains::Whole;
         }
@@ -307,6 +338,14 @@ impl<'a> Draft<'a> {
         let note = Marker { pointer: Some(&pointer), ..self.note() };
         let (result, inputs) = self.texts.raw.split_last().expect("a draft ends in its result");
         let result_has_note = result.tally.gaps > 0 || note.image || note.stale;
+        let result = result_has_note.then(|| result.write(self.head_bytes, Some(note)));
+        if self.short_lists_chars.is_some() {
+            let mut pointer = note.pointer.filter(|_| !result_has_note);
+            return Remains::Part {
+                input: Some(long_lists::shortened(&self.call.tool_use.input, &mut pointer)),
+                result,
+            };
+        }
         let noted_input = inputs.iter().rposition(|text| text.tally.gaps > 0).filter(|_| !result_has_note);
         let input = inputs.iter().any(DraftText::is_cut_anew).then(|| {
             let mut written = inputs.iter().enumerate().map(|(index, text)| match text.tally.gaps {
@@ -319,7 +358,7 @@ impl<'a> Draft<'a> {
                 if is_drafted(count - 1, text) { written.next().unwrap_or_default() } else { text.to_owned() }
             })
         });
-        Remains::Part { input, result: result_has_note.then(|| result.write(self.head_bytes, Some(note))) }
+        Remains::Part { input, result }
     }
 
     fn note(&self) -> Marker<'static> {
@@ -340,7 +379,10 @@ impl<'a> Draft<'a> {
     }
 
     fn size_with(&self, tally: Tally) -> usize {
-        if self.untouched || (tally.gaps == 0 && !self.note_has_news()) {
+        if self.untouched {
+            return self.call.chars + self.call.dropped_lines_chars();
+        }
+        if tally.gaps == 0 && !self.note_has_news() {
             return self.call.chars;
         }
         let size = self.frame_chars + tally.cost + self.split_line_cost() + self.note_cost;

@@ -2,11 +2,14 @@
 
 use std::ops::Range;
 
-use super::{long_lines, short_lines};
+use super::{headings, long_lines, short_lines};
 use crate::hosts::{Gutter, TextKind};
 use crate::ids::define_id;
 use crate::note::{ELLIPSIS, Marker, lines_cut};
 use crate::text::{chars, escaped_chars};
+
+/// The longest chain: a block's two fences, a section, a file, and two tags.
+const MOST_NEEDED_LINES: usize = 6;
 
 define_id! {
     /// A text's place in its call: the input's strings in order, then the result.
@@ -22,7 +25,7 @@ pub(crate) struct DraftLine<'a> {
     pub is_marker: bool,
     pub kept: bool,
     pub(super) starts_line: bool,
-    ends_line: bool,
+    pub(super) ends_line: bool,
 }
 
 /// One string of a call's input, or its result.
@@ -34,6 +37,8 @@ pub(crate) struct DraftText<'a> {
     pub gutter: Option<Gutter>,
     pub lines: Vec<DraftLine<'a>>,
     pub source: &'a str,
+    /// For each line, another that has to stay with it, or itself. Empty if no line needs another.
+    needed_lines: Vec<u32>,
     /// The most that a marker in this text costs.
     pub(super) marker_cost: usize,
     pub(super) tally: Tally,
@@ -87,7 +92,31 @@ impl<'a> DraftText<'a> {
         longest_gap.in_input = key.is_some();
         let marker_cost = chars(&longest_gap.write()) + line_break;
         let gaps = usize::from(!lines.is_empty());
-        Self { key, kind, gutter: None, lines, source, marker_cost, tally: Tally { gaps, cost: gaps * marker_cost } }
+        let tally = Tally { gaps, cost: gaps * marker_cost };
+        Self { key, kind, gutter: None, lines, source, needed_lines: Vec::new(), marker_cost, tally }
+    }
+
+    /// From now on, a line that stays brings its heading and its fence along.
+    pub(super) fn find_headings(&mut self, is_prose: bool) {
+        self.needed_lines = headings::needed_lines(self.lines.iter().map(|line| line.text), self.gutter, is_prose);
+    }
+
+    /// The lines outside the range that have to stay with it, and do not yet.
+    fn lines_needed_by(&self, range: &Range<usize>) -> Vec<usize> {
+        let mut needed = Vec::new();
+        if self.needed_lines.is_empty() || range.is_empty() {
+            return needed;
+        }
+        // What the lines between need is in the range, or is needed by one of its ends.
+        for mut at in [range.start, range.end - 1] {
+            for _ in 0..MOST_NEEDED_LINES {
+                at = self.needed_lines[at] as usize;
+                if !range.contains(&at) && !self.lines[at].kept && !self.lines[at].is_marker && !needed.contains(&at) {
+                    needed.push(at);
+                }
+            }
+        }
+        needed
     }
 
     pub fn all_lines(&self) -> Range<usize> {
@@ -123,8 +152,8 @@ impl<'a> DraftText<'a> {
     pub(super) fn close_small_gaps(&mut self) {
         for gap in self.gaps() {
             let has_marker = self.lines[gap.clone()].iter().any(|line| line.is_marker);
-            if !has_marker && self.cost_of(gap.clone()) <= self.marker_cost {
-                self.keep(gap);
+            if !has_marker && self.cost_of(gap.clone()) <= self.marker_cost && self.lines_needed_by(&gap).is_empty() {
+                self.keep_only(gap);
             }
         }
     }
@@ -146,8 +175,15 @@ impl<'a> DraftText<'a> {
         self.lines.iter().any(|line| !line.kept && !line.is_marker)
     }
 
-    /// The tally, were these lines kept too.
+    /// The most that the tally would be, were these lines kept too, with those that they need.
     pub(super) fn tally_with(&self, range: Range<usize>) -> Tally {
+        let needed = self.lines_needed_by(&range);
+        let Tally { gaps, cost } = self.tally_with_only(range);
+        let more: usize = needed.iter().map(|at| self.lines[*at].cost as usize + self.marker_cost).sum();
+        Tally { gaps: gaps + needed.len(), cost: cost + more }
+    }
+
+    fn tally_with_only(&self, range: Range<usize>) -> Tally {
         let mut gaps = self.tally.gaps;
         let mut kept_cost = self.tally.cost - gaps * self.marker_cost;
         let mut after_gap = range.start > 0 && !self.lines[range.start - 1].kept;
@@ -165,7 +201,14 @@ impl<'a> DraftText<'a> {
     }
 
     pub(super) fn keep(&mut self, range: Range<usize>) {
-        self.tally = self.tally_with(range.clone());
+        for at in self.lines_needed_by(&range) {
+            self.keep_only(at..at + 1);
+        }
+        self.keep_only(range);
+    }
+
+    pub(super) fn keep_only(&mut self, range: Range<usize>) {
+        self.tally = self.tally_with_only(range.clone());
         for line in &mut self.lines[range] {
             line.kept = !line.is_marker;
         }

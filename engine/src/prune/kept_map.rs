@@ -11,7 +11,7 @@ pub(crate) fn kept_map(conversation: &Conversation, decisions: &[Decision]) -> V
     let mut lost_by_row = vec![0.0; conversation.rows.len()];
     for (call, decision) in conversation.cuttable.iter().zip(decisions) {
         let share = 1.0 - (decision.chars_after as f64 / decision.chars_before.max(1) as f64).min(1.0);
-        let result = chars(&call.result.text);
+        let result = chars(call.text);
         lost_by_row[call.result_row] += share * (result + call.media_chars) as f64;
         lost_by_row[call.call_row] += share * (call.chars - result) as f64;
     }

@@ -5,6 +5,7 @@ use typed_index_collections::{TiVec, ti_vec};
 use super::must_keep::{RequiredLines, RequiredStub};
 use super::passages::Passage;
 use super::records::Record;
+use super::replaced::State;
 use crate::conversation::CuttableId;
 use crate::ids::define_id;
 use crate::prune::draft::{Draft, Drafts};
@@ -15,6 +16,8 @@ const OLD_STUBS_PART: usize = 6;
 const OLD_RECORDS_PART: usize = 5;
 /// At most one call in this many may have a shortened input, because a model imitates markers in its own calls.
 const CALLS_PER_SHORTENED_INPUT: usize = 6;
+
+pub(super) const REPLACES_A_STATE: &str = "it replaces an older state";
 
 define_id! {
     ReserveId
@@ -30,6 +33,7 @@ struct Reserve {
 
 pub(super) struct Budget<'d, 'a> {
     pub drafts: &'d mut Drafts<'a>,
+    states: &'d TiVec<CuttableId, State>,
     /// The characters that are neither spent nor set aside.
     pub left: usize,
     pub total: usize,
@@ -43,13 +47,14 @@ pub(super) struct Budget<'d, 'a> {
 
 impl<'d, 'a> Budget<'d, 'a> {
     /// What the drafts hold already counts as spent, unless they are pinned.
-    pub fn new(drafts: &'d mut Drafts<'a>, total: usize) -> Self {
+    pub fn new(drafts: &'d mut Drafts<'a>, states: &'d TiVec<CuttableId, State>, total: usize) -> Self {
         let spent: usize = drafts.iter().filter(|draft| draft.call.pinned.is_none()).map(Draft::size).sum();
         let reserve_of = ti_vec![None; drafts.len()];
         let calls = drafts.iter().filter(|draft| draft.is_present()).count();
         let shortened_inputs = drafts.iter().filter(|draft| draft.is_present() && draft.has_shortened_input()).count();
         Self {
             drafts,
+            states,
             left: total.saturating_sub(spent),
             total,
             left_for_old_records: total / OLD_RECORDS_PART,
@@ -58,6 +63,25 @@ impl<'d, 'a> Budget<'d, 'a> {
             reserves: TiVec::new(),
             reserve_of,
         }
+    }
+
+    /// Whether the call can stay as things stand, without showing a state whose replacement has gone.
+    pub fn is_truthful(&self, draft: CuttableId) -> bool {
+        match self.states[draft] {
+            State::Holds => true,
+            State::ReplacedBy(newer) => self.drafts[newer].is_present(),
+            State::OutOfDate => self.drafts[draft].is_present(),
+        }
+    }
+
+    /// Keeps what replaced the call's state, if that fits beside `chars` more. It says whether the call can then stay.
+    pub fn make_truthful(&mut self, draft: CuttableId, chars: usize) -> bool {
+        if let State::ReplacedBy(newer) = self.states[draft]
+            && self.stub_cost(newer) + chars <= self.left
+        {
+            self.spend(newer, REPLACES_A_STATE, |draft| draft.keep_stub());
+        }
+        self.is_truthful(draft)
     }
 
     /// Runs a step that may spend only this many characters.
@@ -115,7 +139,8 @@ impl<'d, 'a> Budget<'d, 'a> {
 
     /// Keeps the passage if it fits, and says whether it did.
     pub fn keep(&mut self, passage: &Passage, why: &'static str) -> bool {
-        let fits = self.cost(passage) <= self.left;
+        let cost = self.cost(passage);
+        let fits = cost <= self.left && self.make_truthful(passage.draft, cost);
         if fits {
             self.spend(passage.draft, why, |draft| draft.keep_lines(passage.text, passage.lines.clone()));
         }
@@ -152,7 +177,7 @@ impl<'d, 'a> Budget<'d, 'a> {
             }
             if candidates.len() == 1 {
                 self.keep_stub(cheapest, why);
-            } else if chars <= self.left {
+            } else if chars <= self.left && self.make_truthful(cheapest, chars) {
                 self.left -= chars;
                 self.calls += 1;
                 let reserve = self.reserves.push_and_get_key(Reserve { cheapest, chars, why, is_spent: false });
@@ -171,14 +196,17 @@ impl<'d, 'a> Budget<'d, 'a> {
         }
     }
 
-    /// A sort key for choosing which stub to keep: first a whole input, then a call that succeeded, then the cheapest.
-    fn stub_burden(&self, draft: CuttableId) -> (bool, bool, usize) {
+    /// A sort key for choosing which stub to keep: first a state that holds, then a whole input, then a call that
+    /// succeeded, then the cheapest.
+    fn stub_burden(&self, draft: CuttableId) -> (bool, bool, bool, usize) {
+        let is_old_state = !self.is_truthful(draft);
         let draft = &self.drafts[draft];
-        (draft.has_shortened_input(), draft.call.result.failed(), draft.stub_cost())
+        (is_old_state, draft.has_shortened_input(), draft.call.result.failed(), draft.stub_cost())
     }
 
-    fn keep_stub(&mut self, draft: CuttableId, why: &'static str) {
-        if self.stub_cost(draft) <= self.left {
+    pub fn keep_stub(&mut self, draft: CuttableId, why: &'static str) {
+        let cost = self.stub_cost(draft);
+        if cost <= self.left && self.make_truthful(draft, cost) {
             self.spend(draft, why, |draft| draft.keep_stub());
         }
     }
@@ -196,7 +224,7 @@ impl<'d, 'a> Budget<'d, 'a> {
         }
         keep(draft);
         self.shortened_inputs += usize::from(draft.has_shortened_input());
-        self.left = available - draft.size();
+        self.left = available.saturating_sub(draft.size());
         if let Some(reserve) = self.reserve_of[id] {
             self.reserves[reserve].is_spent = true;
         }

@@ -7,7 +7,7 @@ use super::command_output::ends_in_failure;
 use crate::conversation::shell::{self, Check, Purpose};
 use crate::conversation::{AnyCall, CallId, Conversation};
 use crate::hosts::user_rows;
-use crate::hosts::{CallKind, Change, TextKind};
+use crate::hosts::{CallKind, Change, TextKind, is_prose_file};
 use crate::ids::define_id;
 use crate::text::head;
 
@@ -132,8 +132,9 @@ impl<'c, 'a> CallHistory<'c, 'a> {
     fn relate_to_prompts(&mut self, conversation: &Conversation) {
         let mut prompt_words: HashSet<&str> = HashSet::default();
         let mut calls_since = 0;
-        let mut prompts_left = conversation.rows.iter().filter(|row| user_rows::gives_a_task(row)).count();
-        for (at, row) in conversation.rows.iter().enumerate() {
+        let up_to_last_call = &conversation.rows[..self.calls.last().map_or(0, |call| call.row + 1)];
+        let mut prompts_left = up_to_last_call.iter().filter(|row| user_rows::gives_a_task(row)).count();
+        for (at, row) in up_to_last_call.iter().enumerate() {
             if user_rows::gives_a_task(row) {
                 prompt_words = pointers(&row.text).collect();
                 calls_since = 0;
@@ -203,10 +204,6 @@ fn shows_a_whole_file(call: &AnyCall) -> bool {
         CallKind::ReadFile { is_partial: false } => call.result.is_some_and(|result| result.text.contains('\n')),
         _ => false,
     }
-}
-
-pub(super) fn is_prose_file(path: &str) -> bool {
-    [".md", ".mdx", ".txt", ".rst"].iter().any(|extension| path.ends_with(extension))
 }
 
 /// The words by which a text can point to something: the names of files, and numbers or keys such as `47` and `ENG-47`.

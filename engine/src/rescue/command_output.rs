@@ -4,6 +4,7 @@ use std::ops::Range;
 use std::sync::LazyLock;
 
 use memchr::memmem::Finder;
+use regex::Regex;
 
 use crate::hosts::results;
 use crate::prune::draft_text::DraftText;
@@ -13,6 +14,17 @@ pub(super) const TAIL_LINES: usize = 3;
 const MOST_ERROR_LINES: usize = 4;
 /// Longer lines are ignored. They are usually data that happens to contain a word such as "error".
 const MOST_LINE_CHARS: usize = 400;
+
+/// A check's output up to this long stays whole.
+const SHORT_OUTPUT_CHARS: usize = 240;
+/// How the verdicts of one package or suite among several open, and the room for those that passed.
+const FAILED_PARTS: [&str; 5] = ["Exit code ", "FAIL", "--- FAIL", "test result: FAILED", " FAIL "];
+const PASSED_PARTS: [&str; 2] = ["ok  ", "test result: ok"];
+const PARTS_CHARS: usize = 1_400;
+static COUNT: LazyLock<Regex> = LazyLock::new(|| {
+    let kinds = "passed|failed|passing|failing|failures?|issues?|problems?|errors?|warnings?|offenses?";
+    Regex::new(&format!(r"(?:^|[ (])[0-9]+ (?:{kinds})(?:$|[ ,.:;)])")).expect("the pattern is valid")
+});
 
 const VERDICT_WITHIN_LINES: usize = 25;
 const VERDICTS: [&str; 13] = [
@@ -103,15 +115,31 @@ pub(super) fn confirming_lines(output: &DraftText) -> Vec<usize> {
     if lines.is_empty() { short_lines(output).rev().take(1).collect() } else { lines }
 }
 
-/// The last lines that say how a test, build or lint went. Falls back to the last line.
-pub(super) fn verdict_lines(output: &DraftText) -> Vec<usize> {
-    let is_verdict = |at: &usize| {
-        let line = output.lines[*at].text;
-        let ran_nothing = line.contains(" 0 passed; 0 failed") || line.contains("running 0 tests");
-        !ran_nothing && VERDICTS.iter().any(|word| line.contains(word))
-    };
-    let lines: Vec<usize> = short_lines(output).rev().take(VERDICT_WITHIN_LINES).filter(is_verdict).take(2).collect();
+/// The lines that say how a test, build or lint went: its first failures, and its last verdicts or else its last line.
+/// Short output stays whole. With `each_part`, so does the verdict of each package, as far as they fit.
+pub(super) fn verdict_lines(output: &DraftText, each_part: bool) -> Vec<usize> {
+    if output.cost_of(output.all_lines()) <= SHORT_OUTPUT_CHARS {
+        return output.all_lines().collect();
+    }
+    let text = |at: &usize| output.lines[*at].text;
+    let ran_nothing = |at: &usize| text(at).contains(" 0 passed; 0 failed") || text(at).contains("running 0 tests");
+    let is_verdict = |at: &usize| VERDICTS.iter().any(|word| text(at).contains(word)) || COUNT.is_match(text(at));
+    let last = short_lines(output).rev().take(VERDICT_WITHIN_LINES).filter(|at| is_verdict(at) && !ran_nothing(at));
+    let mut lines: Vec<usize> = last.take(2).collect();
+    let opens_with = |at: &usize, openings: &[&str]| openings.iter().any(|opening| text(at).starts_with(opening));
+    lines.extend(short_lines(output).filter(|at| opens_with(at, &FAILED_PARTS)).take(MOST_ERROR_LINES));
+    let mut room = if each_part { PARTS_CHARS } else { 0 };
+    for at in short_lines(output).rev().filter(|at| opens_with(at, &PASSED_PARTS) && !ran_nothing(at)) {
+        let Some(rest) = room.checked_sub(output.lines[at].cost as usize) else { break };
+        room = rest;
+        lines.push(at);
+    }
     if lines.is_empty() { short_lines(output).rev().take(1).collect() } else { lines }
+}
+
+/// Whether the output of a command that is no known check ends as a test run does.
+pub(super) fn ends_in_a_verdict(output: &DraftText) -> bool {
+    short_lines(output).rev().take(TAIL_LINES).any(|at| COUNT.is_match(output.lines[at].text))
 }
 
 /// The lines that are neither blank, nor long, nor markers, nor the host's own.

@@ -3,13 +3,14 @@
 use foldhash::{HashMap, HashMapExt};
 use typed_index_collections::TiVec;
 
-use super::call_history::{FileHistory, is_prose_file};
+use super::call_history::FileHistory;
 use super::mentions::{Mentions, recency};
 use super::text_index::{IndexedText, TextIndex};
 use super::weights::{LineFeatures, TextFeatures, flag};
 use super::word_index::{LineId, Word, WordId};
 use super::words::{LEAST_LINE_BYTES, stem};
 use crate::conversation::CallId;
+use crate::hosts::is_prose_file;
 use crate::hosts::{CallKind, Change, TextKind};
 use crate::prune::draft_text::DraftText;
 use crate::text::tail;

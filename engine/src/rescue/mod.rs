@@ -6,6 +6,7 @@
 //! 3. `scoring` gives each line a worth, from three small fitted models, each with its `*_features`.
 //! 4. `select` spends the rest of the `budget` on the passages that are worth the most for their size.
 
+mod boilerplate;
 mod budget;
 mod call_history;
 mod command_output;
@@ -13,10 +14,12 @@ mod line_features;
 mod mentions;
 mod must_keep;
 mod name_features;
+mod open_steps;
 mod passage_features;
 mod passages;
 mod picked;
 mod records;
+mod replaced;
 mod requested_lines;
 mod scoring;
 mod select;
@@ -27,9 +30,10 @@ pub(crate) mod weights;
 mod word_index;
 pub(crate) mod words;
 
-use budget::Budget;
+use budget::{Budget, REPLACES_A_STATE};
 use must_keep::{RequiredLines, RequiredStub};
 use records::Record;
+use replaced::States;
 use scoring::Scoring;
 pub(crate) use scoring::{PIECE_CHARS, SampleSink};
 use text_index::TextIndex;
@@ -38,14 +42,26 @@ use weights::Weights;
 use crate::conversation::{Conversation, CuttableId};
 use crate::judgement::PickedPassage;
 use crate::prune::draft::Drafts;
+use crate::prune::dropped_runs::DroppedRuns;
 
 /// Records take one part in this many of the budget before any pick, and picks then take theirs before the other records.
 const FIRST_RECORDS_PART: usize = 4;
 const FIRST_PICKS_PART: usize = 2;
+/// Calls that only may have changed something are guaranteed one part in this many. The rest are named where they stood.
+const OTHER_CHANGES_PART: usize = 6;
+/// What is held back for the lines that stand for dropped calls, until the ranking knows better.
+const LINE_CHARS_PER_CALL: usize = 20;
+const ONE_LINE_CHARS: usize = 140;
+const LINES_PART: usize = 12;
 
 /// The ranking, as far as it can be made without a judgement.
 pub(crate) struct Rescue {
+    pub runs: DroppedRuns,
+    states: States,
+    /// The lines of a result that stay if its call does, such as those that say how a check went.
+    stub_lines: Vec<(CuttableId, Vec<usize>)>,
     records: Vec<Record>,
+    other_changes: Vec<Record>,
     required_lines: Vec<RequiredLines>,
     task_sources: Vec<RequiredLines>,
     required_stubs: Vec<RequiredStub>,
@@ -68,8 +84,12 @@ impl Rescue {
         let history = &index.history;
         let cuttable = || conversation.cuttable.iter_enumerated();
         Self {
+            runs: DroppedRuns::new(conversation, records::effects(conversation, history)),
+            states: replaced::states(history, drafts.len()),
+            stub_lines: [records::verdicts(history, drafts), must_keep::confirmations(history, drafts)].concat(),
+            other_changes: records::other_changes(conversation, history, drafts),
             records: records::list(conversation, history, drafts),
-            task_sources: task_sources::lines(history, drafts),
+            task_sources: task_sources::lines(conversation, history, drafts),
             required_lines: must_keep::lines(history, drafts),
             required_stubs: must_keep::stubs(conversation, history, drafts),
             scoring: Scoring::new(&index, drafts, conversation.setting.instructions, weights, samples),
@@ -78,33 +98,59 @@ impl Rescue {
         }
     }
 
-    /// Adds to the drafts until those that are not pinned take `chars` characters in all.
-    pub fn fill(&self, drafts: &mut Drafts, passages: &[PickedPassage], chars: usize) {
+    /// Adds to the drafts until those that are not pinned take `chars` characters in all. It returns how many
+    /// of those it has left for the lines that stand for dropped calls.
+    pub fn fill(&self, drafts: &mut Drafts, passages: &[PickedPassage], chars: usize) -> usize {
         for draft in &self.stale {
             drafts[*draft].mark_stale();
         }
-        let mut budget = Budget::new(drafts, chars);
-        // Where there is not room for both, the oldest records and the least important picks are what goes.
-        let first_records = if passages.is_empty() { chars } else { chars / FIRST_RECORDS_PART };
+        for (draft, lines) in &self.stub_lines {
+            let result = drafts[*draft].result();
+            for line in lines {
+                drafts[*draft].add_to_stub(result, *line..line + 1);
+            }
+        }
+        let for_lines =
+            (drafts.len() * LINE_CHARS_PER_CALL).clamp(ONE_LINE_CHARS, ONE_LINE_CHARS.max(chars / LINES_PART));
+        let mut budget = Budget::new(drafts, &self.states.of, chars);
+        for draft in &self.states.replacing_protected {
+            budget.keep_stub(*draft, REPLACES_A_STATE);
+        }
+        for draft in budget.drafts.keys() {
+            if budget.drafts[draft].is_present() {
+                budget.make_truthful(draft, 0);
+            }
+        }
+        budget.at_most(budget.left.saturating_sub(for_lines.min(chars / 3)), |budget| {
+            self.keep_required(passages, budget)
+        });
+        select::best_passages(&self.scoring, &self.runs, &mut budget);
+        let left = budget.left;
+        for draft in &self.superseded {
+            if !drafts[*draft].is_present() {
+                drafts[*draft].why = "a later call shows the file";
+            }
+        }
+        left
+    }
+
+    /// Keeps all that comes before the ranking. Where there is not room for both records and picks, the oldest records
+    /// and the least important picks are what goes.
+    fn keep_required(&self, passages: &[PickedPassage], budget: &mut Budget) {
+        let first_records = if passages.is_empty() { budget.total } else { budget.total / FIRST_RECORDS_PART };
         budget.at_most(first_records, |budget| budget.keep_records(&self.records));
         for required in &self.required_lines {
             budget.keep_as_much_as_fits(required);
         }
         if !passages.is_empty() {
-            budget.at_most(chars / FIRST_PICKS_PART, |budget| picked::keep_whole(passages, budget));
+            budget.at_most(budget.total / FIRST_PICKS_PART, |budget| picked::keep_whole(passages, budget));
             budget.keep_records(&self.records);
         }
         budget.reserve_stubs(&self.required_stubs);
-        picked::keep_rest(passages, &mut budget);
+        picked::keep_rest(passages, budget);
+        budget.at_most(budget.total / OTHER_CHANGES_PART, |budget| budget.keep_records(&self.other_changes));
         for required in &self.task_sources {
             budget.keep_as_much_as_fits(required);
-        }
-        select::best_passages(&self.scoring, &mut budget);
-        budget.keep_reserved_stubs();
-        for draft in &self.superseded {
-            if !drafts[*draft].is_present() {
-                drafts[*draft].why = "a later call shows the file";
-            }
         }
     }
 }

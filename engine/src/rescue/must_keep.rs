@@ -11,7 +11,7 @@ use super::passages::Passage;
 use crate::conversation::{AnyCall, Conversation, CuttableId};
 use crate::hosts::{CallKind, Change, PlanStep, TextKind};
 use crate::hosts::{results, tools};
-use crate::prune::draft::Drafts;
+use crate::prune::draft::{Draft, Drafts};
 use crate::row::{Role, Row};
 
 /// An error stops counting as unresolved after this many calls, by when it has probably been worked around.
@@ -135,6 +135,13 @@ pub(super) fn stubs(conversation: &Conversation, history: &CallHistory, drafts: 
     }
     required.sort_by_key(|stub| (Reverse(*stub.among.end()), Reverse(*stub.among.start())));
     required
+}
+
+/// One confirmation for each file says that it was changed. All others are boilerplate.
+pub(super) fn confirmations(history: &CallHistory, drafts: &Drafts) -> Vec<(CuttableId, Vec<usize>)> {
+    let is_true = |draft: &Draft| !draft.has_shortened_input() || !results::claims_file_is_shown(draft.call.text);
+    let confirms = |id: &CuttableId| results::is_boilerplate(drafts[*id].call.text) && is_true(&drafts[*id]);
+    one_change_of_each_file(history, drafts).into_iter().filter(confirms).map(|draft| (draft, vec![0])).collect()
 }
 
 /// For each file that a cuttable call changed: the newest change that can stay with its input whole, or else the newest.

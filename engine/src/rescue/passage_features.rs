@@ -4,10 +4,10 @@ use std::ops::Range;
 
 use typed_index_collections::TiVec;
 
-use super::call_history::is_prose_file;
 use super::text_index::{IndexedText, TextIndex};
 use super::weights::{CallFeatures, LineFeatures, PassageFeatures, flag};
 use super::word_index::{LineId, WordId};
+use crate::hosts::is_prose_file;
 use crate::hosts::{CallKind, TextKind};
 use crate::prune::draft_text::DraftText;
 use crate::text::head;

@@ -7,7 +7,7 @@ use crate::conversation::CuttableId;
 use crate::prune::draft_text::{DraftText, TextId};
 
 const LONG_CHARS: usize = 1_200;
-const SHORT_CHARS: usize = 350;
+const SHORT_CHARS: usize = 450;
 
 /// Some consecutive lines of one text of one call.
 pub(super) struct Passage {

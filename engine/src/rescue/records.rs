@@ -3,15 +3,20 @@
 use std::collections::BTreeMap;
 
 use foldhash::HashSet;
+use typed_index_collections::TiVec;
 
 use super::call_history::CallHistory;
 use super::command_output;
 use crate::conversation::{CallId, Conversation, CuttableId};
+use crate::hosts::CallKind;
+use crate::note::DroppedCalls;
 use crate::prune::draft::Drafts;
 use crate::row::Role;
 
 /// A command counts as a retry if it comes within this many calls of the failure.
 const RETRY_WITHIN_CALLS: usize = 4;
+/// A longer command that is no known deed is mostly a script that only looks, so it is just named where it stood.
+const CHEAP_STUB_CHARS: usize = 400;
 const MOST_CHANGES_OF_FOLDER: usize = 2;
 /// A reply with one of these says how a check went.
 const CLAIM_WORDS: [&str; 10] = ["pass", "green", "succe", "fail", "clean", "compile", "builds", "works", "✓", "✅"];
@@ -48,8 +53,8 @@ pub(super) fn list(conversation: &Conversation, history: &CallHistory, drafts: &
             } else if purpose.is_deed {
                 lines.extend(command_output::confirming_lines(output));
             }
-            if !purpose.checks.is_empty() {
-                lines.extend(command_output::verdict_lines(output));
+            if history.is_newest_check[call] {
+                lines.extend(command_output::verdict_lines(output, true));
             }
             // A pipe to `tail` hides a failure from the exit code, and a verdict does not say what failed.
             if purpose.is_deed || history.is_newest_check[call] {
@@ -59,6 +64,47 @@ pub(super) fn list(conversation: &Conversation, history: &CallHistory, drafts: &
         }
     }
     records
+}
+
+/// The other calls that may have changed something, newest first. A file's changes are stubs of their own.
+pub(super) fn other_changes(conversation: &Conversation, history: &CallHistory, drafts: &Drafts) -> Vec<Record> {
+    let last_cut_before = conversation.cuttable.rposition(|call| call.earlier.is_some());
+    let is_cheap = |id: &CuttableId| drafts[*id].stub_cost() <= CHEAP_STUB_CHARS && !drafts[*id].has_shortened_input();
+    let changes = history.calls.iter_enumerated().rev().filter(|(id, call)| {
+        history.purposes[*id].change.is_some() && !history.purposes[*id].is_deed && !call.failed()
+    });
+    let record =
+        |draft| Record { draft, lines: Vec::new(), why: "what was done", is_old: Some(draft) <= last_cut_before };
+    changes.filter_map(|(_, call)| call.cuttable).filter(is_cheap).map(record).collect()
+}
+
+/// For each run of a check, the lines that have to stay if its call does.
+pub(super) fn verdicts(history: &CallHistory, drafts: &Drafts) -> Vec<(CuttableId, Vec<usize>)> {
+    let mut verdicts = Vec::new();
+    for (id, draft) in drafts.iter_enumerated() {
+        let (output, purpose) = (&draft.texts[draft.result()], &history.purposes[draft.call.id]);
+        if !purpose.checks.is_empty() || (purpose.program.is_some() && command_output::ends_in_a_verdict(output)) {
+            verdicts.push((id, command_output::verdict_lines(output, false)));
+        }
+    }
+    verdicts
+}
+
+/// What a line for dropped calls says of each cuttable call.
+pub(super) fn effects(conversation: &Conversation, history: &CallHistory) -> TiVec<CuttableId, DroppedCalls> {
+    let effect = |id: CallId| {
+        let call = &history.calls[id];
+        let mut effect = DroppedCalls { count: 1, ..DroppedCalls::default() };
+        if let Some(file) = call.info.file.filter(|_| call.changed_a_file()) {
+            effect.changed.push(DroppedCalls::name(file.rsplit(['/', '\\']).next().unwrap_or(file)));
+        } else if let Some((program, subcommand)) = history.purposes[id].change.filter(|_| !call.failed()) {
+            effect.ran.push(DroppedCalls::name(&format!("{program} {subcommand}")));
+        } else if matches!(call.info.kind, CallKind::Delegate | CallKind::Plan(_)) && !call.failed() {
+            effect.ran.push(DroppedCalls::name(&call.tool_use.tool));
+        }
+        effect
+    };
+    conversation.cuttable.iter().map(|call| effect(call.id)).collect()
 }
 
 /// The commits, pushes, installs and the like. A failed one counts if a retry soon worked, since it explains the retry.

@@ -15,7 +15,7 @@ use super::text_index::{IndexedText, TextIndex};
 use super::weights::{CallFeatures, LineFeatures, NameFeatures, PassageFeatures, TextFeatures, Weights, probability};
 use super::word_index::{LineId, WordId};
 use super::words::LEAST_LINE_BYTES;
-use super::{command_output, requested_lines};
+use super::{boilerplate, command_output, requested_lines};
 use crate::conversation::CuttableId;
 use crate::hosts::TextKind;
 use crate::ids::define_id;
@@ -23,7 +23,7 @@ use crate::prune::draft::Drafts;
 use crate::prune::draft_text::{DraftText, TextId};
 
 /// The worth of a piece that a reader would miss and that is not code, and about how long one is.
-const NEED: f32 = 13.0;
+const NEED: f32 = 15.0;
 pub(crate) const PIECE_CHARS: f32 = 400.0;
 /// The worth of the lines that one edit will replace.
 const EDIT: f32 = 16.0;
@@ -36,7 +36,8 @@ const ERROR: f32 = 0.6;
 /// The worth of a line that has a word of the instructions.
 const REQUESTED_LINE: f32 = 3.0;
 /// The worth of each character of a call whose path or command has a word of the instructions.
-const REQUESTED_CHARACTER: f32 = 0.01;
+const REQUESTED_CHARACTER: f32 = 0.1;
+const MOST_TITLE_BYTES: usize = 120;
 /// The multiplier for a text that the instructions ask to drop.
 const UNWANTED: f32 = 0.005;
 /// The multiplier for a text that a later call replaced.
@@ -53,6 +54,8 @@ define_id! {
 #[derive(Clone, Copy)]
 pub(super) struct LineWorth {
     pub line: LineId,
+    /// It is worth nothing, whatever the other fields say.
+    pub is_boilerplate: bool,
     pub need: f32,
     pub edit: f32,
     pub error: f32,
@@ -110,7 +113,12 @@ impl Scoring {
         let mut features = Vec::new();
         let mut edit_chances = Vec::new();
         for call in index.texts.chunk_by(|one, next| one.call == next.call) {
-            let targets = call.iter().filter(|text| matches!(text.kind, TextKind::Path | TextKind::Command));
+            // A subagent is known by its short description, and a report by its title.
+            let targets = call.iter().filter(|text| match text.kind {
+                TextKind::Path | TextKind::Command | TextKind::Report => true,
+                TextKind::Brief => text.bytes <= MOST_TITLE_BYTES,
+                _ => false,
+            });
             let target_request = targets.flat_map(|text| text.lines.first()).map(request_for).sum::<f32>();
             for indexed in call {
                 let Some((draft, text)) = indexed.in_draft else { continue };
@@ -138,6 +146,7 @@ impl Scoring {
                     let is_verdict = is_output && at + command_output::TAIL_LINES >= indexed.lines.len();
                     lines.push(LineWorth {
                         line: *line,
+                        is_boilerplate: false,
                         need: 0.0,
                         edit: EDIT * edit,
                         error: if errors.contains(&at) { ERROR * recency } else { 0.0 },
@@ -157,6 +166,13 @@ impl Scoring {
                     for at in passage.clone() {
                         lines[at].need = worth_of_a_char * draft_text.lines[at].cost as f32;
                     }
+                }
+                let mut is_boilerplate = Vec::new();
+                if text == drafts[draft].result() && indexed.kind != TextKind::Read {
+                    is_boilerplate.extend(boilerplate::by_line(draft_text.lines.iter().map(|it| it.text), is_output));
+                }
+                for (worth, _) in lines.iter_mut().zip(is_boilerplate).filter(|(_, is_boilerplate)| *is_boilerplate) {
+                    worth.is_boilerplate = true;
                 }
                 let discount = if target_request < 0.0 { UNWANTED } else { discount_for_age(index, indexed) };
                 texts.push(ScoredText { draft, text, lines, splits, discount });

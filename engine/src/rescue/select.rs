@@ -16,15 +16,16 @@ use crate::conversation::CuttableId;
 use crate::hosts::TextKind;
 use crate::judgement::PICKED;
 use crate::prune::draft::{Draft, Drafts, MOST_SHORT_STRINGS};
+use crate::prune::dropped_runs::DroppedRuns;
 
 /// A cost in characters added to a passage with a gap on both sides, since fragments are harder to read.
-const ISOLATED_CHARS: f32 = 10.0;
+const ISOLATED_CHARS: f32 = 15.0;
 /// A cost in characters added to a passage that puts a marker in an input.
 const SHORTENED_INPUT_CHARS: f32 = 50.0;
 /// A line may be kept by itself if it is expected to give later calls this many names.
 const LONE_LINE_NAMES: f32 = 0.01;
 /// The first passage of a call is charged only this share of the stub's cost, since later ones use the stub too.
-const STUB_SHARE: f32 = 0.4;
+const STUB_SHARE: f32 = 0.6;
 /// Lowers the edit worth of a passage with a gap on both sides, since an edit usually needs the lines around it.
 const EDIT_MARGIN_LINES: f32 = 0.5;
 /// How far Jev's scores change the ranking: worth grows with this power of a score.
@@ -35,6 +36,7 @@ const UNJUDGED: f32 = 4.0;
 const BESIDE_A_PICK: f32 = 3.0;
 /// A passage is queued again if its rating has fallen under this share of what it was. Smaller falls are ignored.
 const RATING_TOLERANCE: f32 = 0.95;
+const ROUNDS: usize = 3;
 /// With fewer characters left than this, the queue is cleared of the many passages that no longer fit.
 const NEARLY_SPENT_CHARS: usize = 150;
 
@@ -61,6 +63,7 @@ struct Gain {
     error: f32,
     requested: f32,
     recency: f32,
+    boilerplate_lines: usize,
 }
 
 struct Selection<'s, 'd, 'a> {
@@ -78,9 +81,12 @@ struct Selection<'s, 'd, 'a> {
     queue: BinaryHeap<Candidate>,
     /// Those that had to wait because too many inputs were shortened.
     waiting: Vec<Candidate>,
+    /// Calls of which nothing stays yet may still be kept.
+    adds_calls: bool,
 }
 
-pub(super) fn best_passages(scoring: &Scoring, budget: &mut Budget) {
+/// It leaves as much of the budget as the lines for the dropped calls take.
+pub(super) fn best_passages(scoring: &Scoring, runs: &DroppedRuns, budget: &mut Budget) {
     let mut texts_of: TiVec<CuttableId, Vec<ScoredId>> = ti_vec![Vec::new(); budget.drafts.len()];
     for (id, text) in scoring.texts.iter_enumerated() {
         texts_of[text.draft].push(id);
@@ -94,6 +100,7 @@ pub(super) fn best_passages(scoring: &Scoring, budget: &mut Budget) {
         ratings_made: 0,
         queue: BinaryHeap::new(),
         waiting: Vec::new(),
+        adds_calls: true,
         texts_of,
         scoring,
         budget,
@@ -104,12 +111,22 @@ pub(super) fn best_passages(scoring: &Scoring, budget: &mut Budget) {
     for draft in drafts {
         selection.queue_call(draft);
     }
+    // Each further call that stays changes those lines, so what they take is worked out again as the budget runs low.
+    for _ in 0..ROUNDS {
+        let lines = runs.chars(selection.budget.drafts);
+        selection.spend_down_to(lines + selection.budget.left.saturating_sub(lines) / 4);
+    }
+    selection.budget.keep_reserved_stubs();
+    selection.adds_calls = false;
+    let lines = runs.chars(selection.budget.drafts).min(selection.budget.left);
+    selection.budget.left -= lines;
     selection.spend_until(NEARLY_SPENT_CHARS);
     // One pass over the queue is far quicker than taking each candidate out to find that it does not fit.
     for candidate in std::mem::take(&mut selection.queue) {
         selection.queue_rated(candidate);
     }
     selection.spend_until(0);
+    selection.budget.left += lines;
 }
 
 /// A multiplier for each call, from the picks and from its Jev scores. Real scores are all low, so only their ratio
@@ -158,6 +175,21 @@ impl Gain {
 }
 
 impl Selection<'_, '_, '_> {
+    /// Stops before the first passage that would leave less than this.
+    fn spend_down_to(&mut self, least_left: usize) {
+        while let Some(candidate) = self.queue.pop() {
+            let ScoredText { draft, text, .. } = self.scoring.texts[candidate.text];
+            let cost = match candidate.is_whole_input {
+                true => self.budget.whole_input_cost(draft),
+                false => self.budget.cost(&Passage { draft, text, lines: candidate.lines() }),
+            };
+            if cost <= self.budget.left && self.budget.left - cost < least_left {
+                return self.queue.push(candidate);
+            }
+            self.consider(candidate);
+        }
+    }
+
     fn spend_until(&mut self, least_left: usize) {
         while self.budget.left >= least_left
             && let Some(candidate) = self.queue.pop()
@@ -260,6 +292,10 @@ impl Selection<'_, '_, '_> {
     /// The candidate's worth for its cost; `None` if it adds nothing or does not fit.
     fn rate(&mut self, candidate: Candidate) -> Option<(f32, Gain)> {
         let text = &self.scoring.texts[candidate.text];
+        let is_present = self.budget.drafts[text.draft].is_present();
+        if !is_present && !(self.adds_calls && self.budget.is_truthful(text.draft)) {
+            return None;
+        }
         self.ratings_made += 1;
         if candidate.is_whole_input {
             return self.rate_whole_input(text);
@@ -310,6 +346,9 @@ impl Selection<'_, '_, '_> {
         for worth in &text.lines[lines.clone()] {
             self.add_line(&mut gain, worth);
         }
+        if gain.boilerplate_lines * 2 > lines.len() && cost > 0 {
+            return None;
+        }
         if is_isolated {
             gain.edit *= lines.len() as f32 / (lines.len() as f32 + EDIT_MARGIN_LINES);
         }
@@ -323,7 +362,9 @@ impl Selection<'_, '_, '_> {
     }
 
     fn add_line(&mut self, gain: &mut Gain, worth: &LineWorth) {
-        if self.visible_lines[worth.line] {
+        if worth.is_boilerplate {
+            gain.boilerplate_lines += 1;
+        } else if self.visible_lines[worth.line] {
             // The line is kept elsewhere already. It still has a little worth, for making this passage complete.
             gain.recency += worth.recency / 8.0;
         } else {

@@ -4,7 +4,9 @@ use std::ops::Range;
 
 use super::call_history::CallHistory;
 use super::must_keep::RequiredLines;
+use super::open_steps;
 use super::passages::Passage;
+use crate::conversation::Conversation;
 use crate::hosts::TextKind;
 use crate::hosts::results;
 use crate::prune::draft::Drafts;
@@ -12,6 +14,8 @@ use crate::prune::draft_text::DraftText;
 
 /// This much of the start of an issue or a document stays. The rest is ranked like any text.
 const TASK_CHARS: usize = 1_000;
+/// And this much of the steps of a plan that are still open.
+const OPEN_STEPS_CHARS: usize = 3_000;
 const MOST_TASKS: usize = 3;
 const CONCLUSION_CHARS: usize = 700;
 const MOST_REPORTS: usize = 3;
@@ -19,9 +23,10 @@ const CONCLUDING_WORDS: [&str; 7] =
     ["summary", "conclusion", "recommend", "verdict", "finding", "root cause", "answer"];
 
 /// The newest first.
-pub(super) fn lines(history: &CallHistory, drafts: &Drafts) -> Vec<RequiredLines> {
+pub(super) fn lines(conversation: &Conversation, history: &CallHistory, drafts: &Drafts) -> Vec<RequiredLines> {
     let mut tasks = Vec::new();
     let mut reports = Vec::new();
+    let mut open = Vec::new();
     for (id, call) in history.calls.iter_enumerated().rev().filter(|(_, call)| !call.failed()) {
         let Some(draft) = call.cuttable else { continue };
         let text = drafts[draft].result();
@@ -29,6 +34,14 @@ pub(super) fn lines(history: &CallHistory, drafts: &Drafts) -> Vec<RequiredLines
         if history.states_the_task(id) {
             let lines = first_within(result, result.all_lines(), TASK_CHARS);
             tasks.push(RequiredLines { passage: Passage { draft, text, lines }, why: "it states the task" });
+            if open.is_empty() && tasks.len() < MOST_TASKS {
+                let mut room = OPEN_STEPS_CHARS;
+                for lines in open_steps::lines(conversation, call, result) {
+                    let lines = first_within(result, lines, room);
+                    room = room.saturating_sub(result.cost_of(lines.clone()));
+                    open.push(RequiredLines { passage: Passage { draft, text, lines }, why: "it states the task" });
+                }
+            }
         } else if reports.len() < MOST_REPORTS && result.kind == TextKind::Report {
             let lines = conclusions(result);
             reports.push(RequiredLines { passage: Passage { draft, text, lines }, why: "a subagent's conclusions" });
@@ -38,7 +51,7 @@ pub(super) fn lines(history: &CallHistory, drafts: &Drafts) -> Vec<RequiredLines
     if tasks.len() > MOST_TASKS {
         tasks.drain(MOST_TASKS - 1..tasks.len() - 1);
     }
-    tasks.into_iter().chain(reports).filter(|required| !required.passage.lines.is_empty()).collect()
+    tasks.into_iter().chain(open).chain(reports).filter(|required| !required.passage.lines.is_empty()).collect()
 }
 
 /// The last section whose heading says that it concludes, or else the report's end.

@@ -49,7 +49,9 @@ impl<'c, 'a> TextIndex<'c, 'a> {
             rows.map(|(at, row)| (at, row.text.lines().map(|line| words.add(line, None)).collect())).collect();
         words.link_paths();
 
-        let last_prompt = conversation.rows.iter().rposition(|row| user_rows::typed(row).is_some());
+        // A remark that led to no call, such as thanks, sets no new task.
+        let last_call = conversation.rows.iter().rposition(|row| !row.tool_uses.is_empty()).unwrap_or(0);
+        let last_prompt = conversation.rows[..last_call].iter().rposition(|row| user_rows::typed(row).is_some());
         let mut index = Self {
             mentions: ti_vec![Mentions::default(); words.words.len()],
             visible_words: ti_vec![false; words.words.len()],
@@ -62,8 +64,9 @@ impl<'c, 'a> TextIndex<'c, 'a> {
         };
         for (row, lines) in &prose {
             let said = recency(index.history.age_of_row(*row));
-            // The last prompt is the current task, so it does not fade with age.
-            let asked = if Some(*row) == last_prompt { 1.0 } else { 0.0 };
+            // The prompts of the current task do not fade with age.
+            let is_current = Some(*row) >= last_prompt && user_rows::typed(&conversation.rows[*row]).is_some();
+            let asked = if is_current { 1.0 } else { 0.0 };
             index.mention(lines, Mentions { said, planned: asked, asked, ..Mentions::default() }, |_| true);
             index.mark_visible(lines);
         }

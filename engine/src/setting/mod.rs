@@ -23,12 +23,16 @@ pub struct Setting<'a> {
     pub tools: Option<&'a Tools>,
     /// Calls that match one of these stay whole, outside the budget.
     pub pins: &'a [Pin],
-    /// The output in user rows that may be cut, from [`MachineOutput::find`].
+    /// The output in user rows that may be cut, from [`find_output`](crate::find_output).
     pub machine_output: &'a [MachineOutput],
     /// The tokens of the images and documents in each result, by `tool_use_id`. The default is one screenshot's.
     pub media_tokens: Option<&'a HashMap<String, u64>>,
     /// Take out hidden content that a later copy replaces, or that the host sends again after a compaction.
     pub drop_repeated_hidden: bool,
+    /// Take out reminders that are out of date, such as an old list of tasks.
+    pub drop_stale_hidden: bool,
+    /// Results among the newest messages may be shortened too, once the model has answered them.
+    pub cuts_recent: bool,
     /// A summary comes before the first row, so that row is not protected and all thinking is stale.
     pub follows_summary: bool,
 }

@@ -8,7 +8,7 @@ use super::position::{Fingerprint, Position, is_user_text};
 use crate::compaction::Compaction;
 use crate::conversation::{Call, Conversation};
 use crate::hosts::output_rows;
-use crate::note::{self, IMAGE_GONE, Reference};
+use crate::note::{self, IMAGE_GONE, RESTORED, Reference};
 use crate::prune::decide::{Action, Decision};
 use crate::row::Row;
 
@@ -19,6 +19,10 @@ pub struct PruneRecord {
     fingerprint: String,
     pub(super) calls: Vec<CutCall>,
     pub(super) outputs: Vec<CutOutput>,
+    #[serde(default)]
+    pub(super) attachments: Vec<CutAttachment>,
+    #[serde(default)]
+    pub(super) reminders: Vec<CutReminder>,
     pub(super) images: usize,
     pub(super) lost_thinking: bool,
 }
@@ -31,6 +35,25 @@ pub(super) struct CutCall {
     pub original: Original,
     /// Absent if it was only shortened.
     pub place: Option<Place>,
+}
+
+/// Output in hidden content, which now stands in a row that fjcd put back.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct CutAttachment {
+    /// The seal of its note.
+    pub seal: String,
+    pub opening: String,
+    pub original: Original,
+    pub closing: String,
+}
+
+/// A reminder that was taken out.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct CutReminder {
+    pub text: String,
+    /// How many of the user's texts and how many results came before it.
+    pub user_texts: usize,
+    pub results: usize,
 }
 
 /// Machine output in a user row.
@@ -84,12 +107,26 @@ impl PruneRecord {
         let mut places = places_of_dropped(conversation, decisions);
         let mut calls = Vec::new();
         let mut outputs = Vec::new();
+        let mut attachments = Vec::new();
         let mut images = 0;
         for (call, decision) in compaction.calls().iter().zip(decisions) {
             if decision.action == Action::Keep {
                 continue;
             }
-            if call.is_machine_output() {
+            if let Some(output) = conversation.all_calls[call.id].output {
+                let row_text = &conversation.rows[call.call_row].text;
+                if output.hidden_text().is_some() || row_text.starts_with(RESTORED) {
+                    let (opening, closing) = output.surroundings(row_text);
+                    let opening = opening.strip_prefix(RESTORED).unwrap_or(opening).trim_start().to_owned();
+                    let seal = note::seal(&decision.tool_use_id);
+                    attachments.push(CutAttachment {
+                        seal,
+                        opening,
+                        original: original_of(call),
+                        closing: closing.into(),
+                    });
+                    continue;
+                }
                 outputs.extend(CutOutput::new(conversation.rows, call));
                 continue;
             }
@@ -102,7 +139,8 @@ impl PruneRecord {
                 place: places.remove(decision.tool_use_id.as_str()),
             });
         }
-        if calls.is_empty() && outputs.is_empty() {
+        let reminders = cut_reminders(conversation);
+        if calls.is_empty() && outputs.is_empty() && attachments.is_empty() && reminders.is_empty() {
             return None;
         }
 
@@ -112,7 +150,7 @@ impl PruneRecord {
         }
         let thinking_before = conversation.rows.iter().filter(|row| row.is_thinking()).count();
         let lost_thinking = after.iter().filter(|row| row.is_thinking()).count() < thinking_before;
-        Some(Self { fingerprint: fingerprint.text(), calls, outputs, images, lost_thinking })
+        Some(Self { fingerprint: fingerprint.text(), calls, outputs, attachments, reminders, images, lost_thinking })
     }
 
     /// The first of these prunes whose result the rows start with.
@@ -138,17 +176,31 @@ impl PruneRecord {
 
 fn original_of(call: &Call) -> Original {
     let Call { tool_use, result, .. } = *call;
-    let reference = || Reference::of_call(tool_use, Some(result));
+    let reference = || Reference::of_answer(tool_use, call.text);
     if call.has_image() {
         // No rebuilt row can hold an image, so the result says where it is.
         let pointer = note::pointer(&tool_use.tool_use_id, Some(reference()));
         let text = format!("{}\n{IMAGE_GONE} {pointer}", result.text);
         Original::Inline { input: tool_use.input.clone(), result: text.trim_start().to_owned() }
-    } else if call.earlier.is_some() {
+    } else if call.earlier.is_some() || !call.dropped_lines.is_empty() {
         Original::Inline { input: tool_use.input.clone(), result: result.text.clone() }
     } else {
         Original::Archived(reference().to_string())
     }
+}
+
+fn cut_reminders(conversation: &Conversation) -> Vec<CutReminder> {
+    let mut passing = conversation.hidden.removal.passing.iter().peekable();
+    let (mut user_texts, mut results) = (0, 0);
+    let mut reminders = Vec::new();
+    for (at, row) in conversation.rows.iter().enumerate() {
+        user_texts += usize::from(is_user_text(row));
+        results += row.results().len();
+        while let Some((_, text)) = passing.next_if(|(row, _)| *row <= at) {
+            reminders.push(CutReminder { text: text.clone(), user_texts, results });
+        }
+    }
+    reminders
 }
 
 fn places_of_dropped<'a>(conversation: &Conversation<'a>, decisions: &[Decision]) -> HashMap<&'a str, Place> {

@@ -6,10 +6,10 @@ use foldhash::{HashMap, HashSet};
 use serde_json::{Map, Value};
 
 use super::position::{Position, is_user_text};
-use super::record::{CutOutput, Original, Place, PruneRecord};
+use super::record::{CutAttachment, CutOutput, CutReminder, Original, Place, PruneRecord};
 use crate::conversation::Conversation;
 use crate::hosts::{FIRST_TO_KEEP_ROWS, output_rows};
-use crate::note::RESTORED;
+use crate::note::{RESTORED, has_note};
 use crate::options::Options;
 use crate::row::{Role, Row, Slot, ToolResult, ToolUse};
 use crate::setting::{Host, Setting};
@@ -52,7 +52,10 @@ struct Restoration<'a> {
     siblings: HashMap<&'a str, Vec<Pair>>,
     /// The other dropped calls, oldest first.
     dropped: VecDeque<(&'a Place, Pair)>,
+    /// The whole text of each row of machine output, by its number among the user's texts.
     texts: HashMap<usize, String>,
+    /// The same for rows of hidden content, by their index.
+    attachments: HashMap<usize, String>,
     slots: Vec<Slot>,
     /// The slot of the newest rebuilt reply.
     reply_slot: Option<usize>,
@@ -107,15 +110,43 @@ impl PruneRecord {
         for CutOutput { number, opening, original, closing } in &self.outputs {
             restoration.texts.insert(*number, format!("{opening}{}{closing}", load(original)?.1));
         }
+        for CutAttachment { seal, opening, original, closing } in &self.attachments {
+            let opening = format!("{RESTORED}\n{opening}");
+            if let Some(row) = rows.iter().position(|row| row.text.starts_with(&opening) && has_note(&row.text, seal)) {
+                restoration.attachments.insert(row, format!("{opening}{}{closing}", load(original)?.1));
+            }
+        }
         restoration.run();
         Ok(Undone {
-            slots: restoration.slots,
+            slots: with_reminders(restoration.slots, rows, &self.reminders),
             calls: self.calls.len(),
-            texts: self.outputs.len(),
+            texts: self.outputs.len() + self.attachments.len(),
             images: self.images,
             lost_thinking: self.lost_thinking || restoration.lost_thinking,
         })
     }
+}
+
+/// Puts each reminder back after the user's turn that it came with.
+fn with_reminders(slots: Vec<Slot>, rows: &[Row], reminders: &[CutReminder]) -> Vec<Slot> {
+    let mut reminders = reminders.iter().peekable();
+    let (mut user_texts, mut results) = (0, 0);
+    let mut all = Vec::new();
+    for slot in slots {
+        let row = match &slot {
+            Slot::Untouched(at) => &rows[*at],
+            Slot::Rebuilt(row) => row,
+        };
+        let is_due =
+            |cut: &&CutReminder| row.role == Role::Assistant && cut.user_texts <= user_texts && cut.results <= results;
+        while let Some(cut) = reminders.next_if(is_due) {
+            all.push(Slot::Rebuilt(Row::user(format!("{RESTORED}\n{}", cut.text))));
+        }
+        user_texts += usize::from(is_user_text(row));
+        results += row.results().len();
+        all.push(slot);
+    }
+    all
 }
 
 /// A reply with a block that fjcd does not understand has to stay as it is.
@@ -133,6 +164,7 @@ impl<'a> Restoration<'a> {
             siblings: HashMap::default(),
             dropped: VecDeque::new(),
             texts: HashMap::default(),
+            attachments: HashMap::default(),
             slots: Vec::new(),
             reply_slot: None,
             unanswered: HashSet::default(),
@@ -155,7 +187,7 @@ impl<'a> Restoration<'a> {
             }
             let is_untouched = match row.role {
                 Role::Assistant => self.reply_row(row, rebuilt_replies.contains(&at)),
-                Role::User => self.user_row(row, position),
+                Role::User => self.user_row(at, row, position),
             };
             if is_untouched {
                 self.slots.push(Slot::Untouched(at));
@@ -213,8 +245,9 @@ impl<'a> Restoration<'a> {
     }
 
     /// Like [`Self::reply_row`].
-    fn user_row(&mut self, row: &Row, position: Position) -> bool {
-        let text = if is_user_text(row) { self.texts.remove(&position.user_texts) } else { None };
+    fn user_row(&mut self, at: usize, row: &Row, position: Position) -> bool {
+        let text =
+            if is_user_text(row) { self.texts.remove(&position.user_texts) } else { self.attachments.remove(&at) };
         let mut rebuild = self.conversation.rebuild_every_row || text.is_some();
         let mut results = Vec::new();
         for result in row.results() {

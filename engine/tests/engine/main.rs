@@ -8,6 +8,7 @@ mod large_shapes;
 mod masking;
 mod message_arrays;
 mod message_properties;
+mod misleading;
 mod never_cut;
 mod outcomes;
 mod pi_sessions;

@@ -172,7 +172,7 @@ fn a_mixed_or_faulty_array_names_the_message() {
 #[test]
 fn a_signed_call_stays_with_the_calls_beside_it() {
     let step = |at: usize| {
-        let call = |id: &str| json!({"id": id, "type": "function", "function": {"name": "look", "arguments": "{}"}});
+        let call = |id: &str| json!({"id": id, "type": "function", "function": {"name": "search", "arguments": "{}"}});
         let result =
             |id: &str| json!({"role": "tool", "tool_call_id": id, "content": filler(&format!("{id}{at}"), 100)});
         let mut signed = call("a");

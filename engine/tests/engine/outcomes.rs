@@ -96,10 +96,14 @@ fn thinking_goes_from_the_first_change_on() {
 }
 
 #[test]
-fn a_row_with_hidden_content_is_left_alone_and_a_routine_reminder_pins_nothing() {
+fn a_row_with_the_users_words_is_left_alone_and_a_routine_reminder_pins_nothing() {
     let rows = conversation([reads("r", 8)]);
     let seen = |at: usize| {
-        let reminder = if at == 0 { "Never touch production." } else { "<total_tokens>900</total_tokens>" };
+        let reminder = if at == 0 {
+            "The user sent a new message: never touch production."
+        } else {
+            "<total_tokens>900</total_tokens>"
+        };
         let beyond = format!("<system-reminder>{reminder}</system-reminder>");
         [Seen::Reply { calls: vec![format!("r{at}")] }, Seen::Result { id: format!("r{at}"), beyond, media: false }]
     };

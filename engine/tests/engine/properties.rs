@@ -3,9 +3,9 @@
 use std::collections::HashMap;
 
 use fjcd_engine::jev::{Interview, MAX_REQUESTS, estimate_tokens};
-use fjcd_engine::note::{Marker, RESTORED};
+use fjcd_engine::note::{DroppedLine, Marker, RESTORED};
 use fjcd_engine::text::strings;
-use fjcd_engine::{Compaction, Host, Options, Role, Row, Score, Seen, Setting, Shortfall, Slot, ToolResult};
+use fjcd_engine::{Action, Compaction, Host, Options, Role, Row, Score, Seen, Setting, Shortfall, Slot, ToolResult};
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::select;
@@ -202,7 +202,9 @@ fn pairs(rows: &[Row]) -> HashMap<&str, (Vec<&Value>, Vec<&str>)> {
     let mut pairs: HashMap<&str, (Vec<_>, Vec<_>)> = HashMap::new();
     for row in rows {
         row.tool_uses.iter().for_each(|call| pairs.entry(&call.tool_use_id).or_default().0.push(&call.input));
-        row.results().iter().for_each(|result| pairs.entry(&result.tool_use_id).or_default().1.push(&*result.text));
+        for ToolResult { tool_use_id: id, text, .. } in row.results() {
+            pairs.entry(id).or_default().1.push(DroppedLine::split_off(text, id).0);
+        }
     }
     pairs
 }
@@ -316,6 +318,28 @@ fn the_local_judge_leaves_whole_lines_in_order_within_the_budget() {
                 "{id}"
             );
         }
+    });
+}
+
+#[test]
+fn every_dropped_call_is_counted_once_and_listed() {
+    let counted = |rows: &[Row]| -> usize {
+        let lines =
+            rows.iter().flat_map(Row::results).flat_map(|it| DroppedLine::split_off(&it.text, &it.tool_use_id).1);
+        lines.map(|line| line.calls.count).sum()
+    };
+    holds_twice(|case, before, after| {
+        let dropped: Vec<_> = after.pruned.decisions.iter().filter(|it| it.action == Action::Drop).collect();
+        if case.options.keep_budget == 0.0 {
+            return assert_eq!(counted(&after.rows), 0);
+        }
+        // With no call that could carry a line, or no room for even one, there is none.
+        if after.pruned.dropped_lists.is_empty() && counted(&after.rows) <= counted(before) {
+            return;
+        }
+        assert_eq!(counted(&after.rows), counted(before) + dropped.len());
+        let lists: String = after.pruned.dropped_lists.iter().map(|list| &*list.text).collect();
+        assert!(dropped.iter().filter_map(|it| it.reference.as_ref()).all(|reference| lists.contains(reference)));
     });
 }
 

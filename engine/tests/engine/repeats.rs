@@ -46,6 +46,7 @@ fn tool_text_stays_level_over_fifty_compactions() {
     }
     let (least, most) = (levels[5..].iter().min().unwrap(), levels[5..].iter().max().unwrap());
     assert!(most * 100 <= least * 110, "{levels:?}");
-    let mut lines = rows.iter().flat_map(Row::results).flat_map(|result| result.text.lines());
+    let mut lines =
+        rows.iter().flat_map(Row::results).flat_map(|result| result_in(&rows, &result.tool_use_id).unwrap().lines());
     assert!(lines.all(|line| line.ends_with("filler text") || Marker::read(line).is_some()));
 }

@@ -1,3 +1,4 @@
+use fjcd_engine::note::DroppedLine;
 use fjcd_engine::{Compaction, Decision, Options, Pruned, Row, Score, Scores, Setting, ToolResult};
 use serde_json::{Value, json};
 
@@ -59,8 +60,10 @@ pub fn budget(keep_budget: f64) -> Options {
     Options { keep_budget, ..Options::default() }
 }
 
+/// What is left of the call's own result.
 pub fn result_in<'a>(rows: &'a [Row], id: &str) -> Option<&'a str> {
-    rows.iter().flat_map(Row::results).find(|result| result.tool_use_id == id).map(|result| &*result.text)
+    let result = rows.iter().flat_map(Row::results).find(|result| result.tool_use_id == id)?;
+    Some(DroppedLine::split_off(&result.text, id).0)
 }
 
 pub fn input_in<'a>(rows: &'a [Row], id: &str) -> Option<&'a Value> {

@@ -149,10 +149,12 @@ fn skills_plans_deeds_and_changes_stay_for_the_same_reasons() {
     let reasons = |agent: Agent| {
         let outcome = prune_as(&agent.session(), &budget(0.1), &agent.tools(), &[]);
         assert_eq!(outcome.result("skill"), filler("skill", 20), "{agent:?}");
-        ["plan", "commit", "edit29", "run69"].map(|id| outcome.decision(id)).map(|it| (it.action, it.why.clone()))
+        ["plan", "commit", "edit29", "run69"]
+            .map(|id| outcome.decision(id))
+            .map(|it| (it.chars_after >= it.chars_before, it.why.clone()))
     };
     let expected = reasons(ClaudeCode);
-    assert_eq!(expected[0], (Action::Keep, "the current to-do list".into()));
+    assert_eq!(expected[0], (true, "the current to-do list".into()));
     for agent in OTHERS {
         assert_eq!(reasons(agent), expected, "{agent:?}");
     }

@@ -23,7 +23,14 @@ pub(crate) struct OutputRow<'a> {
     pub source: &'a str,
     /// The command, or what the task was.
     pub about: &'a str,
-    pub is_notification: bool,
+    pub kind: OutputKind,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum OutputKind {
+    Notification,
+    Command,
+    File,
 }
 
 /// The output in this row, given the row before it. A row that a person typed has none, whatever it looks like.
@@ -36,7 +43,7 @@ pub(crate) fn find<'a>(previous: &'a Row, row: &'a Row) -> Option<OutputRow<'a>>
         let body = section(text, "result")?;
         let source = text.get(text.find(NOTIFICATION_TAG)?..body.start)?;
         let about = section(source, "summary").map_or("", |summary| &source[summary]);
-        return Some(OutputRow { body, source, about, is_notification: true });
+        return Some(OutputRow { body, source, about, kind: OutputKind::Notification });
     }
     // A prompt gets a reply, so it never stands straight after a command's echo.
     let source = previous.text.as_str();
@@ -44,7 +51,7 @@ pub(crate) fn find<'a>(previous: &'a Row, row: &'a Row) -> Option<OutputRow<'a>>
     let (echo, _) = COMMAND_TAGS.iter().find(is_pair).filter(|_| previous.role == Role::User)?;
     let body = COMMAND_SECTIONS.iter().filter_map(|tag| section(text, tag)).max_by_key(Range::len)?;
     let about = source[echo.len()..].split("</").next().unwrap_or_default();
-    Some(OutputRow { body, source, about, is_notification: false })
+    Some(OutputRow { body, source, about, kind: OutputKind::Command })
 }
 
 /// The text of a row that is rebuilt. Claude Code warns that a notification is no prompt, and rebuilding loses that.
@@ -57,7 +64,7 @@ fn is_notification(row: &Row) -> bool {
 }
 
 /// Output can hold a closing tag of its own, so it runs from the first opening tag to the last closing one.
-fn section(text: &str, tag: &str) -> Option<Range<usize>> {
+pub(super) fn section(text: &str, tag: &str) -> Option<Range<usize>> {
     let opening = format!("<{tag}>");
     let start = text.find(&opening)? + opening.len();
     Some(start..start + text[start..].rfind(&format!("</{tag}>"))?)

@@ -1,5 +1,6 @@
 //! The reminders that Claude Code attaches to prompts and results, and which of them matter.
 
+use super::output_rows::{self, OutputKind, OutputRow};
 use crate::note::QUOTE_TAG;
 
 /// The tags around a reminder.
@@ -40,6 +41,46 @@ pub const ROUTINE_REMINDERS: &[&str] = &[
     "<local-command-caveat>",
     "(Re-invocation of /",
 ];
+
+const ATTACHED_RESULT: &str = "Result of calling the ";
+const CHANGED_FILE: &str = "Note: /";
+const NOTIFICATION: &str = "[SYSTEM NOTIFICATION - NOT USER INPUT]";
+/// How the reminders open that hold a file or a program's output, which a prune may shorten.
+pub const ATTACHMENTS: &[&str] = &[ATTACHED_RESULT, CHANGED_FILE, NOTIFICATION];
+/// How the reminders open that tell of a passing state. A prune takes old ones out.
+pub const PASSING_REMINDERS: &[&str] = &["<new-diagnostics>", "The following new diagnostic issues"];
+const TASK_LISTS: [&str; 2] = ["Here are the existing tasks", "Here are the existing contents of your todo list"];
+
+/// The part of a reminder that may be cut. `previous` is the text before it, which names a file that a prompt mentioned.
+pub(crate) fn attachment<'a>(reminder: &'a str, previous: &'a str) -> Option<OutputRow<'a>> {
+    if !opens_with(reminder, ATTACHMENTS) || reminder.matches(CLOSING_TAG).count() > 1 {
+        return None;
+    }
+    let text = body(reminder);
+    let start = text.as_ptr().addr() - reminder.as_ptr().addr();
+    let (first_line, _) = text.split_once('\n')?;
+    let mut body = start + first_line.len() + 1..start + text.len();
+    let (about, kind) = if text.starts_with(NOTIFICATION) {
+        body = output_rows::section(reminder, "result")?;
+        (output_rows::section(reminder, "summary").map_or("", |summary| &reminder[summary]), OutputKind::Notification)
+    } else if text.starts_with(CHANGED_FILE) {
+        (first_line.split(' ').nth(1)?, OutputKind::File)
+    } else {
+        (previous.split_once(r#"":""#).and_then(|(_, rest)| rest.split('"').next()).unwrap_or(""), OutputKind::File)
+    };
+    Some(OutputRow { source: &reminder[start..body.start], body, about, kind })
+}
+
+/// Whether it tells of a state that has probably passed, such as the tasks that were open then.
+pub(crate) fn is_passing(reminder: &str) -> bool {
+    opens_with(reminder, PASSING_REMINDERS)
+        || (is_routine(reminder) && TASK_LISTS.iter().any(|list| reminder.contains(list)))
+}
+
+/// Whether it holds what the user typed in mid-turn, or has no wrapper that says otherwise.
+pub(crate) fn is_typed(reminder: &str) -> bool {
+    opens_with(reminder, &["The user sent"]) || !reminder.starts_with(OPENING_TAG)
+}
 
 /// The reminders in some hidden text, without fjcd's own quotations of the archive.
 pub(crate) fn split(text: &str) -> impl Iterator<Item = String> {

@@ -54,3 +54,15 @@ pub(crate) fn is_remark_after_output(line: &str) -> bool {
 pub fn is_api_error(reply: &str) -> bool {
     reply.starts_with("API Error")
 }
+
+/// Whether this line, or this result of one line, says only that a call worked, which its not failing says too.
+pub(crate) fn is_boilerplate(text: &str) -> bool {
+    let confirms_a_file = text.starts_with("The file ") && text.contains(" has been updated");
+    let openings = ["File created successfully at", "Todos have been modified successfully", "Shell cwd was reset"];
+    (confirms_a_file || openings.iter().any(|opening| text.starts_with(opening))) && !text.contains('\n')
+}
+
+/// Whether such a line also says that the file is in the context, which is false once its call is shortened.
+pub(crate) fn claims_file_is_shown(text: &str) -> bool {
+    text.contains("file state is current")
+}
