@@ -30,11 +30,15 @@ eachHostTest("files that a prompt mentions are cut, picked, recalled and undone 
 
 hostTest("a note on a changed file is cut again and again, and holds no result in place", async (scene) => {
   const first = scene.read(150);
+  const outside = () => {
+    scene.box.write("file1.txt", filler("file1", 150).replaceAll("plain", "altered"));
+    return reply(carrier);
+  };
   const carrier = use("Bash", {
-    command: "sed -i s/plain/altered/ file1.txt; seq -f 'output %g of a long command' 400",
+    command: "seq -f 'output %g of a long command' 400",
   });
   scene.start();
-  const before = await scene.work(reply(first), reply(carrier));
+  const before = await scene.work(reply(first), outside);
   assert.ok(count(before.text, "altered filler") > 50, "the host did not report the change");
   let after = await scene.compact();
   assert.ok(count(after.text, "of a long command") < 400);

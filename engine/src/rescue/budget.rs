@@ -5,7 +5,6 @@ use typed_index_collections::{TiVec, ti_vec};
 use super::must_keep::{RequiredLines, RequiredStub};
 use super::passages::Passage;
 use super::records::Record;
-use super::replaced::State;
 use crate::conversation::CuttableId;
 use crate::ids::define_id;
 use crate::prune::draft::{Draft, Drafts};
@@ -33,7 +32,7 @@ struct Reserve {
 
 pub(super) struct Budget<'d, 'a> {
     pub drafts: &'d mut Drafts<'a>,
-    states: &'d TiVec<CuttableId, State>,
+    replacements: &'d TiVec<CuttableId, Vec<CuttableId>>,
     /// The characters that are neither spent nor set aside.
     pub left: usize,
     pub total: usize,
@@ -47,14 +46,14 @@ pub(super) struct Budget<'d, 'a> {
 
 impl<'d, 'a> Budget<'d, 'a> {
     /// What the drafts hold already counts as spent, unless they are pinned.
-    pub fn new(drafts: &'d mut Drafts<'a>, states: &'d TiVec<CuttableId, State>, total: usize) -> Self {
+    pub fn new(drafts: &'d mut Drafts<'a>, replacements: &'d TiVec<CuttableId, Vec<CuttableId>>, total: usize) -> Self {
         let spent: usize = drafts.iter().filter(|draft| draft.call.pinned.is_none()).map(Draft::size).sum();
         let reserve_of = ti_vec![None; drafts.len()];
         let calls = drafts.iter().filter(|draft| draft.is_present()).count();
         let shortened_inputs = drafts.iter().filter(|draft| draft.is_present() && draft.has_shortened_input()).count();
         Self {
             drafts,
-            states,
+            replacements,
             left: total.saturating_sub(spent),
             total,
             left_for_old_records: total / OLD_RECORDS_PART,
@@ -67,19 +66,16 @@ impl<'d, 'a> Budget<'d, 'a> {
 
     /// Whether the call can stay as things stand, without showing a state whose replacement has gone.
     pub fn is_truthful(&self, draft: CuttableId) -> bool {
-        match self.states[draft] {
-            State::Holds => true,
-            State::ReplacedBy(newer) => self.drafts[newer].is_present(),
-            State::OutOfDate => self.drafts[draft].is_present(),
-        }
+        self.replacements[draft].iter().all(|newer| self.drafts[*newer].is_present())
     }
 
     /// Keeps what replaced the call's state, if that fits beside `chars` more. It says whether the call can then stay.
     pub fn make_truthful(&mut self, draft: CuttableId, chars: usize) -> bool {
-        if let State::ReplacedBy(newer) = self.states[draft]
-            && self.stub_cost(newer) + chars <= self.left
-        {
-            self.spend(newer, REPLACES_A_STATE, |draft| draft.keep_stub());
+        let replacements = &self.replacements[draft];
+        if replacements.iter().map(|newer| self.stub_cost(*newer)).sum::<usize>() + chars <= self.left {
+            for newer in replacements {
+                self.spend(*newer, REPLACES_A_STATE, |draft| draft.keep_stub());
+            }
         }
         self.is_truthful(draft)
     }

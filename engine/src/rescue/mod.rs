@@ -33,7 +33,7 @@ pub(crate) mod words;
 use budget::{Budget, REPLACES_A_STATE};
 use must_keep::{RequiredLines, RequiredStub};
 use records::Record;
-use replaced::States;
+use replaced::Replacements;
 use scoring::Scoring;
 pub(crate) use scoring::{PIECE_CHARS, SampleSink};
 use text_index::TextIndex;
@@ -57,7 +57,7 @@ const LINES_PART: usize = 12;
 /// The ranking, as far as it can be made without a judgement.
 pub(crate) struct Rescue {
     pub runs: DroppedRuns,
-    states: States,
+    replacements: Replacements,
     /// The lines of a result that stay if its call does, such as those that say how a check went.
     stub_lines: Vec<(CuttableId, Vec<usize>)>,
     records: Vec<Record>,
@@ -85,7 +85,7 @@ impl Rescue {
         let cuttable = || conversation.cuttable.iter_enumerated();
         Self {
             runs: DroppedRuns::new(conversation, records::effects(conversation, history)),
-            states: replaced::states(history, drafts.len()),
+            replacements: replaced::replacements(history, drafts.len()),
             stub_lines: [records::verdicts(history, drafts), must_keep::confirmations(history, drafts)].concat(),
             other_changes: records::other_changes(conversation, history, drafts),
             records: records::list(conversation, history, drafts),
@@ -112,8 +112,8 @@ impl Rescue {
         }
         let for_lines =
             (drafts.len() * LINE_CHARS_PER_CALL).clamp(ONE_LINE_CHARS, ONE_LINE_CHARS.max(chars / LINES_PART));
-        let mut budget = Budget::new(drafts, &self.states.of, chars);
-        for draft in &self.states.replacing_protected {
+        let mut budget = Budget::new(drafts, &self.replacements.of, chars);
+        for draft in &self.replacements.of_protected {
             budget.keep_stub(*draft, REPLACES_A_STATE);
         }
         for draft in budget.drafts.keys() {

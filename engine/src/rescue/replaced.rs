@@ -7,16 +7,6 @@ use super::call_history::CallHistory;
 use crate::conversation::{AnyCall, CallId, CuttableId};
 use crate::hosts::{CallKind, PlanStep, results};
 
-/// Whether a call's state still holds.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum State {
-    Holds,
-    /// It may only stay if this call does.
-    ReplacedBy(CuttableId),
-    /// It lists several tasks, and some have changed since. It may not stay.
-    OutOfDate,
-}
-
 #[derive(PartialEq, Eq, Hash)]
 enum Subject<'a> {
     Task(&'a str),
@@ -24,36 +14,29 @@ enum Subject<'a> {
     Check((&'a str, &'a str)),
 }
 
-pub(super) struct States {
-    pub of: TiVec<CuttableId, State>,
-    /// The calls that replace the state of a protected call.
-    pub replacing_protected: Vec<CuttableId>,
+pub(super) struct Replacements {
+    /// For each call, the calls that have to stay if it does.
+    pub of: TiVec<CuttableId, Vec<CuttableId>>,
+    /// Those of all protected calls.
+    pub of_protected: Vec<CuttableId>,
 }
 
-pub(super) fn states(history: &CallHistory, cuttable: usize) -> States {
-    let mut states = States { of: ti_vec![State::Holds; cuttable], replacing_protected: Vec::new() };
+pub(super) fn replacements(history: &CallHistory, cuttable: usize) -> Replacements {
+    let mut replacements = Replacements { of: ti_vec![Vec::new(); cuttable], of_protected: Vec::new() };
     let mut newest: HashMap<Subject, CallId> = HashMap::default();
-    let mut tasks_change_later = false;
     for (id, call) in history.calls.iter_enumerated().rev() {
         let subject = match history.purposes[id].checks.last() {
             Some(check) => Some(Subject::Check(check.runner)).filter(|_| !call.was_refused()),
             None => plan_subject(call),
         };
-        if let (CallKind::Plan(PlanStep::ShowTasks), Some(draft), true) =
-            (&call.info.kind, call.cuttable, tasks_change_later)
-        {
-            states.of[draft] = State::OutOfDate;
+        let mut later: Vec<CallId> = subject.map(|subject| *newest.entry(subject).or_insert(id)).into_iter().collect();
+        if let (CallKind::Plan(PlanStep::ShowTasks), Some(result)) = (&call.info.kind, call.result) {
+            later.extend(results::task_ids(result).filter_map(|task| newest.get(&Subject::Task(task))));
         }
-        let Some(subject) = subject else { continue };
-        tasks_change_later |= matches!(subject, Subject::Task(_));
-        let replacement = *newest.entry(subject).or_insert(id);
-        let Some(replacement) = history.calls[replacement].cuttable.filter(|_| replacement != id) else { continue };
-        match call.cuttable {
-            Some(draft) => states.of[draft] = State::ReplacedBy(replacement),
-            None => states.replacing_protected.push(replacement),
-        }
+        let later = later.into_iter().filter(|later| *later != id).filter_map(|later| history.calls[later].cuttable);
+        call.cuttable.map_or(&mut replacements.of_protected, |draft| &mut replacements.of[draft]).extend(later);
     }
-    states
+    replacements
 }
 
 fn plan_subject<'a>(call: &AnyCall<'a>) -> Option<Subject<'a>> {

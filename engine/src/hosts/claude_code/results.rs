@@ -20,6 +20,11 @@ pub(crate) fn created_task_id(result: &ToolResult) -> Option<&str> {
     result.text.strip_prefix("Task #")?.split(' ').next()
 }
 
+/// The tasks that a list of them names, as in "#4 [pending] Write the tests".
+pub(crate) fn task_ids(result: &ToolResult) -> impl Iterator<Item = &str> {
+    result.text.split('#').skip(1).filter_map(|rest| rest.split(|letter: char| !letter.is_alphanumeric()).next())
+}
+
 /// Whether the approval of a plan repeats it, with any changes that the user made.
 pub(crate) fn repeats_plan(result: &ToolResult) -> bool {
     result.text.contains("## Approved Plan")
