@@ -24,7 +24,7 @@ type Flag = (&'static str, &'static str, &'static str);
 const PRUNING: &[Flag] = &[
     ("keepBudget", "SHARE", "Share of the cuttable characters that rescue fills up to; 0 turns it off"),
     ("keepThreshold", "SCORE", "Lowest score at which a call or result stays"),
-    ("preserveRecentMessages", "N", "Newest messages that are never touched"),
+    ("preserveRecentMessages", "N", "Newest messages that stay as they are, unless a summary would take them too"),
     ("minReductionRatio", "SHARE", "Smallest cut that replaces the history"),
     ("truncateHeadChars", "N", "Characters kept of a result that Jev's scores shorten"),
     ("neverCut", "PATTERN", "A tool name or path glob whose calls stay whole; may be repeated"),

@@ -52,7 +52,7 @@ pub struct Options {
     pub api_key: Option<SecretString>,
     /// Lowest score at which a call or result stays.
     pub keep_threshold: f64,
-    /// Newest rows that are never touched.
+    /// Newest rows that stay as they are, unless a summary would take them too.
     pub preserve_recent_messages: usize,
     /// Fill of the context window at which the plugin starts a compaction.
     pub compact_at_percent: f64,

@@ -369,7 +369,7 @@ export interface Options {
    */
   keepThreshold?: number;
   /**
-   * Newest rows that are never touched.
+   * Newest rows that stay as they are, unless a summary would take them too.
    */
   preserveRecentMessages?: number;
   /**

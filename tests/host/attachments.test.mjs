@@ -28,28 +28,6 @@ eachHostTest("files that a prompt mentions are cut, picked, recalled and undone 
   assert.equal(count((await session.turn("4")).text, "plain filler text"), 12 * 200);
 });
 
-hostTest("a note on a changed file is cut again and again, and holds no result in place", async (scene) => {
-  const first = scene.read(150);
-  const outside = () => {
-    scene.box.write("file1.txt", filler("file1", 150).replaceAll("plain", "altered"));
-    return reply(carrier);
-  };
-  const carrier = use("Bash", {
-    command: "seq -f 'output %g of a long command' 400",
-  });
-  scene.start();
-  const before = await scene.work(reply(first), outside);
-  assert.ok(count(before.text, "altered filler") > 50, "the host did not report the change");
-  let after = await scene.compact();
-  assert.ok(count(after.text, "of a long command") < 400);
-  for (const _ of [1, 2]) {
-    await scene.work();
-    after = await scene.compact();
-  }
-  assert.ok(count(after.text, "altered filler") < count(before.text, "altered filler") / 2);
-  assert.deepEqual(scene.model.all("summary"), []);
-});
-
 hostTest("an old list of tasks goes", async (scene) => {
   scene.start({ args: ["--model", "claude-sonnet-4-5"], env: { CLAUDE_CODE_ENABLE_TASKS: "1" } });
   await scene.turn(

@@ -10,6 +10,8 @@ use crate::judgement::{PICKED, PickedPassage};
 
 /// A passage that takes more than one part in this many of the budget waits for the others. Its ends may be mismatched.
 const LARGE_PART: usize = 3;
+/// The ranking's best passages are worth more than the last picks of a long answer, so it keeps one part in this many.
+const RANKING_PART: usize = 7;
 /// Calls that the judge has not seen get this many times their share of the room.
 const UNJUDGED_WEIGHT: f64 = 1.5;
 
@@ -22,12 +24,13 @@ pub(super) fn keep_whole(picks: &[PickedPassage], budget: &mut Budget) {
     }
 }
 
-/// Keeps all that fits, also the start of a passage, but leaves room for the calls that the judge has not seen.
+/// Keeps all that fits, also the start of a passage, but leaves some room for the ranking.
 pub(super) fn keep_rest(picks: &[PickedPassage], budget: &mut Budget) {
     if picks.is_empty() {
         return;
     }
-    budget.at_most(budget.left.saturating_sub(room_for_unjudged(budget)), |budget| {
+    let for_ranking = room_for_unjudged(budget).max(budget.total / RANKING_PART);
+    budget.at_most(budget.left.saturating_sub(for_ranking), |budget| {
         keep_whole(picks, budget);
         for passage in passages(picks, budget) {
             budget.keep_as_much_as_fits(&RequiredLines { passage, why: PICKED });
