@@ -167,8 +167,8 @@ test("fit gives weights of the checked-in shape, and validates on folders left o
   const { json } = await box.run(FIT, ["."]);
   assert.deepEqual(shape(json), shape(JSON.parse(readFileSync(join(REPOSITORY, "engine/src/rescue/weights.json")))));
   assert.ok(json.text.is_read > 0 && json.text.age < 0, "these sessions edit what they read lately");
-  assert.match((await box.run(FIT, [".", "--hold-out"])).stdout, /\nbank +\d.*\nshop +\d.*\nall +\d/);
-  assert.match((await box.run(FIT, [".", "--stub-scores"])).stdout, /\nnoise +\d/);
+  assert.match((await box.run(FIT, [".", "--hold-out"])).stdout, /\nbank[ -]+\d.*\nshop[ -]+\d.*\nall[ -]+\d/);
+  assert.match((await box.run(FIT, [".", "--stub-scores"])).stdout, /\nnoise[ -]+\d/);
 });
 
 test("fit learns from a labels file, measures it on folders left out, and names a bad line", async (t) => {

@@ -37,7 +37,8 @@ enum Part {
 
 /// Each labelled cut with its transcript. Labels of transcripts that are not among the files are left out.
 pub fn read(labels_file: &Path, files: &[PathBuf]) -> Result<Vec<(PathBuf, LabelledCut)>> {
-    let contents = std::fs::read_to_string(labels_file).with_context(|| labels_file.display().to_string())?;
+    let bytes = std::fs::read(labels_file).with_context(|| labels_file.display().to_string())?;
+    let contents = encoding_rs::UTF_8.decode(&bytes).0;
     let mut labels = Vec::new();
     for (index, line) in contents.lines().enumerate().filter(|(_, line)| !line.trim().is_empty()) {
         let label: Label =

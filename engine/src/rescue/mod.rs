@@ -45,7 +45,7 @@ use crate::prune::draft::Drafts;
 use crate::prune::dropped_runs::DroppedRuns;
 
 /// Records take one part in this many of the budget before any pick, and picks then take theirs before the other records.
-const FIRST_RECORDS_PART: usize = 6;
+const FIRST_RECORDS_PART: usize = 7;
 const FIRST_PICKS_PART: usize = 2;
 /// Calls that only may have changed something are guaranteed one part in this many. The rest are named where they stood.
 const OTHER_CHANGES_PART: usize = 6;

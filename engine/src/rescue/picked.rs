@@ -11,7 +11,7 @@ use crate::judgement::{PICKED, PickedPassage};
 /// A passage that takes more than one part in this many of the budget waits for the others. Its ends may be mismatched.
 const LARGE_PART: usize = 3;
 /// The ranking's best passages are worth more than the last picks of a long answer, so it keeps one part in this many.
-const RANKING_PART: usize = 7;
+const RANKING_PART: usize = 6;
 /// Calls that the judge has not seen get this many times their share of the room.
 const UNJUDGED_WEIGHT: f64 = 1.5;
 
