@@ -295,7 +295,7 @@ impl<'a> Compaction<'a> {
         let conversation = &self.conversation;
         let notes = conversation.cuttable.iter().filter(|call| call.has_image() && call.pinned.is_none()).count();
         let removal = &conversation.hidden.removal;
-        let hidden = removal.chars_removed.saturating_sub(removal.chars_resent);
+        let hidden = removal.chars_removed.saturating_sub(removal.chars_resent) + conversation.routine_chars();
         ((conversation.cuttable_chars() + hidden + notes * IMAGE_NOTE_CHARS) as f64 * conversation.options.keep_budget)
             as usize
     }

@@ -278,6 +278,15 @@ impl<'a> Conversation<'a> {
         self.row_chars.iter().sum()
     }
 
+    /// The characters of the routine reminders that go with the results which the budget covers.
+    pub fn routine_chars(&self) -> usize {
+        let hidden = &self.hidden;
+        let calls = self.cuttable.iter().filter(|call| call.pinned.is_none() && !call.is_machine_output());
+        let is_plain = |row: &usize| !hidden.texts.contains_key(row) && !hidden.removal.rebuilt_rows.contains(row);
+        let rows = calls.map(|call| call.result_row).filter(is_plain);
+        rows.filter_map(|row| hidden.chars_by_row.get(&row)).sum::<usize>() * usize::from(!self.rebuild_every_row)
+    }
+
     /// The characters of the calls that the budget covers.
     pub fn cuttable_chars(&self) -> usize {
         self.cuttable

@@ -8,7 +8,7 @@ use std::collections::VecDeque;
 
 use foldhash::{HashMap, HashSet};
 
-use crate::note::{Marker, SEAL, seal};
+use crate::note::{DroppedLine, Marker, SEAL, seal};
 use crate::row::{Role, Row};
 use crate::text::strings;
 
@@ -115,5 +115,6 @@ fn seals_in<'a>(rows: &'a [Row], call_rows: &CallRows) -> Vec<&'a str> {
     let inputs = strings(&rows[call_rows.call].tool_uses[0].input).into_iter().map(|(_, text)| text);
     let results = call_rows.results.iter().map(|row| rows[*row].results()[0].text.as_str());
     let lines = results.chain(inputs).flat_map(|text| text.split('\n'));
-    lines.filter_map(|line| Marker::read(line)?.pointer?.split_once(' ')?.1.get(..SEAL)).collect()
+    let pointer = |line| Marker::read(line).map_or_else(|| DroppedLine::pointer_in(line), |marker| marker.pointer);
+    lines.filter_map(|line| pointer(line)?.split_once(' ')?.1.get(..SEAL)).collect()
 }

@@ -98,6 +98,12 @@ impl DroppedLine {
         (calls.write(are_later, pointer) == line).then_some(Self { calls, are_later, reference })
     }
 
+    /// The end of a line that looks like one, whichever call it is sealed to.
+    pub(crate) fn pointer_in(line: &str) -> Option<&str> {
+        let (words, pointer) = line.strip_prefix(OPENING)?.strip_suffix(']')?.split_once(": ")?;
+        (words.contains(" call cut by fjcd") || words.contains(" calls cut by fjcd")).then_some(pointer)
+    }
+
     /// A result's own text, and the lines that end it.
     pub fn split_off<'a>(mut text: &'a str, call_id: &str) -> (&'a str, Vec<Self>) {
         let mut lines = Vec::new();

@@ -108,7 +108,7 @@ fn what_came_after_the_question_is_favoured() {
         let outcome = with_picks(&rows, 0.25, &answer, seen);
         (24..30).map(|at| outcome.decision(&format!("r{at}")).chars_after).sum::<usize>()
     };
-    assert!(left(Some("r23")) > left(None) + 5_000, "{} against {}", left(Some("r23")), left(None));
+    assert!(left(Some("r23")) > left(None) * 2, "{} against {}", left(Some("r23")), left(None));
 }
 
 #[test]
