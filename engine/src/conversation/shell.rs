@@ -50,6 +50,8 @@ const LOOKING: &str = "ls cat head tail sed awk grep rg find echo printf wc whic
 const FETCHES: [(&str, &str); 2] = [("gh glab jira bd", "view show api"), ("curl wget", "")];
 /// How many words after a program its subcommand may stand, past options and their values.
 const SUBCOMMAND_WITHIN: usize = 5;
+/// No more of one command could be named.
+const MOST_CHANGES: usize = 3;
 
 /// Every program of the lists above. Most words of a command are none of them, which one lookup tells.
 static PROGRAMS: LazyLock<HashSet<&str>> = LazyLock::new(|| {
@@ -62,8 +64,8 @@ static PROGRAMS: LazyLock<HashSet<&str>> = LazyLock::new(|| {
 pub(crate) struct Purpose<'a> {
     /// It commits, pushes, opens a pull request, installs, migrates, edits a file in place or the like.
     pub is_deed: bool,
-    /// The first program and subcommand, or the tool, that may have changed something. Only what is known to look has none.
-    pub change: Option<(&'a str, &'a str)>,
+    /// The programs with their subcommands, or the tool, that may have changed something: all but those known to look.
+    pub changes: Vec<(&'a str, &'a str)>,
     pub checks: Vec<Check<'a>>,
     /// It shows text from elsewhere, such as an issue.
     pub fetches: bool,
@@ -71,6 +73,14 @@ pub(crate) struct Purpose<'a> {
     pub program: Option<&'a str>,
     /// The last folder that it changes to.
     pub folder: Option<&'a str>,
+}
+
+impl<'a> Purpose<'a> {
+    fn add_change(&mut self, change: (&'a str, &'a str)) {
+        if self.changes.len() < MOST_CHANGES && !self.changes.contains(&change) {
+            self.changes.push(change);
+        }
+    }
 }
 
 /// A test, build or lint.
@@ -103,7 +113,7 @@ pub(crate) fn purpose_of_tool(name: &str) -> Purpose<'_> {
     let only_looks = is_among(first_word, LOOKING_VERBS) || (has_word(LOOKING_VERBS) && !has_word(DEED_VERBS));
     Purpose {
         is_deed: !only_looks && !has_word(BROWSING_WORDS),
-        change: (!only_looks).then_some((own_name, "")),
+        changes: Vec::from_iter((!only_looks).then_some((own_name, ""))),
         ..Purpose::default()
     }
 }
@@ -133,15 +143,15 @@ fn add_line<'a>(purpose: &mut Purpose<'a>, line: &'a str) {
         let writes_a_file =
             words.windows(2).any(|pair| matches!(pair, [">" | ">>", file] if !file.starts_with("/dev/")));
         if writes_a_file || (purpose.is_deed && is_among(first, "sed perl")) {
-            purpose.change.get_or_insert((first, ""));
+            purpose.add_change((first, ""));
         }
         if is_among(first, LOOKING) || changes_nothing || !first.starts_with(char::is_alphabetic) {
             continue;
         }
         purpose.program.get_or_insert(first);
         let sends = is_among(first, "curl wget http") || words.starts_with(&["gh", "api"]);
-        purpose.is_deed |= sends && words.iter().any(|word| is_among(word, WRITING_OPTIONS));
         let (was_deed, checks_before) = (purpose.is_deed, purpose.checks.len());
+        purpose.is_deed |= sends && words.iter().any(|word| is_among(word, WRITING_OPTIONS));
         // The program may stand behind a wrapper, as in `uv run pytest` or `sudo apt install`.
         for (at, word) in words.iter().enumerate() {
             let program = file_name(word);
@@ -170,15 +180,17 @@ fn add_line<'a>(purpose: &mut Purpose<'a>, line: &'a str) {
                 purpose.checks.push(Check { runner: (program, subcommand), scope });
             }
         }
-        let is_word = |word: &&str| word.starts_with(char::is_alphabetic) && !word.contains(['/', '.', '=']);
-        let mut subcommands = words[1..].iter().copied().filter(is_word).take(2);
+        let is_word =
+            |word: &&str| word.starts_with(char::is_lowercase) && word.chars().all(|it| it.is_lowercase() || it == '-');
+        let mut subcommands =
+            words[1..].iter().copied().take_while(|word| !word.contains(['"', '\''])).filter(is_word).take(2);
         let subcommand = subcommands.clone().next().unwrap_or_default();
         let only_looks =
             sends || purpose.checks.len() > checks_before || subcommands.any(|it| is_among(it, LOOKING_VERBS));
-        if purpose.is_deed && (sends || !was_deed) {
-            purpose.change = Some((first, subcommand));
+        if purpose.is_deed && !was_deed {
+            purpose.changes.insert(0, (first, subcommand));
         } else if !only_looks && !is_quoted {
-            purpose.change.get_or_insert((first, subcommand));
+            purpose.add_change((first, subcommand));
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use super::marker::OPENING;
 use super::reference::{RECALL_TOOL, Reference, seal};
-use crate::text::{chars, head};
+use crate::text::{chars, one_line};
 
 /// The guard of release 0.2.0 knows the line only while its list of changes is about this short.
 const MOST_CHANGES_CHARS: usize = 62;
@@ -35,7 +35,7 @@ impl DroppedCalls {
     /// A name as it can stand in the line.
     pub(crate) fn name(text: &str) -> String {
         let is_plain = |letter: &char| !letter.is_control() && !"[](),;:<>".contains(*letter);
-        head(text, MOST_NAME_CHARS).chars().filter(is_plain).collect::<String>().trim().to_owned()
+        one_line(text, MOST_NAME_CHARS).chars().filter(is_plain).collect::<String>().trim().to_owned()
     }
 
     pub(crate) fn add(&mut self, other: &Self) {

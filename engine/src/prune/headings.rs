@@ -24,7 +24,11 @@ pub(super) fn needed_lines<'a>(
         if line.len() > MOST_HEADING_BYTES {
             continue;
         }
-        if gutter.is_none() && names_a_file(line, lines.get(at + 1).copied()) {
+        let is_in_git_diff = file.is_some_and(|file| lines[file].starts_with("diff --git "));
+        let opens_a_plain_diff = line.starts_with("+++ ") && !is_in_git_diff;
+        let is_diffs_content = is_in_git_diff && line.starts_with(['+', '-', ' ']);
+        let opens_a_file = opens_a_plain_diff || (!is_diffs_content && names_a_file(line, lines.get(at + 1).copied()));
+        if gutter.is_none() && opens_a_file {
             needs[at] = inside_fence.unwrap_or(at);
             (file, section, block) = (Some(at), None, None);
             is_prose &= !line.starts_with("diff ");
@@ -40,7 +44,7 @@ pub(super) fn needed_lines<'a>(
             section = Some(at);
         }
     }
-    if let Some((opening, closing)) = fence {
+    for (opening, closing) in inner_tags(&lines).chain(fence) {
         (needs[opening], needs[closing]) = (closing, opening);
     }
     let has_any = needs.iter().enumerate().any(|(at, needed)| at != *needed);
@@ -53,13 +57,30 @@ fn names_a_file(line: &str, next: Option<&str>) -> bool {
         let rest = line.trim_start_matches(|letter: char| letter.is_ascii_digit());
         rest.len() < line.len() && rest.starts_with([':', '-'])
     };
-    let is_between =
-        |opening: &str, closing: &str| line.len() > 8 && line.starts_with(opening) && line.ends_with(closing);
+    let name = line.trim_matches(['=', '-', '#', '═', '─']);
+    let is_between_rules =
+        line.len() >= name.len() + 6 && name.len() > 2 && name.starts_with(' ') && name.ends_with(' ');
+    let is_path = |text: &str| text.contains(['/', '.']) && !text.contains(' ');
     line.starts_with("diff --git ")
-        || is_between("==> ", " <==")
-        || is_between("=== ", " ===")
-        || is_between("--- ", " ---")
-        || (next.is_some_and(is_match) && !is_match(line) && line.contains(['/', '.']) && !line.contains(' '))
+        || (line.starts_with("==> ") && line.ends_with(" <=="))
+        || is_between_rules
+        || line.strip_suffix(':').is_some_and(is_path)
+        || (next.is_some_and(is_match) && !is_match(line) && is_path(line))
+}
+
+/// Pairs of tags such as `<some-note>` that stand alone on their lines. A name of one word is more likely a page's markup.
+fn inner_tags<'l>(lines: &'l [&str]) -> impl Iterator<Item = (usize, usize)> + 'l {
+    let mut open: Option<(usize, &str)> = None;
+    lines.iter().enumerate().filter_map(move |(at, line)| {
+        let name = line.strip_prefix('<')?.strip_suffix('>').filter(|name| name.contains(['-', '_']))?;
+        match name.strip_prefix('/') {
+            Some(name) => open.take_if(|(_, opened)| *opened == name).map(|(opening, _)| (opening, at)),
+            None => {
+                open = Some((at, name.split(' ').next()?));
+                None
+            }
+        }
+    })
 }
 
 /// The first tag that stands alone on its line near the start, and the last line that closes it.

@@ -23,7 +23,7 @@ pub(super) fn by_line<'a>(lines: impl Iterator<Item = &'a str>, is_output: bool)
     let mut boot_lines_left = 0_usize;
     lines.map(move |line| {
         if !is_output {
-            return results::is_boilerplate(line);
+            return results::is_boilerplate(line) || results::counts_usage(line);
         }
         let is_stamped = line.contains("Z ");
         boot_lines_left = boot_lines_left.saturating_sub(1);
@@ -34,6 +34,10 @@ pub(super) fn by_line<'a>(lines: impl Iterator<Item = &'a str>, is_output: bool)
         }
         let bare = line.trim_ascii_start();
         let is_runners = is_stamped && (boot_lines_left > 0 || RUNNER_STEPS.iter().any(|step| line.contains(step)));
-        is_runners || OPENINGS.iter().any(|opening| bare.starts_with(opening)) || results::is_boilerplate(line)
+        let is_progress_bar = bare.starts_with('|') && bare.contains("% of ");
+        is_runners
+            || is_progress_bar
+            || OPENINGS.iter().any(|opening| bare.starts_with(opening))
+            || results::is_boilerplate(line)
     })
 }

@@ -11,7 +11,7 @@ use crate::hosts::{CallKind, Change, TextKind, is_prose_file};
 use crate::ids::define_id;
 use crate::text::head;
 
-/// A call counts as reading the task only if it comes within this many calls of the prompt.
+/// A call counts as reading the task only if it comes within this many calls of the prompt, or is a file's only read.
 const TASK_WITHIN_CALLS: usize = 6;
 
 define_id! {
@@ -165,8 +165,9 @@ impl<'c, 'a> CallHistory<'c, 'a> {
         let info = &self.calls[call].info;
         let only_looks = self.purposes[call].program.is_none() && !matches!(info.kind, CallKind::ChangeFile(_));
         let reads_a_document = only_looks && is_prose_file(info.target) && !self.is_superseded(call);
+        let is_only_read = reads_a_document && self.file(call).is_some_and(|file| file.reads == 1);
         self.named_by_prompt[call]
-            && self.calls_after_prompt[call] < TASK_WITHIN_CALLS
+            && (self.calls_after_prompt[call] < TASK_WITHIN_CALLS || is_only_read)
             && (self.is_fetched(call) || reads_a_document)
     }
 

@@ -127,7 +127,9 @@ pub(super) fn verdict_lines(output: &DraftText, each_part: bool) -> Vec<usize> {
     let last = short_lines(output).rev().take(VERDICT_WITHIN_LINES).filter(|at| is_verdict(at) && !ran_nothing(at));
     let mut lines: Vec<usize> = last.take(2).collect();
     let opens_with = |at: &usize, openings: &[&str]| openings.iter().any(|opening| text(at).starts_with(opening));
-    lines.extend(short_lines(output).filter(|at| opens_with(at, &FAILED_PARTS)).take(MOST_ERROR_LINES));
+    let shows_failure =
+        |at: &usize| opens_with(at, &FAILED_PARTS) || (text(at).contains("fail") && counts_failures(text(at)));
+    lines.extend(short_lines(output).filter(shows_failure).take(MOST_ERROR_LINES));
     let mut room = if each_part { PARTS_CHARS } else { 0 };
     for at in short_lines(output).rev().filter(|at| opens_with(at, &PASSED_PARTS) && !ran_nothing(at)) {
         let Some(rest) = room.checked_sub(output.lines[at].cost as usize) else { break };

@@ -11,8 +11,10 @@ use crate::hosts::{CallKind, Change};
 use crate::prune::draft_text::DraftText;
 use crate::row::Role;
 
-static STEP: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"(?i-u)\b(task|step|phase) #?([0-9]{1,3})\b").expect("the pattern is valid"));
+static STEP: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"(?i-u)\b(task|step|phase)s? #?(?:[0-9]{1,3}(?:-| to | through | and ))?([0-9]{1,3})\b")
+        .expect("the pattern is valid")
+});
 
 /// The lines of the steps that are neither ticked nor behind the one that the work has reached, in order.
 pub(super) fn lines(conversation: &Conversation, read: &AnyCall, plan: &DraftText) -> Vec<Range<usize>> {
@@ -42,9 +44,12 @@ pub(super) fn lines(conversation: &Conversation, read: &AnyCall, plan: &DraftTex
     let headings = plan.all_lines().filter(|at| line(*at).starts_with('#'));
     let steps: Vec<(usize, (String, u32))> = headings.filter_map(|at| Some((at, step_in(line(at))?))).collect();
     let Some((_, (word, _))) = steps.first() else { return Vec::new() };
-    let replies = conversation.rows[read.row..].iter().rev().filter(|row| row.role == Role::Assistant);
-    let mut named = replies.filter_map(|row| step_in(&row.text)).filter(|(own, _)| own == word);
-    let Some((_, reached)) = named.next() else { return Vec::new() };
+    let mut replies = conversation.rows[read.row..].iter().rev().filter(|row| row.role == Role::Assistant);
+    let highest_in = |text: &str| {
+        let named = STEP.captures_iter(text).filter(|step| step[1].eq_ignore_ascii_case(word));
+        named.filter_map(|step| step[2].parse::<u32>().ok()).max()
+    };
+    let Some(reached) = replies.find_map(|row| highest_in(&row.text)) else { return Vec::new() };
     let first_open = steps.iter().find(|(_, (own, number))| own == word && *number >= reached);
     first_open.map(|(at, _)| *at..plan.lines.len()).into_iter().collect()
 }

@@ -7,8 +7,8 @@ use typed_index_collections::TiVec;
 
 use super::call_history::CallHistory;
 use super::command_output;
-use crate::conversation::{CallId, Conversation, CuttableId};
-use crate::hosts::CallKind;
+use crate::conversation::{AnyCall, CallId, Conversation, CuttableId};
+use crate::hosts::{CallKind, PlanStep};
 use crate::note::DroppedCalls;
 use crate::prune::draft::Drafts;
 use crate::row::Role;
@@ -50,7 +50,8 @@ pub(super) fn list(conversation: &Conversation, history: &CallHistory, drafts: &
             let mut lines = Vec::new();
             if purpose.is_deed && history.calls[call].failed() {
                 lines.extend(command_output::telling_lines(output).flatten());
-            } else if purpose.is_deed {
+            }
+            if purpose.is_deed {
                 lines.extend(command_output::confirming_lines(output));
             }
             if history.is_newest_check[call] {
@@ -71,7 +72,7 @@ pub(super) fn other_changes(conversation: &Conversation, history: &CallHistory, 
     let last_cut_before = conversation.cuttable.rposition(|call| call.earlier.is_some());
     let is_cheap = |id: &CuttableId| drafts[*id].stub_cost() <= CHEAP_STUB_CHARS && !drafts[*id].has_shortened_input();
     let changes = history.calls.iter_enumerated().rev().filter(|(id, call)| {
-        history.purposes[*id].change.is_some() && !history.purposes[*id].is_deed && !call.failed()
+        !history.purposes[*id].changes.is_empty() && !history.purposes[*id].is_deed && may_have_worked(call)
     });
     let record =
         |draft| Record { draft, lines: Vec::new(), why: "what was done", is_old: Some(draft) <= last_cut_before };
@@ -97,8 +98,11 @@ pub(super) fn effects(conversation: &Conversation, history: &CallHistory) -> TiV
         let mut effect = DroppedCalls { count: 1, ..DroppedCalls::default() };
         if let Some(file) = call.info.file.filter(|_| call.changed_a_file()) {
             effect.changed.push(DroppedCalls::name(file.rsplit(['/', '\\']).next().unwrap_or(file)));
-        } else if let Some((program, subcommand)) = history.purposes[id].change.filter(|_| !call.failed()) {
-            effect.ran.push(DroppedCalls::name(&format!("{program} {subcommand}")));
+        } else if !history.purposes[id].changes.is_empty() && may_have_worked(call) {
+            let name = |(program, subcommand): &(&str, &str)| DroppedCalls::name(&format!("{program} {subcommand}"));
+            effect.ran.extend(history.purposes[id].changes.iter().map(name));
+        } else if let (CallKind::Plan(PlanStep::CloseTask { id }), false) = (&call.info.kind, call.failed()) {
+            effect.ran.push(DroppedCalls::name(&format!("close task {id}")));
         } else if matches!(call.info.kind, CallKind::Delegate | CallKind::Plan(_)) && !call.failed() {
             effect.ran.push(DroppedCalls::name(&call.tool_use.tool));
         }
@@ -107,18 +111,25 @@ pub(super) fn effects(conversation: &Conversation, history: &CallHistory) -> TiV
     conversation.cuttable.iter().map(|call| effect(call.id)).collect()
 }
 
-/// The commits, pushes, installs and the like. A failed one counts if a retry soon worked, since it explains the retry.
+/// The commits, pushes, installs and the like. A failed one counts if a part of it may have worked, or if a retry soon
+/// did, since it explains the retry.
 fn deeds(history: &CallHistory) -> Vec<CallId> {
     let mut deeds: Vec<CallId> = Vec::new();
     for (id, call) in history.calls.iter_enumerated().rev().filter(|(id, _)| history.purposes[*id].is_deed) {
         let is_retry = |next: &CallId| {
             usize::from(*next) - usize::from(id) <= RETRY_WITHIN_CALLS && !history.calls[*next].failed()
         };
-        if !call.failed() || deeds.last().is_some_and(is_retry) {
+        if may_have_worked(call) || deeds.last().is_some_and(is_retry) {
             deeds.push(id);
         }
     }
     deeds
+}
+
+/// A command of several steps can fail at its last.
+fn may_have_worked(call: &AnyCall) -> bool {
+    let has_steps = matches!(call.info.kind, CallKind::RunCommand { command } if command.contains(['&', ';', '\n']));
+    !call.failed() || (has_steps && !call.was_refused())
 }
 
 /// The last few commands that went to another folder. Without them, later commands seem to run in the wrong one.

@@ -84,7 +84,7 @@ proptest! {
 
     #[test]
     fn a_line_keeps_its_heading_and_its_fence(
-        heading in select(&["diff --git a/NAME b/NAME", "==> NAME <==", "src/NAME.rs", "## NAME"][..]),
+        heading in select(&["diff --git a/NAME b/NAME", "==> NAME <==", "src/NAME.rs", "## NAME", "+++ b/NAME", "===== NAME =====", "NAME.log:"][..]),
         picks in vec((0..6_usize, 1..40_usize), 1..6),
     ) {
         let part = |file: usize| {
@@ -144,6 +144,15 @@ fn short_output_and_a_closing_count_stay() {
 }
 
 #[test]
+fn a_later_step_hides_neither_a_failure_nor_a_deed() {
+    let built = format!("Tests: 2 failed, 40 passed\n{}\n✓ built in 2s", filler("asset", 60));
+    let pushed = format!("Exit code 1\n{0}\n3f2a9c1..4f2a9c2  main -> main\n{0}", filler("noise", 30));
+    let push = failing("p", "Bash", json!({"command": "git push && gh pr create --fill"}), pushed);
+    let outcome = long_ago([bash("t", "npm test | tail -5; npm run build", built), push]);
+    assert!(outcome.result("t").contains("2 failed") && outcome.result("p").contains("main -> main"));
+}
+
+#[test]
 fn a_dropped_edit_is_named_after_the_words_that_announced_it() {
     let edit = |id: &str| {
         let input = json!({"file_path": "/src/map.rs", "old_string": filler("old", 30), "new_string": filler(id, 30)});
@@ -183,7 +192,7 @@ fn a_plan_keeps_its_head_and_its_open_steps() {
         vec![Row::user("Execute the plan at docs/plan.md")],
         pair("plan", "Read", json!({"file_path": "/shop/docs/plan.md"}), plan),
         reads("r", 30),
-        says("Task 16 is done."),
+        says("Task 1 through Task 15 are done, and so are tasks 3-16."),
     ]);
     let outcome = prune_with(&rows, &budget(0.06), Setting::default(), |_| None);
     assert!(["Goal: refunds.", &step(17), step(18).trim()].iter().all(|part| outcome.result("plan").contains(part)));

@@ -71,3 +71,8 @@ pub(crate) fn is_boilerplate(text: &str) -> bool {
 pub(crate) fn claims_file_is_shown(text: &str) -> bool {
     text.contains("file state is current")
 }
+
+/// Whether this line is part of the figures that follow a subagent's report.
+pub(crate) fn counts_usage(line: &str) -> bool {
+    line.starts_with("<usage>") || line.starts_with("tool_uses: ") || line.ends_with("</usage>")
+}
