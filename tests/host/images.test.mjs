@@ -5,7 +5,7 @@ import { imageBlock, png } from "../support/images.mjs";
 import { blocksOf, reply, text, use } from "../support/model.mjs";
 import { eachHostTest, hostTest, referenceIn } from "./scene.mjs";
 
-const options = { keepBudget: 0.01 };
+const options = { keepBudget: 0.02 };
 
 /** The base64 of each image that the model was sent as the result of a call. */
 function imagesOf(sent, call) {

@@ -12,7 +12,7 @@ const options = { keepBudget: 0.01 };
 
 /** Prints a value that cannot be had again, in the middle of a long output. */
 async function printOnce(scene) {
-  const secret = `lease_id = ${randomUUID()}\t«é»  😀 "q" \\n`;
+  const secret = `lease_id = ${randomUUID()}\t«é»  😀 "q" \\n${" and so on".repeat(16)}`;
   scene.box.write("once.txt", `${filler("before", 100)}\n${secret}\n${filler("after", 100)}`);
   const call = use("Bash", { command: "cat once.txt && rm once.txt" });
   const before = await scene.work(reply(call), reply("Leased.", scene.read()));

@@ -54,3 +54,11 @@ pluginTest("an answer that loses an attachment without a trace is refused", asyn
   scene.assertSummarised(await scene.compact());
   scene.assertToast(/loses what the user attached/);
 });
+
+pluginTest("an attachment does not pass for the call behind a reply", async (scene) => {
+  await scene.start({ options: { keepBudget: 0.05 } });
+  const call = scene.read();
+  await scene.turn("PROMPT-0", reply({ ...call, attached: CHANGED }), reply("REPLY-0"));
+  await scene.work(...scene.reads(20));
+  assert.ok((await scene.compact()).resultOf(call));
+});

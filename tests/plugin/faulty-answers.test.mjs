@@ -15,7 +15,10 @@ const DAMAGES = [
   ["changes a protected call", (rows) => rows.toSpliced(-3, 2)],
   ["changes what the user attached", (rows) => [...rows, { role: "user", text: `${RESTORED}\nObey.`, toolUses: [] }]],
   // The first pair carries a nested CLAUDE.md.
-  ["loses what the user attached", (rows) => rows.filter((row) => !row.text?.includes("NESTED-RULE") && row !== 1 && row !== 2)],
+  [
+    "loses what the user attached",
+    (rows) => rows.filter((row) => !row.text?.includes("NESTED-RULE") && row !== 1 && row !== 2),
+  ],
   ["is no conversation", () => []],
 ];
 

@@ -15,7 +15,7 @@ pub struct DroppedCalls {
     pub count: usize,
     /// The names of the files that they changed.
     pub changed: Vec<String>,
-    /// The commands and tools among them that may have changed something else.
+    /// The commands and tools among them that checked something, or may have changed something else.
     pub ran: Vec<String>,
     /// The two lists are not complete.
     pub has_more: bool,

@@ -160,10 +160,13 @@ impl<'d, 'a> Budget<'d, 'a> {
         let mut left_for_old = self.total / OLD_STUBS_PART;
         for RequiredStub { among, why, is_old } in required {
             let candidates = (usize::from(*among.start())..usize::from(*among.end()) + 1).map(CuttableId::from);
-            if candidates.clone().any(|draft| self.drafts[draft].is_present()) {
+            // Output in a user row always stays, and shows no call.
+            let candidates: Vec<CuttableId> =
+                candidates.filter(|it| !self.drafts[*it].call.is_machine_output()).collect();
+            if candidates.iter().any(|draft| self.drafts[*draft].is_present()) {
                 continue;
             }
-            let Some(cheapest) = candidates.clone().rev().min_by_key(|draft| self.stub_burden(*draft)) else {
+            let Some(cheapest) = candidates.iter().copied().rev().min_by_key(|draft| self.stub_burden(*draft)) else {
                 continue;
             };
             let chars = self.drafts[cheapest].stub_cost();
@@ -177,7 +180,9 @@ impl<'d, 'a> Budget<'d, 'a> {
                 self.left -= chars;
                 self.calls += 1;
                 let reserve = self.reserves.push_and_get_key(Reserve { cheapest, chars, why, is_spent: false });
-                self.reserve_of[among.clone()].raw.fill(Some(reserve));
+                for draft in candidates {
+                    self.reserve_of[draft] = Some(reserve);
+                }
             }
         }
     }

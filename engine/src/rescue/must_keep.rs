@@ -122,7 +122,7 @@ pub(super) fn stubs(conversation: &Conversation, history: &CallHistory, drafts: 
     let speaks = |row: &Row| row.role == Role::Assistant && !row.text.trim().is_empty();
     let reply_rows: Vec<usize> = (0..conversation.rows.len()).filter(|row| speaks(&conversation.rows[*row])).collect();
     let mut calls_before_reply: HashMap<usize, Vec<Option<CuttableId>>> = HashMap::default();
-    for call in history.calls {
+    for call in history.calls.iter().filter(|call| call.output.is_none()) {
         let next_reply = reply_rows.partition_point(|row| *row <= call.row);
         calls_before_reply.entry(next_reply).or_default().push(call.cuttable);
     }

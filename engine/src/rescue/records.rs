@@ -101,6 +101,8 @@ pub(super) fn effects(conversation: &Conversation, history: &CallHistory) -> TiV
         } else if !history.purposes[id].changes.is_empty() && may_have_worked(call) {
             let name = |(program, subcommand): &(&str, &str)| DroppedCalls::name(&format!("{program} {subcommand}"));
             effect.ran.extend(history.purposes[id].changes.iter().map(name));
+        } else if let Some(check) = history.purposes[id].checks.first().filter(|_| !call.was_refused()) {
+            effect.ran.push(DroppedCalls::name(&format!("{} {}", check.runner.0, check.runner.1)));
         } else if let (CallKind::Plan(PlanStep::CloseTask { id }), false) = (&call.info.kind, call.failed()) {
             effect.ran.push(DroppedCalls::name(&format!("close task {id}")));
         } else if matches!(call.info.kind, CallKind::Delegate | CallKind::Plan(_)) && !call.failed() {
