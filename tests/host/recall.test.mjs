@@ -12,8 +12,10 @@ const options = { keepBudget: 0.01 };
 
 /** Prints a value that cannot be had again, in the middle of a long output. */
 async function printOnce(scene) {
-  const secret = `lease_id = ${randomUUID()}\t«é»  😀 "q" \\n${" and so on".repeat(16)}`;
-  scene.box.write("once.txt", `${filler("before", 100)}\n${secret}\n${filler("after", 100)}`);
+  const secret = `lease_id = ${randomUUID()}\t«é»  😀 "q" \\n`;
+  // The line is too long to be kept on what the budget leaves.
+  const line = `${secret}${" and so on".repeat(16)}`;
+  scene.box.write("once.txt", `${filler("before", 100)}\n${line}\n${filler("after", 100)}`);
   const call = use("Bash", { command: "cat once.txt && rm once.txt" });
   const before = await scene.work(reply(call), reply("Leased.", scene.read()));
   return { secret, call, output: before.resultOf(call).split("\n\n<system-reminder>")[0].trim() };
@@ -36,7 +38,7 @@ eachHostTest("a one-time value comes back byte for byte, before and after a resu
   await scene.box.fjcd(["stop"]);
   await scene.resume();
   const line = await fetched(scene, { ref, lines: "101-101" });
-  assert.ok(line.includes(`\n${secret}\n`) && !line.includes("line 100"));
+  assert.ok(line.includes(`\n${secret} and so on`) && !line.includes("line 100"));
   assert.match(line, /Old tool output/);
 
   const parent = scene.claude.sessionId;
