@@ -293,7 +293,8 @@ impl Selection<'_, '_, '_> {
     fn rate(&mut self, candidate: Candidate) -> Option<(f32, Gain)> {
         let text = &self.scoring.texts[candidate.text];
         let is_present = self.budget.drafts[text.draft].is_present();
-        if !is_present && !(self.adds_calls && self.budget.is_truthful(text.draft)) {
+        let can_hold = is_present || (self.adds_calls && self.budget.is_truthful(text.draft));
+        if !can_hold {
             return None;
         }
         self.ratings_made += 1;
