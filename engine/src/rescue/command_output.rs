@@ -42,7 +42,7 @@ const VERDICTS: [&str; 13] = [
     "built in",
     " tests",
 ];
-const CONFIRMATIONS: [&str; 14] = [
+const CONFIRMATIONS: [&str; 15] = [
     " -> ",
     "up to date",
     "up-to-date",
@@ -52,6 +52,7 @@ const CONFIRMATIONS: [&str; 14] = [
     "Fast-forward",
     "Successfully",
     "nstalled",
+    "Replaced package",
     "added ",
     "Adding ",
     "Applied",
@@ -137,6 +138,11 @@ pub(super) fn verdict_lines(output: &DraftText, each_part: bool) -> Vec<usize> {
         lines.push(at);
     }
     if lines.is_empty() { short_lines(output).rev().take(1).collect() } else { lines }
+}
+
+/// The first rows of a table of checks that say "fail", as `gh pr checks` prints them.
+pub(super) fn failed_rows(output: &DraftText) -> Vec<usize> {
+    short_lines(output).filter(|at| output.lines[*at].text.contains("\tfail\t")).take(MOST_ERROR_LINES).collect()
 }
 
 /// Whether the output of a command that is no known check ends as a test run does.

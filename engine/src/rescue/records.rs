@@ -87,6 +87,10 @@ pub(super) fn verdicts(history: &CallHistory, drafts: &Drafts) -> Vec<(CuttableI
         if !purpose.checks.is_empty() || (purpose.program.is_some() && command_output::ends_in_a_verdict(output)) {
             verdicts.push((id, command_output::verdict_lines(output, false)));
         }
+        if purpose.program.is_some() {
+            let rows = command_output::failed_rows(output);
+            verdicts.extend((!rows.is_empty()).then_some((id, rows)));
+        }
     }
     verdicts
 }
@@ -102,7 +106,8 @@ pub(super) fn effects(conversation: &Conversation, history: &CallHistory) -> TiV
             let name = |(program, subcommand): &(&str, &str)| DroppedCalls::name(&format!("{program} {subcommand}"));
             effect.ran.extend(history.purposes[id].changes.iter().map(name));
         } else if let Some(check) = history.purposes[id].checks.first().filter(|_| !call.was_refused()) {
-            effect.ran.push(DroppedCalls::name(&format!("{} {}", check.runner.0, check.runner.1)));
+            let outcome = if call.failed() { " and failed" } else { "" };
+            effect.ran.push(DroppedCalls::name(&format!("{} {}{outcome}", check.runner.0, check.runner.1)));
         } else if let (CallKind::Plan(PlanStep::CloseTask { id }), false) = (&call.info.kind, call.failed()) {
             effect.ran.push(DroppedCalls::name(&format!("close task {id}")));
         } else if matches!(call.info.kind, CallKind::Delegate | CallKind::Plan(_)) && !call.failed() {

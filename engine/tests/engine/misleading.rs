@@ -167,6 +167,36 @@ fn a_dropped_edit_is_named_after_the_words_that_announced_it() {
 }
 
 #[test]
+fn a_dropped_check_that_failed_says_so() {
+    let early = failing("t1", "Bash", json!({"command": "cargo test"}), filler("Exit code 101", 90));
+    let outcome = long_ago([early, bash("t2", "cargo test", "test result: ok. 3 passed; 0 failed")]);
+    let ran: Vec<String> = dropped_lines(&outcome.rows).into_iter().flat_map(|line| line.calls.ran).collect();
+    assert_eq!(ran, ["cargo test and failed"]);
+}
+
+#[test]
+fn a_table_of_checks_shows_its_failures_before_any_pass() {
+    let row = |job: usize| {
+        let verdict = if job % 10 == 5 { "fail" } else { "pass" };
+        format!("Job {job}\t{verdict}\t5s\thttps://ci.example/{job}\n")
+    };
+    let output = format!("Exit code 1\n{}", (0..60).map(row).collect::<String>());
+    let table = failing("c", "Bash", json!({"command": "gh pr checks 9"}), output);
+    let rows = conversation([table, says("Seen."), reads("r", 30)]);
+    let texts = (1..40)
+        .filter_map(|step| result_in(&keeping(&rows, f64::from(step) / 2000.0, &row(59)), "c").map(str::to_owned));
+    let with_passes: Vec<String> = texts.filter(|text| text.contains("\tpass")).collect();
+    let shows_failures = |text: &String| [5, 15, 25, 35].iter().all(|job| text.contains(&row(*job)));
+    assert!(!with_passes.is_empty() && with_passes.iter().all(shows_failures), "{with_passes:?}");
+}
+
+#[test]
+fn a_reinstall_keeps_the_line_that_confirms_it() {
+    let log = format!("Adding a v1.0.0\n{}\nReplaced package `b v1` with `b v2`\n{}", filler("x", 60), filler("y", 60));
+    assert!(long_ago([bash("i", "cargo install --path .", log)]).result("i").contains("Replaced package"));
+}
+
+#[test]
 fn the_lines_merge_at_later_prunes_and_lose_no_call() {
     let mut rows = conversation([]);
     for round in 1..=30 {
