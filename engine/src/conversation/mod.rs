@@ -56,6 +56,8 @@ pub(crate) struct Conversation<'a> {
     pub old_loader_chars: usize,
     /// With [`Setting::cuts_recent`], how many rows come before the model's last one. Otherwise 0.
     answered_rows: usize,
+    /// The newest call that has the note of an earlier prune.
+    last_cut_before: Option<CuttableId>,
 }
 
 impl<'a> Conversation<'a> {
@@ -80,6 +82,7 @@ impl<'a> Conversation<'a> {
             rebuild_every_row,
             old_loader_chars: 0,
             answered_rows,
+            last_cut_before: None,
         };
         conversation.row_chars = (0..rows.len()).map(|row| conversation.weigh(row)).collect();
         let first_unprotected = usize::from(!setting.follows_summary);
@@ -94,6 +97,7 @@ impl<'a> Conversation<'a> {
             newest.in_progress = rows[newest.rows.clone()].iter().any(|row| !row.tool_uses.is_empty());
             newest.rebuildable &= !newest.in_progress;
         }
+        conversation.last_cut_before = conversation.cuttable.rposition(|call| call.earlier.is_some());
         conversation.apply_pins(&Pins::new(setting.pins)?);
         conversation.pin_requested_images(setting.instructions.unwrap_or_default());
         conversation.pin_hidden_carriers();
@@ -241,6 +245,11 @@ impl<'a> Conversation<'a> {
                 call.pinned.get_or_insert("carries hidden content");
             }
         }
+    }
+
+    /// Whether an earlier prune has already had its turn at this call.
+    pub fn was_pruned_before(&self, call: CuttableId) -> bool {
+        Some(call) <= self.last_cut_before
     }
 
     pub fn reply_of(&self, call: &Call) -> Option<&Reply> {

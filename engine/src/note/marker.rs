@@ -4,6 +4,7 @@ pub(super) const OPENING: &str = "[… ";
 /// Shows that a line goes on where it was cut.
 pub(crate) const ELLIPSIS: &str = "…";
 const STALE: &str = "file changed since";
+const SUCCEEDED: &str = ", call succeeded";
 const BY_FJCD: &str = " by fjcd";
 
 /// A line that stands where something was cut.
@@ -15,6 +16,8 @@ pub struct Marker<'a> {
     pub image: bool,
     pub in_input: bool,
     pub stale: bool,
+    /// What was cut said only that the call worked.
+    pub succeeded: bool,
     /// How to get the text back; only a call's note has it.
     pub pointer: Option<&'a str>,
 }
@@ -37,8 +40,9 @@ impl<'a> Marker<'a> {
         let by = if self.in_input { BY_FJCD } else { "" };
         let comma = if self.stale && !cut.is_empty() { ", " } else { "" };
         let stale = if self.stale { STALE } else { "" };
+        let outcome = if self.succeeded { SUCCEEDED } else { "" };
         let pointer = self.pointer.map(|pointer| format!(": {pointer}")).unwrap_or_default();
-        format!("{OPENING}{cut}{by}{comma}{stale}{pointer}]")
+        format!("{OPENING}{cut}{by}{outcome}{comma}{stale}{pointer}]")
     }
 
     /// Reads a line that [`Marker::write`] could have written. A tool may print such a line too.
@@ -53,6 +57,7 @@ impl<'a> Marker<'a> {
             image: words.starts_with("image"),
             in_input: words.contains(BY_FJCD),
             stale: words.ends_with(STALE),
+            succeeded: words.contains(SUCCEEDED),
             pointer,
         };
         (marker.write() == line).then_some(marker)

@@ -65,6 +65,8 @@ pub(crate) struct Draft<'a> {
     had_image: bool,
     /// An earlier note on this call says that the file has changed.
     was_stale: bool,
+    /// Its result says only that it worked, or did so before an earlier prune.
+    is_confirmation: bool,
 }
 
 /// What is left of a call.
@@ -102,6 +104,7 @@ impl<'a> Draft<'a> {
         let mut tally = Tally::default();
         let info = &conversation.all_calls[call.id].info;
         let is_file = matches!(info.kind, CallKind::ReadFile { .. } | CallKind::ChangeFile(_));
+        let is_confirmation = results::is_boilerplate(call.text) && conversation.options.keep_budget > 0.0;
         for (key, source) in sources {
             let kind = conversation.all_calls[call.id].text_kind(key);
             let mut text = DraftText::new(key, kind, source, call.earlier.is_some());
@@ -111,7 +114,7 @@ impl<'a> Draft<'a> {
                 Some(_) => {
                     cost <= SHORT_INPUT_CHARS || !may_shorten_input || (kind == TextKind::Path && text.lines.len() == 1)
                 }
-                None if results::is_boilerplate(source) && conversation.options.keep_budget > 0.0 => false,
+                None if is_confirmation => false,
                 None => cost <= if text.lines.len() == 1 { ONE_LINE_RESULT_CHARS } else { SHORT_RESULT_CHARS },
             };
             if stays_whole {
@@ -147,6 +150,7 @@ impl<'a> Draft<'a> {
             head_bytes: 0,
             had_image: earlier_markers.iter().any(|marker| marker.image),
             was_stale,
+            is_confirmation: is_confirmation || earlier_markers.iter().any(|marker| marker.succeeded),
         };
         draft.update_note_cost();
         if draft.cost_of_whole_input() - draft.stub_cost() < LEAST_INPUT_SAVING {
@@ -338,7 +342,8 @@ impl<'a> Draft<'a> {
         let note = Marker { pointer: Some(&pointer), ..self.note() };
         let (result, inputs) = self.texts.raw.split_last().expect("a draft ends in its result");
         let result_has_note = result.tally.gaps > 0 || note.image || note.stale;
-        let result = result_has_note.then(|| result.write(self.head_bytes, Some(note)));
+        let result_note = Marker { succeeded: self.is_confirmation && !self.call.result.failed(), ..note };
+        let result = result_has_note.then(|| result.write(self.head_bytes, Some(result_note)));
         if self.short_lists_chars.is_some() {
             let mut pointer = note.pointer.filter(|_| !result_has_note);
             return Remains::Part {
@@ -373,7 +378,8 @@ impl<'a> Draft<'a> {
     fn update_note_cost(&mut self) {
         let fetchable = self.call.earlier.map_or(self.archive, |earlier| earlier.reference.is_some());
         let plain = chars(&Marker { lines: 2, ..Marker::default() }.write());
-        let full = chars(&Marker { lines: 2, ..self.note() }.write()) + note::pointer_chars(fetchable);
+        let full = Marker { lines: 2, succeeded: self.is_confirmation, ..self.note() };
+        let full = chars(&full.write()) + note::pointer_chars(fetchable);
         // A note about an image or a changed file may need a line of its own.
         self.note_cost = if self.note() == Marker::default() { full - plain } else { full };
     }

@@ -21,6 +21,8 @@ const SHORT_OUTPUT_CHARS: usize = 240;
 const FAILED_PARTS: [&str; 5] = ["Exit code ", "FAIL", "--- FAIL", "test result: FAILED", " FAIL "];
 const PASSED_PARTS: [&str; 2] = ["ok  ", "test result: ok"];
 const PARTS_CHARS: usize = 1_400;
+/// In a table of checks, as `gh pr checks` prints it.
+const FAILED_ROW: &str = "\tfail\t";
 static COUNT: LazyLock<Regex> = LazyLock::new(|| {
     let kinds = "passed|failed|passing|failing|failures?|issues?|problems?|errors?|warnings?|offenses?";
     Regex::new(&format!(r"(?:^|[ (])[0-9]+ (?:{kinds})(?:$|[ ,.:;)])")).expect("the pattern is valid")
@@ -117,37 +119,45 @@ pub(super) fn confirming_lines(output: &DraftText) -> Vec<usize> {
 }
 
 /// The lines that say how a test, build or lint went: its first failures, and its last verdicts or else its last line.
-/// Short output stays whole. With `each_part`, so does the verdict of each package, as far as they fit.
-pub(super) fn verdict_lines(output: &DraftText, each_part: bool) -> Vec<usize> {
+/// Short output stays whole.
+pub(super) fn verdict_lines(output: &DraftText) -> Vec<usize> {
     if output.cost_of(output.all_lines()) <= SHORT_OUTPUT_CHARS {
         return output.all_lines().collect();
     }
     let text = |at: &usize| output.lines[*at].text;
-    let ran_nothing = |at: &usize| text(at).contains(" 0 passed; 0 failed") || text(at).contains("running 0 tests");
     let is_verdict = |at: &usize| VERDICTS.iter().any(|word| text(at).contains(word)) || COUNT.is_match(text(at));
-    let last = short_lines(output).rev().take(VERDICT_WITHIN_LINES).filter(|at| is_verdict(at) && !ran_nothing(at));
-    let mut lines: Vec<usize> = last.take(2).collect();
-    let opens_with = |at: &usize, openings: &[&str]| openings.iter().any(|opening| text(at).starts_with(opening));
-    let shows_failure =
-        |at: &usize| opens_with(at, &FAILED_PARTS) || (text(at).contains("fail") && counts_failures(text(at)));
-    lines.extend(short_lines(output).filter(shows_failure).take(MOST_ERROR_LINES));
-    let mut room = if each_part { PARTS_CHARS } else { 0 };
-    for at in short_lines(output).rev().filter(|at| opens_with(at, &PASSED_PARTS) && !ran_nothing(at)) {
+    let last = short_lines(output).rev().take(VERDICT_WITHIN_LINES);
+    let mut lines: Vec<usize> = last.filter(|at| is_verdict(at) && !ran_nothing(text(at))).take(2).collect();
+    lines.extend(short_lines(output).filter(|at| shows_failure(text(at))).take(MOST_ERROR_LINES));
+    if lines.is_empty() { short_lines(output).rev().take(1).collect() } else { lines }
+}
+
+/// The verdicts of the packages or suites that passed, from the last one back as far as they fit.
+pub(super) fn passed_parts(output: &DraftText) -> Vec<usize> {
+    let has_passed = |line: &str| PASSED_PARTS.iter().any(|opening| line.starts_with(opening)) && !ran_nothing(line);
+    let mut lines = Vec::new();
+    let mut room = PARTS_CHARS;
+    for at in short_lines(output).rev().filter(|at| has_passed(output.lines[*at].text)) {
         let Some(rest) = room.checked_sub(output.lines[at].cost as usize) else { break };
         room = rest;
         lines.push(at);
     }
-    if lines.is_empty() { short_lines(output).rev().take(1).collect() } else { lines }
+    lines
 }
 
-/// The first rows of a table of checks that say "fail", as `gh pr checks` prints them.
-pub(super) fn failed_rows(output: &DraftText) -> Vec<usize> {
-    short_lines(output).filter(|at| output.lines[*at].text.contains("\tfail\t")).take(MOST_ERROR_LINES).collect()
+fn shows_failure(line: &str) -> bool {
+    FAILED_PARTS.iter().any(|opening| line.starts_with(opening))
+        || (line.contains("fail") && (line.contains(FAILED_ROW) || counts_failures(line)))
 }
 
-/// Whether the output of a command that is no known check ends as a test run does.
-pub(super) fn ends_in_a_verdict(output: &DraftText) -> bool {
-    short_lines(output).rev().take(TAIL_LINES).any(|at| COUNT.is_match(output.lines[at].text))
+fn ran_nothing(line: &str) -> bool {
+    line.contains(" 0 passed; 0 failed") || line.contains("running 0 tests")
+}
+
+/// Whether the output of a command that is no known check ends as a test run does, or lists a check that failed.
+pub(super) fn reads_as_a_check(output: &DraftText) -> bool {
+    output.source.contains(FAILED_ROW)
+        || short_lines(output).rev().take(TAIL_LINES).any(|at| COUNT.is_match(output.lines[at].text))
 }
 
 /// The lines that are neither blank, nor long, nor markers, nor the host's own.

@@ -102,10 +102,9 @@ pub(super) fn lines(history: &CallHistory, drafts: &Drafts) -> Vec<RequiredLines
 /// The calls that have to stay at least as a stub, newest first: one change of each file, each image, each recent file,
 /// and one of the calls before each reply.
 pub(super) fn stubs(conversation: &Conversation, history: &CallHistory, drafts: &Drafts) -> Vec<RequiredStub> {
-    let last_cut_before = conversation.cuttable.rposition(|call| call.earlier.is_some());
     let mut required = Vec::new();
     let mut require = |first: CuttableId, last: CuttableId, why: &'static str| {
-        required.push(RequiredStub { among: first..=last, why, is_old: Some(first) <= last_cut_before });
+        required.push(RequiredStub { among: first..=last, why, is_old: conversation.was_pruned_before(first) });
     };
     let changes = one_change_of_each_file(history, drafts);
     let recent_files = last_calls_of_recent_files(history);

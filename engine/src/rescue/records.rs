@@ -32,7 +32,6 @@ pub(super) struct Record {
 
 /// The commands to keep, grouped by reason with the most important first. Within a group, the newest comes first.
 pub(super) fn list(conversation: &Conversation, history: &CallHistory, drafts: &Drafts) -> Vec<Record> {
-    let last_cut_before = conversation.cuttable.rposition(|call| call.earlier.is_some());
     let mut listed = HashSet::default();
     let mut records = Vec::new();
     let groups = [
@@ -55,13 +54,13 @@ pub(super) fn list(conversation: &Conversation, history: &CallHistory, drafts: &
                 lines.extend(command_output::confirming_lines(output));
             }
             if history.is_newest_check[call] {
-                lines.extend(command_output::verdict_lines(output, true));
+                lines.extend(command_output::passed_parts(output));
             }
             // A pipe to `tail` hides a failure from the exit code, and a verdict does not say what failed.
             if purpose.is_deed || history.is_newest_check[call] {
                 lines.extend(command_output::first_short_errors(output));
             }
-            records.push(Record { draft, lines, why, is_old: Some(draft) <= last_cut_before });
+            records.push(Record { draft, lines, why, is_old: conversation.was_pruned_before(draft) });
         }
     }
     records
@@ -69,13 +68,12 @@ pub(super) fn list(conversation: &Conversation, history: &CallHistory, drafts: &
 
 /// The other calls that may have changed something, newest first. A file's changes are stubs of their own.
 pub(super) fn other_changes(conversation: &Conversation, history: &CallHistory, drafts: &Drafts) -> Vec<Record> {
-    let last_cut_before = conversation.cuttable.rposition(|call| call.earlier.is_some());
     let is_cheap = |id: &CuttableId| drafts[*id].stub_cost() <= CHEAP_STUB_CHARS && !drafts[*id].has_shortened_input();
     let changes = history.calls.iter_enumerated().rev().filter(|(id, call)| {
         !history.purposes[*id].changes.is_empty() && !history.purposes[*id].is_deed && may_have_worked(call)
     });
     let record =
-        |draft| Record { draft, lines: Vec::new(), why: "what was done", is_old: Some(draft) <= last_cut_before };
+        |draft| Record { draft, lines: Vec::new(), why: "what was done", is_old: conversation.was_pruned_before(draft) };
     changes.filter_map(|(_, call)| call.cuttable).filter(is_cheap).map(record).collect()
 }
 
@@ -84,12 +82,8 @@ pub(super) fn verdicts(history: &CallHistory, drafts: &Drafts) -> Vec<(CuttableI
     let mut verdicts = Vec::new();
     for (id, draft) in drafts.iter_enumerated() {
         let (output, purpose) = (&draft.texts[draft.result()], &history.purposes[draft.call.id]);
-        if !purpose.checks.is_empty() || (purpose.program.is_some() && command_output::ends_in_a_verdict(output)) {
-            verdicts.push((id, command_output::verdict_lines(output, false)));
-        }
-        if purpose.program.is_some() {
-            let rows = command_output::failed_rows(output);
-            verdicts.extend((!rows.is_empty()).then_some((id, rows)));
+        if !purpose.checks.is_empty() || (purpose.program.is_some() && command_output::reads_as_a_check(output)) {
+            verdicts.push((id, command_output::verdict_lines(output)));
         }
     }
     verdicts
@@ -109,7 +103,9 @@ pub(super) fn effects(conversation: &Conversation, history: &CallHistory) -> TiV
             let outcome = if call.failed() { " and failed" } else { "" };
             effect.ran.push(DroppedCalls::name(&format!("{} {}{outcome}", check.runner.0, check.runner.1)));
         } else if let (CallKind::Plan(PlanStep::CloseTask { id }), false) = (&call.info.kind, call.failed()) {
-            effect.ran.push(DroppedCalls::name(&format!("close task {id}")));
+            effect.changed.push(DroppedCalls::name(&format!("task {id} to closed")));
+        } else if matches!(call.info.kind, CallKind::ChangeFile(_)) && call.failed() && !call.was_refused() {
+            effect.ran.push(DroppedCalls::name(&format!("{} and failed", call.tool_use.tool)));
         } else if matches!(call.info.kind, CallKind::Delegate | CallKind::Plan(_)) && !call.failed() {
             effect.ran.push(DroppedCalls::name(&call.tool_use.tool));
         }
