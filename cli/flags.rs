@@ -22,7 +22,11 @@ const TOOLS_EXAMPLE: &str = r#"tools are described as in {"open_doc": {"kind": "
 type Flag = (&'static str, &'static str, &'static str);
 
 const PRUNING: &[Flag] = &[
-    ("keepBudget", "SHARE", "Share of the cuttable characters that rescue fills up to; 0 turns it off"),
+    (
+        "keepBudget",
+        "SHARE",
+        "Share of the cuttable characters that rescue fills up to; 0 turns it off [default: about 0.25]",
+    ),
     ("keepThreshold", "SCORE", "Lowest score at which a call or result stays"),
     ("preserveRecentMessages", "N", "Newest messages that stay as they are, unless a summary would take them too"),
     ("minReductionRatio", "SHARE", "Smallest cut that replaces the history"),
@@ -124,6 +128,7 @@ impl<const FOR_EVAL: bool> clap::FromArgMatches for Flags<FOR_EVAL> {
             match &defaults[name] {
                 Value::Array(_) => texts.collect(),
                 Value::Bool(_) => matches.get_one::<bool>(name).copied().into(),
+                Value::Null => matches.get_one::<f64>(name).copied().into(),
                 Value::Number(number) if number.is_f64() => matches.get_one::<f64>(name).copied().into(),
                 Value::Number(_) => matches.get_one::<usize>(name).copied().into(),
                 _ => texts.collect::<String>().into(),
@@ -139,11 +144,12 @@ impl<const FOR_EVAL: bool> clap::FromArgMatches for Flags<FOR_EVAL> {
     }
 }
 
-/// A flag takes the kind of value that its option's default is.
+/// A flag takes the kind of value that its option's default is. One without a default takes a share.
 fn argument(&(name, value_name, help): &Flag, default: &Value) -> Arg {
     let flag = Arg::new(name).long(kebab_case(name)).value_name(value_name).help(help);
     let parser: ValueParser = match default {
         Value::Array(_) => return flag.action(ArgAction::Append),
+        Value::Null => return flag.value_parser(finite).allow_negative_numbers(true),
         Value::Bool(_) => ValueParser::bool(),
         Value::Number(number) if number.is_f64() => ValueParser::new(finite),
         Value::Number(_) => value_parser!(usize).into(),

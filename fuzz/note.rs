@@ -25,7 +25,7 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     let original = Reference::of_call(&rows[1].tool_uses[0], rows[2].results().first());
     let whole = rows.clone();
     let options =
-        Options { preserve_recent_messages: 1, keep_budget: 0.7, min_reduction_ratio: 0.0, ..Options::default() };
+        Options { preserve_recent_messages: 1, keep_budget: Some(0.7), min_reduction_ratio: 0.0, ..Options::default() };
     for _ in 0..3 {
         let pruned = Compaction::new(&rows, &options, Setting::default()).unwrap().prune(&Scores::new());
         rows = pruned.rows(&rows).into_iter().cloned().collect();

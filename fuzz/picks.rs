@@ -14,7 +14,7 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
         Row::result("t1", output.repeat(4)),
         Row::assistant("It builds."),
     ];
-    let options = Options { preserve_recent_messages: 1, keep_budget: 0.5, ..Options::default() };
+    let options = Options { preserve_recent_messages: 1, keep_budget: Some(0.5), ..Options::default() };
     let compaction = Compaction::new(&rows, &options, Setting::default()).unwrap();
     let judgement = Judgement { passages: compaction.find_picks(answer).passages, ..Judgement::default() };
     let pruned = compaction.prune_by(&judgement, || false).unwrap();

@@ -8,7 +8,6 @@ use crate::conversation::{Call, Conversation, unrecognised};
 use crate::hosts::FIRST_TO_KEEP_ROWS;
 use crate::jev::Interview;
 use crate::judgement::{Judgement, Scores};
-use crate::note::RESTORED;
 use crate::options::{OptionError, Options};
 use crate::picks::{self, Found};
 use crate::prune::assemble::assemble;
@@ -18,14 +17,11 @@ use crate::prune::dropped_runs::DroppedList;
 use crate::prune::kept_map::kept_map;
 use crate::rescue::Rescue;
 use crate::rescue::weights::{self, Weights};
+use crate::room::Room;
 use crate::row::{Role, Row, Slot, rows_of};
 use crate::setting::Setting;
 use crate::setting::context_size::{CHARS_PER_TOKEN, share_that_fits};
 
-/// Old calls that load a skill or a tool may take one part in this many of the budget.
-const LOADERS_PART: usize = 8;
-/// What each image adds to the text that `keepBudget` is a share of: by default, enough for its stub.
-const IMAGE_NOTE_CHARS: usize = 800;
 /// The question offers the model this share of the budget. Records and stubs take the rest.
 const PICKS_SHARE: f64 = 0.75;
 
@@ -150,7 +146,8 @@ impl<'a> Compaction<'a> {
         let instructions = conversation.setting.instructions.filter(|words| !words.trim().is_empty());
         let answered = answered_up_to.and_then(|id| conversation.call_with_id(id)).filter(|_| instructions.is_none());
         // The newest turns after a summary of the rest get a budget of their own.
-        let budget = if self.likely_split().is_some() { self.share_of_cuttable() / 3 } else { self.rescue_budget() };
+        let room = self.room();
+        let budget = if self.likely_split().is_some() { room.wanted(true) / 3 } else { room.budget(true) };
         if budget == 0 || self.obstacle().is_some() || answered.is_some_and(|seen| !picks::is_stale(conversation, seen))
         {
             return None;
@@ -177,7 +174,7 @@ impl<'a> Compaction<'a> {
 
     /// Does the part of [`Compaction::prune`] that needs no scores. Call it while Jev is thinking.
     pub fn prepare(&self) {
-        if self.conversation.options.keep_budget > 0.0 {
+        if self.conversation.options.keep_share() > 0.0 {
             self.rescue(&empty_drafts(&self.conversation));
         }
     }
@@ -194,7 +191,7 @@ impl<'a> Compaction<'a> {
         if is_cancelled() {
             return None;
         }
-        let rescue = (self.conversation.options.keep_budget > 0.0).then(|| self.rescue(&drafts));
+        let rescue = (self.conversation.options.keep_share() > 0.0).then(|| self.rescue(&drafts));
         if is_cancelled() {
             return None;
         }
@@ -208,7 +205,8 @@ impl<'a> Compaction<'a> {
         let fits = self.share_that_fits();
         let (mut lines, mut dropped_lists) = (ti_vec![Vec::new(); drafts.len()], Vec::new());
         if let Some(rescue) = rescue {
-            let room = rescue.fill(&mut drafts, &judgement.passages, self.rescue_budget());
+            let budget = self.room().budget(!judgement.passages.is_empty());
+            let room = rescue.fill(&mut drafts, &judgement.passages, budget);
             (lines, dropped_lists) = rescue.runs.write(&self.conversation, &drafts, room);
         }
 
@@ -226,7 +224,7 @@ impl<'a> Compaction<'a> {
         let share = chars_after as f64 / chars_before.max(1) as f64;
         let reduction = (1.0 - share).max(0.0);
         let minimum = self.conversation.options.min_reduction_ratio;
-        let too_small = chars_after > self.chars_at(1.0 - minimum);
+        let too_small = chars_after > self.conversation.chars_at(1.0 - minimum);
         let shortfall = (self.obstacle())
             .or(too_small.then_some(Shortfall::TooSmall { reduction, minimum }))
             .or((share > fits).then_some(Shortfall::NoRoom));
@@ -251,7 +249,7 @@ impl<'a> Compaction<'a> {
 
     /// Whether what no prune can cut already takes all the room. It needs no ranking, so it is quick.
     pub fn is_past_pruning(&self) -> bool {
-        self.obstacle().is_some() || self.room(self.share_that_fits()) == 0
+        self.obstacle().is_some() || self.room().is_taken()
     }
 
     fn share_that_fits(&self) -> f64 {
@@ -272,49 +270,8 @@ impl<'a> Compaction<'a> {
         self.conversation.setting.context?.tokens_now(self.conversation.setting.trigger, uncounted)
     }
 
-    fn chars_at(&self, share: f64) -> usize {
-        (self.conversation.chars() as f64 * share + 1e-9) as usize
-    }
-
-    /// A crowded context is cut deeper, down to half of `keepBudget`, so that the cache is rewritten less often.
-    fn rescue_budget(&self) -> usize {
-        let fits = self.share_that_fits();
-        let roomy = self.budget(fits / 2.0).max(self.budget(f64::INFINITY) / 2);
-        roomy.min(self.budget(fits))
-    }
-
-    /// What the calls that are not pinned may take in all.
-    fn budget(&self, share_that_fits: f64) -> usize {
-        let share = self.share_of_cuttable();
-        // Old calls that load something have to stay, and take a little of the budget rather than come on top of it.
-        self.room(share_that_fits).min(share - self.conversation.old_loader_chars.min(share / LOADERS_PART))
-    }
-
-    /// `keepBudget`, in characters. Reminders that go for good count as cuttable text too.
-    fn share_of_cuttable(&self) -> usize {
-        let conversation = &self.conversation;
-        let notes = conversation.cuttable.iter().filter(|call| call.has_image() && call.pinned.is_none()).count();
-        let removal = &conversation.hidden.removal;
-        let hidden = removal.chars_removed.saturating_sub(removal.chars_resent) + conversation.routine_chars();
-        ((conversation.cuttable_chars() + hidden + notes * IMAGE_NOTE_CHARS) as f64 * conversation.options.keep_budget)
-            as usize
-    }
-
-    /// The characters that are left for those calls beside all that cannot be cut.
-    fn room(&self, share_that_fits: f64) -> usize {
-        let conversation = &self.conversation;
-        let cuttable = conversation.cuttable_chars();
-        // Assembly joins a reply's texts with a blank line, and may put hidden content back.
-        let texts_in = |rows: &[Row]| rows.iter().filter(|row| !row.text.is_empty()).count();
-        let joins = conversation.replies.iter().map(|reply| texts_in(&conversation.rows[reply.rows.clone()]));
-        let joins = joins.map(|texts| 2 * texts.saturating_sub(1)).sum::<usize>();
-        let restored = conversation.hidden.in_order(conversation.rows.len()).count() * (RESTORED.len() + 1);
-        let images = conversation.cuttable.iter().filter(|call| call.pinned.is_none()).map(|call| call.media_chars);
-        let removal = &conversation.hidden.removal;
-        let removable = cuttable + images.sum::<usize>() + removal.chars_removed;
-        let fixed = (conversation.chars() + joins + restored + removal.chars_resent).saturating_sub(removable);
-        let most = self.chars_at(share_that_fits.min(1.0 - self.conversation.options.min_reduction_ratio));
-        most.saturating_sub(fixed)
+    fn room(&self) -> Room<'_> {
+        Room { conversation: &self.conversation, share_that_fits: self.share_that_fits() }
     }
 }
 

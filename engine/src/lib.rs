@@ -54,6 +54,8 @@ mod prune;
 
 mod rescue;
 
+mod room;
+
 mod compaction;
 
 mod newest_turns;

@@ -84,7 +84,7 @@ impl Compaction<'_> {
         if (self.chars() as f64) < space * FULL_SHARE {
             return None;
         }
-        Some((choose(&splits(&self.conversation, options.keep_budget), space * KEPT_SHARE)?, space))
+        Some((choose(&splits(&self.conversation, options.keep_share()), space * KEPT_SHARE)?, space))
     }
 
     fn prune_from(&self, first_row: usize, judgement: &Judgement) -> Option<Pruned> {

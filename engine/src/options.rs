@@ -11,6 +11,8 @@ use url::{Host, Url};
 
 /// TypeSafe's own endpoint.
 pub const DEFAULT_BASE_URL: &str = "https://api.typesafe.ai";
+/// What an unset `keepBudget` starts from.
+const DEFAULT_KEEP_SHARE: f64 = 0.25;
 
 /// Who decides what still matters.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -70,8 +72,8 @@ pub struct Options {
     pub base_url: String,
     pub judge: Judge,
     pub on_jev_failure: OnJevFailure,
-    /// Share of the cuttable characters that rescue fills up to.
-    pub keep_budget: f64,
+    /// Share of the cuttable characters that rescue fills up to. Left out, it is about a quarter.
+    pub keep_budget: Option<f64>,
     /// Whether cut text is stored and notes say how to get it back.
     pub archive: bool,
     /// Tool names and path globs whose calls stay whole: a list, or one string with commas.
@@ -105,7 +107,7 @@ impl Default for Options {
             base_url: DEFAULT_BASE_URL.into(),
             judge: Judge::Auto,
             on_jev_failure: OnJevFailure::Summary,
-            keep_budget: 0.25,
+            keep_budget: None,
             archive: true,
             never_cut: Vec::new(),
             shorten_inputs: true,
@@ -132,7 +134,7 @@ impl Options {
         within("keepThreshold", self.keep_threshold, 0.0..=1.0)?;
         within("compactAtPercent", self.compact_at_percent, 1.0..=100.0)?;
         within("minReductionRatio", self.min_reduction_ratio, 0.0..=1.0)?;
-        within("keepBudget", self.keep_budget, 0.0..=1.0)?;
+        within("keepBudget", self.keep_share(), 0.0..=1.0)?;
         within("maxStateTokens", self.max_state_tokens, 1..=1_000_000)?;
         within("maxRequestTokens", self.max_request_tokens, 1..=1_000_000)?;
         if self.model.trim().is_empty() {
@@ -140,6 +142,11 @@ impl Options {
         }
         self.endpoint("")?;
         NeverCut::new(&self.never_cut).map(drop)
+    }
+
+    /// `keepBudget`, or its default before a prune adjusts that.
+    pub fn keep_share(&self) -> f64 {
+        self.keep_budget.unwrap_or(DEFAULT_KEEP_SHARE)
     }
 
     /// The key, unless it is blank.

@@ -40,8 +40,9 @@ export class Trigger {
     // A prune that the next prompt overtook is made now, without waiting again, unless a rewind has made it needless.
     const isLate = this.#dueIn !== undefined && this.#dueIn === sessionId && tokens >= trigger;
     this.#dueIn = isLate || answer?.compact ? sessionId : undefined;
-    if (answer?.askAt && !isLate && passive !== this.isInteractive)
-      await askIfNear(host, options, tokens, answer.askAt);
+    // A terminal that is passive for this one turn is told the host's limit, and not its own trigger.
+    const isUsualLimit = !this.isInteractive || !passive;
+    if (answer?.askAt && !isLate && isUsualLimit) await askIfNear(host, options, tokens, answer.askAt);
 
     if (this.#dueIn !== undefined && !passive) {
       if (!isLate) await (await picksOf(host)).wait(host, BACKGROUND_WAIT_MS);

@@ -403,9 +403,9 @@ export interface Options {
   judge?: Judge;
   onJevFailure?: OnJevFailure;
   /**
-   * Share of the cuttable characters that rescue fills up to.
+   * Share of the cuttable characters that rescue fills up to. Left out, it is about a quarter.
    */
-  keepBudget?: number;
+  keepBudget?: number | null;
   /**
    * Whether cut text is stored and notes say how to get it back.
    */

@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { compact, daemon } from "../support/daemon.mjs";
 import { jevStub } from "../support/jev.mjs";
-import { assistant, conversation, filler, pair, resultsOf, user } from "../support/rows.mjs";
+import { assistant, conversation, filler, pair, pick, resultsOf, user } from "../support/rows.mjs";
 import { until } from "../support/wait.mjs";
 
 const context = { tokens: 130_000, window: 200_000, requests: 1 };
@@ -108,4 +108,16 @@ test("under a data rule, a turn opens no connection to Jev", async (t) => {
   await turn(box, { options: free.options });
   await until("the other connection", () => free.connections > 0);
   assert.equal(ruled.connections, 0);
+});
+
+test("a host's prune without picks keeps a little more, unless keepBudget is set", async (t) => {
+  const box = await daemon(t);
+  const share = async (request) => {
+    const { decisions } = await inHost(box, conversation({ calls: 40 }), { preview: true, ...request });
+    const sum = (key) => decisions.reduce((total, decision) => total + decision[key], 0);
+    return Math.round((100 * sum("charsAfter")) / sum("charsBefore"));
+  };
+  assert.equal(await share({}), 28);
+  assert.equal(await share({ options: { keepBudget: 0.25 } }), 25);
+  assert.equal(await share({ picks: pick("toolu_f3", 1, 5) }), 25);
 });

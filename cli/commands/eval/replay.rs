@@ -69,7 +69,7 @@ impl Replay<'_> {
             let typical = calls.map(|call| (call.tool_use_id.clone(), TYPICAL)).collect();
             let threshold_only = (Policy::ThresholdOnly, self.prune(&cut, 0.0, scores.as_ref().unwrap_or(&typical))?);
             for (policy, tally) in
-                self.compare(&cut, self.pruning.options.keep_budget, scores.as_ref())?.chain([threshold_only])
+                self.compare(&cut, self.pruning.options.keep_share(), scores.as_ref())?.chain([threshold_only])
             {
                 *findings.policies.entry(policy).or_default() += tally;
             }
@@ -105,7 +105,7 @@ impl Replay<'_> {
     fn prune(&self, cut: &Cut, keep_budget: f64, scores: &Scores) -> Result<Tally> {
         let mut job = self.pruning.job(cut.rows);
         job.scores = Some(scores);
-        job.options.keep_budget = keep_budget;
+        job.options.keep_budget = Some(keep_budget);
         // Without rescue it stands for a compactor that has no archive either.
         job.options.archive &= keep_budget > 0.0;
         Ok(cut.measure(&left(&self.pruning.run(&job)?, cut.rows)))

@@ -50,7 +50,7 @@ impl Sessions {
     pub fn turn(&self, turn: &TurnRequest, options: &Options) -> TurnAnswer {
         let TurnRequest { session_id, context, .. } = turn;
         let percent = options.compact_at_percent;
-        let asks = options.ask_model && options.keep_budget > 0.0 && context.window > 0;
+        let asks = options.ask_model && options.keep_share() > 0.0 && context.window > 0;
         let ask_at = asks.then(|| trigger::ask_at(context, percent, turn.passive));
         if turn.mid_turn {
             let session = self.get(session_id).unwrap_or_else(|| Fill::new().describe(session_id));

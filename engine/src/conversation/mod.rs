@@ -287,6 +287,10 @@ impl<'a> Conversation<'a> {
         self.row_chars.iter().sum()
     }
 
+    pub fn chars_at(&self, share: f64) -> usize {
+        (self.chars() as f64 * share + 1e-9) as usize
+    }
+
     /// The characters of the routine reminders that go with the results which the budget covers.
     pub fn routine_chars(&self) -> usize {
         let hidden = &self.hidden;

@@ -104,7 +104,7 @@ impl<'a> Draft<'a> {
         let mut tally = Tally::default();
         let info = &conversation.all_calls[call.id].info;
         let is_file = matches!(info.kind, CallKind::ReadFile { .. } | CallKind::ChangeFile(_));
-        let is_confirmation = results::is_boilerplate(call.text) && conversation.options.keep_budget > 0.0;
+        let is_confirmation = results::is_boilerplate(call.text) && conversation.options.keep_share() > 0.0;
         for (key, source) in sources {
             let kind = conversation.all_calls[call.id].text_kind(key);
             let mut text = DraftText::new(key, kind, source, call.earlier.is_some());

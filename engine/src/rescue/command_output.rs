@@ -12,6 +12,8 @@ use crate::prune::draft_text::DraftText;
 /// How many lines at the end of the output are taken to say whether the command passed.
 pub(super) const TAIL_LINES: usize = 3;
 const MOST_ERROR_LINES: usize = 4;
+/// The exit code may be one of them.
+const MOST_FAILURE_LINES: usize = MOST_ERROR_LINES + 1;
 /// Longer lines are ignored. They are usually data that happens to contain a word such as "error".
 const MOST_LINE_CHARS: usize = 400;
 
@@ -128,7 +130,7 @@ pub(super) fn verdict_lines(output: &DraftText) -> Vec<usize> {
     let is_verdict = |at: &usize| VERDICTS.iter().any(|word| text(at).contains(word)) || COUNT.is_match(text(at));
     let last = short_lines(output).rev().take(VERDICT_WITHIN_LINES);
     let mut lines: Vec<usize> = last.filter(|at| is_verdict(at) && !ran_nothing(text(at))).take(2).collect();
-    lines.extend(short_lines(output).filter(|at| shows_failure(text(at))).take(MOST_ERROR_LINES));
+    lines.extend(short_lines(output).filter(|at| shows_failure(text(at))).take(MOST_FAILURE_LINES));
     if lines.is_empty() { short_lines(output).rev().take(1).collect() } else { lines }
 }
 

@@ -72,8 +72,12 @@ pub(super) fn other_changes(conversation: &Conversation, history: &CallHistory, 
     let changes = history.calls.iter_enumerated().rev().filter(|(id, call)| {
         !history.purposes[*id].changes.is_empty() && !history.purposes[*id].is_deed && may_have_worked(call)
     });
-    let record =
-        |draft| Record { draft, lines: Vec::new(), why: "what was done", is_old: conversation.was_pruned_before(draft) };
+    let record = |draft| Record {
+        draft,
+        lines: Vec::new(),
+        why: "what was done",
+        is_old: conversation.was_pruned_before(draft),
+    };
     changes.filter_map(|(_, call)| call.cuttable).filter(is_cheap).map(record).collect()
 }
 

@@ -20,7 +20,7 @@ fn every_marker_that_fjcd_writes_is_found() {
     for (lines, image) in [(0, true), (1, false), (1200, false), (2, true)] {
         for (in_input, stale) in [(false, false), (true, false), (false, true), (true, true)] {
             for pointer in [None, Some("fjcd abcd"), Some("mcp__fjcd__recall abcdefghjkmn")] {
-                let line = Marker { lines, chars: 0, image, in_input, stale, pointer }.write();
+                let line = Marker { lines, chars: 0, image, in_input, stale, succeeded: lines == 1, pointer }.write();
                 assert_eq!(find_markers(&format!("a {line} b")), [line]);
             }
         }

@@ -253,5 +253,11 @@ fn boilerplate_gets_no_room() {
     let rows = conversation([reads("r", 10), (0..10).flat_map(step).collect(), bash("ci", "gh run view 1 --log", log)]);
     let outcome = prune(&rows);
     assert_eq!(serde_json::to_string(&outcome.rows).unwrap().matches("updated successfully").count(), 1);
+    let says_it_worked = |rows: &[Row]| {
+        let results: Vec<&str> = (0..9).filter_map(|at| result_in(rows, &format!("e{at}"))).collect();
+        !results.is_empty() && results.iter().all(|text| text.starts_with("[… 1 line cut, call succeeded: "))
+    };
+    assert!(says_it_worked(&outcome.rows));
+    assert!(says_it_worked(&prune(&[outcome.rows.clone(), conversation([reads("later", 30)])].concat()).rows));
     assert!(outcome.result("ci").contains("no such table") && outcome.result("ci").matches("Image").count() < 8);
 }

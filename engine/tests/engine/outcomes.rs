@@ -6,7 +6,7 @@ use serde_json::json;
 use crate::support::*;
 
 fn judged(rows: &[Row], options: Options, keep_call: f64, keep_result: f64) -> Outcome {
-    let options = Options { keep_budget: 0.0, ..options };
+    let options = Options { keep_budget: Some(0.0), ..options };
     prune_with(rows, &options, Setting::default(), |_| Some(Score { keep_call, keep_result }))
 }
 

@@ -106,7 +106,7 @@ fn case() -> impl Strategy<Value = Case> {
             let max_request_tokens = max_state_tokens + 900;
             let options = Options {
                 preserve_recent_messages,
-                keep_budget,
+                keep_budget: Some(keep_budget),
                 truncate_head_chars,
                 archive,
                 max_state_tokens,
@@ -300,7 +300,7 @@ fn the_local_judge_leaves_whole_lines_in_order_within_the_budget() {
         // A call that is left alone for its hidden content is outside the budget.
         let budgeted = after.pruned.decisions.iter().filter(|decision| !decision.why.contains("hidden content"));
         let (cuttable, left) = budgeted.fold((0, 0), |sum, one| (sum.0 + one.chars_before, sum.1 + one.chars_after));
-        assert!(left as f64 <= cuttable as f64 * case.options.keep_budget, "{left} of {cuttable}");
+        assert!(left as f64 <= cuttable as f64 * case.options.keep_share(), "{left} of {cuttable}");
         let lines = |(inputs, results): &(Vec<&Value>, Vec<&str>)| -> Vec<String> {
             let texts =
                 inputs.iter().flat_map(|input| strings(input)).map(|(_, text)| text).chain(results.iter().copied());
@@ -330,7 +330,7 @@ fn every_dropped_call_is_counted_once_and_listed() {
     };
     holds_twice(|case, before, after| {
         let dropped: Vec<_> = after.pruned.decisions.iter().filter(|it| it.action == Action::Drop).collect();
-        if case.options.keep_budget == 0.0 {
+        if case.options.keep_share() == 0.0 {
             return assert_eq!(counted(&after.rows), 0);
         }
         // With no call that could carry a line, or no room for even one, there is none.

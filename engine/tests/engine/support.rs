@@ -57,7 +57,7 @@ pub fn prune_with(rows: &[Row], options: &Options, setting: Setting, score: impl
 }
 
 pub fn budget(keep_budget: f64) -> Options {
-    Options { keep_budget, ..Options::default() }
+    Options { keep_budget: Some(keep_budget), ..Options::default() }
 }
 
 /// What is left of the call's own result.
