@@ -17,7 +17,6 @@ import { contextOf, gather, HOST_VERSION, optionsOf, type Request } from "./gath
 import { conversationOf, hostOf } from "./host.ts";
 import { modelOf } from "./model.ts";
 import { prune } from "./prune.ts";
-import { dropStaleThinking } from "./stale-thinking.ts";
 
 const WHY_NO_PRUNE: Record<SessionBeforeCompactEvent["reason"], string> = {
   manual: "in pi, /compact always summarises, and /fjcd prune prunes",
@@ -60,11 +59,8 @@ export class Compactions {
 
   async afterTurn(event: TurnEndEvent, ctx: ExtensionContext): Promise<ContextEditEntryDraft[]> {
     this.#requests += 1;
-    const conversation = readConversation(event.context.contextEntries);
-    const edits = event.outcome === "aborted" ? [] : await this.#pruneIfDue(event, ctx, conversation);
-    const edited = new Set(edits.map(({ targetId }) => targetId));
-    const stale = dropStaleThinking(ctx.sessionManager.getBranch(), conversation);
-    return [...edits, ...stale.filter(({ targetId }) => !edited.has(targetId))];
+    if (event.outcome === "aborted") return [];
+    return this.#pruneIfDue(event, ctx, readConversation(event.context.contextEntries));
   }
 
   async #pruneIfDue(

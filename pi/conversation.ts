@@ -3,6 +3,7 @@
 import type { AssistantMessage, Message, ToolResultMessage } from "@earendil-works/pi-ai";
 import { convertToLlm, type ProjectedSessionEntry } from "@earendil-works/pi-coding-agent";
 import type { ApiContentBlock, ApiMessage, SessionMessage } from "../plugin/hooks/shapes.ts";
+import { CLAUDE_WORDS, OTHER_MODELS, type Thinking } from "../plugin/hooks/wire.ts";
 
 export type ReplyBlock = AssistantMessage["content"][number];
 
@@ -18,10 +19,18 @@ export type Conversation = {
   attached: Set<SessionMessage>;
   /** The calls whose removal would make a request that a provider refuses. */
   needed: Set<string>;
+  thinking: Map<SessionMessage, Thinking>;
 };
 
 export function readConversation(entries: readonly ProjectedSessionEntry[]): Conversation {
-  const conversation: Conversation = { rows: [], apiForm: [], editable: [], attached: new Set(), needed: new Set() };
+  const conversation: Conversation = {
+    rows: [],
+    apiForm: [],
+    editable: [],
+    attached: new Set(),
+    needed: new Set(),
+    thinking: new Map(),
+  };
   let replyId = "";
   let previous: Message | undefined;
   for (const { sourceEntry, messages } of entries) {
@@ -53,13 +62,23 @@ export function readConversation(entries: readonly ProjectedSessionEntry[]): Con
 export const isSent = (message: Message): boolean =>
   message.role !== "assistant" || !["error", "aborted"].includes(message.stopReason);
 
+/** Whether the reply's thinking is signed over all that precedes it, as Claude's is. Other models want theirs back. */
+export function bindsThinking({ api, model }: AssistantMessage): boolean {
+  const isNamed = (word: string): boolean => `${api} ${model}`.toLowerCase().includes(word);
+  return CLAUDE_WORDS.some(isNamed) && !OTHER_MODELS.some(isNamed);
+}
+
 /**
  * Some providers number the calls of every reply from zero. An entry's id is unique, and a fork keeps it.
  * `fjcd compact` gives a session file's calls the same ids, since notes are sealed to them.
  */
 const callId = (replyId: string, id: string): string => `${replyId}:${id}`;
 
-function addReply({ rows, apiForm, editable, needed }: Conversation, entryId: string, message: AssistantMessage): void {
+function addReply(
+  { rows, apiForm, editable, needed, thinking }: Conversation,
+  entryId: string,
+  message: AssistantMessage,
+): void {
   const ids = new Map<number, string>();
   const content: ApiContentBlock[] = [];
   for (const [at, block] of message.content.entries()) {
@@ -76,7 +95,9 @@ function addReply({ rows, apiForm, editable, needed }: Conversation, entryId: st
       if (block.text !== "") rows.push({ role: "assistant", text: block.text, toolUses: [] });
       content.push({ type: "text", text: block.text });
     } else if (block.type === "thinking") {
-      rows.push({ role: "assistant", text: "", toolUses: [] });
+      const row: SessionMessage = { role: "assistant", text: "", toolUses: [] };
+      rows.push(row);
+      thinking.set(row, { chars: [...block.thinking].length, isBound: bindsThinking(message) });
     }
   }
   // Gemini signs only the first of several calls, and demands that signature for the others.

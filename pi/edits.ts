@@ -4,7 +4,7 @@ import type { JsonObject } from "@earendil-works/pi-ai";
 import type { ContextEditEntryDraft } from "@earendil-works/pi-coding-agent";
 import { wellFormed } from "../plugin/hooks/hidden.ts";
 import type { SessionMessage, ToolResultSummary, ToolUseSummary } from "../plugin/hooks/shapes.ts";
-import { type Conversation, type Reply, type ReplyBlock, type Result, textOf } from "./conversation.ts";
+import { bindsThinking, type Conversation, type Reply, type ReplyBlock, type Result, textOf } from "./conversation.ts";
 
 type Edit = ContextEditEntryDraft;
 /** Where several share an id, the check has made sure that none of them changed. */
@@ -18,10 +18,9 @@ export function editsFor({ editable }: Conversation, history: readonly SessionMe
   const inProgress = replyInProgress(editable);
   const edits: Edit[] = [];
   for (const entry of editable) {
-    // The model is about to go on from that reply, which has to come back as it was.
-    if (entry === inProgress) {
-      if (!isWhole(entry, cutCalls(entry, calls))) throw new Error("the daemon's answer changes the newest reply");
-      continue;
+    // The model is about to go on from that reply, whose calls have to come back as they were.
+    if (entry === inProgress && !isWhole(entry, cutCalls(entry, calls))) {
+      throw new Error("the daemon's answer changes the newest reply");
     }
     const edit = entry.kind === "result" ? editResult(entry, results) : editReply(entry, calls, edits.length > 0);
     if (edit) edits.push(edit);
@@ -29,13 +28,10 @@ export function editsFor({ editable }: Conversation, history: readonly SessionMe
   return edits;
 }
 
-export function replyInProgress(editable: Conversation["editable"]): Reply | undefined {
+function replyInProgress(editable: Conversation["editable"]): Reply | undefined {
   const newest = editable.findLast((entry) => entry.kind === "reply");
   return newest?.ids.size ? newest : undefined;
 }
-
-/** Takes out a reply's thinking, if it has any that a change before it makes invalid. */
-export const dropThinking = (reply: Reply): Edit | undefined => replace(reply, reply.message.content);
 
 function editReply(reply: Reply, calls: ById<ToolUseSummary>, followsChange: boolean): Edit | undefined {
   const content = cutCalls(reply, calls);
@@ -55,11 +51,13 @@ function cutCalls({ message, ids }: Reply, calls: ById<ToolUseSummary>): ReplyBl
 }
 
 function replace(reply: Reply, blocks: ReplyBlock[]): Edit | undefined {
-  // OpenAI's Responses API is the other way round: it refuses a call or a text whose reasoning is missing.
-  const needsThinking = reply.message.api.endsWith("responses");
-  const content = blocks.filter((block) => block.type !== "thinking" || needsThinking);
+  const hasCall = blocks.some(({ type }) => type === "toolCall");
+  const isBlank = (block: ReplyBlock): boolean => block.type === "text" && block.text.trim() === "";
+  const stays = (block: ReplyBlock): boolean =>
+    block.type === "thinking" ? !bindsThinking(reply.message) : hasCall || !isBlank(block);
+  const content = blocks.filter(stays);
   if (isWhole(reply, content)) return undefined;
-  const isEmpty = content.every((block) => block.type === "thinking" || (block.type === "text" && block.text === ""));
+  const isEmpty = content.every((block) => block.type === "thinking");
   return { type: "context_edit", targetId: reply.entryId, replacement: isEmpty ? null : { content } };
 }
 

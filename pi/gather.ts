@@ -7,8 +7,7 @@ import {
   SettingsManager,
   VERSION,
 } from "@earendil-works/pi-coding-agent";
-import { PROGRAM_CHARS } from "../plugin/hooks/daemon.ts";
-import { imageFields, withMediaThatFits } from "../plugin/hooks/images.ts";
+import { imageFields } from "../plugin/hooks/images.ts";
 import type { Asked } from "../plugin/hooks/invariants.ts";
 import { rowForDaemon, viewOf } from "../plugin/hooks/view.ts";
 import {
@@ -40,11 +39,11 @@ export function contextOf(pi: ExtensionAPI, ctx: ExtensionContext): Context {
   const { enabled, reserveTokens } = SettingsManager.inMemory(pi.getSettings()).getCompactionSettings(ctx.model);
   const system = ctx.sessionManager.buildSessionProjection().messages.filter(({ role }) => role === "system");
   const threshold = enabled && window > reserveTokens ? window - reserveTokens : undefined;
-  return { tokens, window, threshold, overhead: tokensIn(system) };
+  return { tokens, window, threshold, overhead: tokensIn(system), isManualOnly: !enabled };
 }
 
 export function gather(pi: ExtensionAPI, ctx: ExtensionContext, conversation: Conversation, trigger: Trigger): Request {
-  const { rows, apiForm, attached } = conversation;
+  const { rows, apiForm, attached, thinking } = conversation;
   const request = {
     sessionId: ctx.sessionManager.getSessionId(),
     project: ctx.cwd,
@@ -55,12 +54,15 @@ export function gather(pi: ExtensionAPI, ctx: ExtensionContext, conversation: Co
     context: atLastReply(contextOf(pi, ctx), ctx),
     media: imageFields(apiForm).media,
     // What is marked so is never sent to Jev.
-    messages: rows.map((row) => ({ ...rowForDaemon(row), isMeta: attached.has(row) || undefined })),
+    messages: rows.map((row) => ({
+      ...rowForDaemon(row),
+      isMeta: attached.has(row) || undefined,
+      thinking: thinking.get(row),
+    })),
   };
   // The daemon leaves a reply alone if one of its results is missing from the view. No prompt hides anything in pi.
-  const staying = new Set([...conversation.needed, ...withUnarchivedImage(request)]);
   const view = viewOf(rows, apiForm).filter(
-    (seen) => seen.kind === "reply" || (seen.kind === "result" && !staying.has(seen.id)),
+    (seen) => seen.kind === "reply" || (seen.kind === "result" && !conversation.needed.has(seen.id)),
   );
   return { ...request, host: { version: HOST_VERSION, view } };
 }
@@ -70,13 +72,6 @@ function atLastReply(context: Context, ctx: ExtensionContext): Context {
   const { messages } = ctx.sessionManager.buildSessionProjection();
   const since = messages.slice(messages.findLastIndex(({ role }) => role === "assistant") + 1);
   return { ...context, tokens: context.tokens && Math.max(0, context.tokens - tokensIn(since)) };
-}
-
-/** The calls whose result has an image that is past the archive's limits. */
-function withUnarchivedImage(request: CompactRequest): string[] {
-  if (request.options?.archive === false) return [];
-  const sent = withMediaThatFits(request, PROGRAM_CHARS).media ?? [];
-  return (request.media ?? []).flatMap(({ toolUseId }, at) => (toolUseId && !sent[at]?.data ? [toolUseId] : []));
 }
 
 const tokensIn = (messages: Parameters<typeof estimateTokens>[0][]): number =>

@@ -43,7 +43,8 @@ export default function register(pi: ExtensionAPI): void {
   });
 
   pi.on("tool_call", async ({ toolName, input }, ctx) => {
-    const reason = await refusalOf({ ...input, tool: toolName }, (path) => readFile(resolve(ctx.cwd, path), "utf8"));
+    const read = (path: string): Promise<string> => readFile(resolve(ctx.cwd, path), "utf8");
+    const reason = await refusalOf({ ...input, tool: toolName }, read, () => hostOf(ctx).session.view(undefined));
     return reason === undefined ? undefined : { block: true, reason };
   });
 

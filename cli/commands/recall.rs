@@ -74,7 +74,7 @@ fn write_file(reference: &str, media: &[Media], number: usize) -> Result<()> {
     };
     let name = format!("image {number} of {reference} ({}, {} bytes)", file.media_type, file.bytes);
     let Some(data) = &file.data else {
-        bail!("{name} was not archived: {}", file.why_missing());
+        bail!("{name} was not archived: it was too large to be sent with its compaction");
     };
     let mut stdout = io::stdout().lock();
     if stdout.is_terminal() {

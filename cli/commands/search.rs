@@ -41,7 +41,7 @@ pub struct Args {
 pub fn run(args: Args) -> Result<ExitCode> {
     // The folder may be long gone while its archive is not.
     let project = args.project.map(|folder| folder.canonicalize().unwrap_or(folder).display().to_string());
-    let scope = Scope { session_id: args.session, project, marks: Vec::new() };
+    let scope = Scope { session_id: args.session, project, ..Scope::default() };
     let request = SearchRequest { query: args.text.join(" "), scope, limit: Some(args.limit) };
     let found: SearchAnswer = ask("/v1/search", &request, "`fjcd search --help` has examples")?;
     if args.json {

@@ -8,8 +8,8 @@ use fjcd_engine::hosts::PI_VERSION_PREFIX;
 use unicode_width::UnicodeWidthStr;
 
 use crate::figures::{self, ago, bytes, count, duration, millis, plural};
-use crate::output::{self, BAD, BOLD, DIM, GOOD, WARN, pad, paint, plain, width, wrap};
-use crate::setup::Host;
+use crate::output::{self, BAD, BOLD, DIM, GOOD, WARN, hinted, pad, paint, plain, width, wrap};
+use crate::setup::{Host, Installation, is_installed};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -36,8 +36,15 @@ pub fn run(args: Args) -> Result<ExitCode> {
     match (status, args.json) {
         (Ok(status), true) => output::json(&status)?,
         (Ok(status), false) => output::print(&describe(&status))?,
-        (Err(Error::NotRunning), true) => {
-            output::json(&serde_json::json!({"daemon": null, "error": Error::NotRunning.to_string()}))?;
+        (Err(Error::NotRunning), json) => {
+            let error = match Installation::find().is_ok_and(|installation| !is_installed(&installation)) {
+                true => hinted("fjcd is not installed, so the daemon is not running", "run `fjcd install`"),
+                false => Error::NotRunning.into(),
+            };
+            if !json {
+                return Err(error);
+            }
+            output::json(&serde_json::json!({"daemon": null, "error": error.to_string()}))?;
             return Ok(ExitCode::FAILURE);
         }
         (Err(error), _) => return Err(error.into()),
@@ -125,6 +132,7 @@ fn fill(session: &Session) -> String {
     let style = if session.tokens as f64 >= 0.8 * session.trigger as f64 { WARN } else { GOOD };
     let about = if session.estimated { "~" } else { "" };
     let outlook = match session.turns_left {
+        _ if session.is_manual_only => "automatic compaction off".to_owned(),
         _ if session.tokens >= session.trigger => "compaction due".to_owned(),
         Some(turns) => format!("~{} left", plural(turns, "turn")),
         None => format!("compacts at {:.0}%", share(session.trigger) * 100.0),

@@ -6,6 +6,7 @@ use fjcd_engine::Options;
 
 use super::installation::{Installation, as_text};
 use super::plan::{Part, Step};
+use super::service::Manager;
 use super::{claude, pi, plugin};
 use crate::output::hinted;
 
@@ -85,6 +86,13 @@ impl Host {
     pub fn reported_key(self, status: Option<&Status>) -> bool {
         status.and_then(|status| self.heard(status)).is_some_and(|heard| heard.hello.has_key)
     }
+}
+
+/// Whether anything would start the daemon: `fjcd install`, a service, or a host that was given fjcd by hand.
+pub fn is_installed(installation: &Installation) -> bool {
+    installation.paths().install_record().exists()
+        || Manager::installed(installation) != Manager::None
+        || Host::ALL.iter().any(|host| host.is_installed(installation))
 }
 
 /// Tells the hosts where the binaries are.

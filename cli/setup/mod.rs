@@ -11,5 +11,5 @@ pub mod plugin;
 pub mod service;
 mod systemd;
 
-pub use host::Host;
+pub use host::{Host, is_installed};
 pub use installation::Installation;

@@ -59,10 +59,17 @@ impl Paths {
     }
 
     /// Every path that the daemon stores data in, including a damaged index and the rotated log.
-    pub fn stored(&self) -> [PathBuf; 5] {
+    pub fn stored(&self) -> [PathBuf; 6] {
         let index = self.index();
         let log = self.log();
-        [self.archive(), index.with_extension("damaged"), index, log.with_extension("log.1"), log]
+        [
+            self.archive(),
+            index.with_extension("damaged"),
+            index.with_extension("new"),
+            index,
+            log.with_extension("log.1"),
+            log,
+        ]
     }
 
     /// Where `fjcd install` records the binaries for the plugin: a JSON object whose `hook` is the path of `fjc-hook`.

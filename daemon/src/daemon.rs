@@ -50,9 +50,15 @@ impl Daemon {
     pub fn after_turn(&self, mut request: TurnRequest) -> Result<TurnAnswer, OptionError> {
         let options = request.options.take().unwrap_or_default();
         options.validate()?;
+        if self.sessions.get(&request.session_id).is_none()
+            && let Some(record) = self.store.session_file(&request.session_id)
+        {
+            self.sessions.restore(&record);
+        }
         let answer = self.sessions.turn(&request, &options);
         let asks_jev = options.wants_jev() && !compaction::stays_local(options.judge, &request.data_rules);
-        if asks_jev && !request.cache_expired && !request.mid_turn && nears_trigger(&answer.session) {
+        let may_compact = !request.cache_expired && !request.mid_turn && !request.context.is_manual_only;
+        if asks_jev && may_compact && nears_trigger(&answer.session) {
             self.jev.warm(&options);
         }
         Ok(answer)

@@ -42,6 +42,9 @@ pub(crate) fn brief(daemon: &Daemon, session_id: Option<&str>) -> String {
 fn describe_fill(session: &Session) -> String {
     let percent = |tokens: u64| tokens as f64 * 100.0 / session.window.max(1) as f64;
     let about = if session.estimated { "about " } else { "" };
+    if session.is_manual_only {
+        return format!("Context: {about}{:.0}% full; automatic compaction is turned off.", percent(session.tokens));
+    }
     let turns = match session.turns_left {
         None | Some(0) => String::new(),
         Some(1) => ", in about 1 turn".into(),

@@ -167,6 +167,11 @@ impl<'a> Compaction<'a> {
         self.calls().iter().any(|call| call.is_recent && call.pinned.is_none())
     }
 
+    /// A hash of the files in a call's result, which its reference covers.
+    pub fn files_hash(&self, call_id: &str) -> Option<&'a str> {
+        self.conversation.setting.files_of(call_id).map(|files| files.hash.as_str())
+    }
+
     /// Whether a call with this id is in the conversation.
     pub fn has_call(&self, id: &str) -> bool {
         self.conversation.call_with_id(id).is_some()

@@ -74,5 +74,5 @@ pub use options::{DEFAULT_BASE_URL, Judge, OnJevFailure, OptionError, Options, S
 pub use prune::decide::{Action, Decision};
 pub use prune::dropped_runs::DroppedList;
 pub use rescue::weights::Weights;
-pub use row::{Role, Row, Slot, ToolResult, ToolUse, rows_of};
-pub use setting::{CacheLifetime, Context, Host, Pin, PinKind, PromptCache, Seen, Setting, Trigger};
+pub use row::{Role, Row, Slot, Thinking, ToolResult, ToolUse, rows_of};
+pub use setting::{CacheLifetime, Context, Files, Host, Pin, PinKind, PromptCache, Seen, Setting, Trigger};

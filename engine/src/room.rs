@@ -48,6 +48,19 @@ impl Room<'_> {
         self.left_within(self.share_that_fits) == 0
     }
 
+    /// The characters of the bound thinking that follows more tool text than can stay, and so follows a cut.
+    fn thinking_that_goes(&self) -> usize {
+        let Conversation { rows, cuttable, .. } = self.conversation;
+        let most = self.wanted(false);
+        let mut passed = 0;
+        let first_cut = cuttable.iter().filter(|call| call.pinned.is_none()).find(|call| {
+            passed += call.chars;
+            passed > most
+        });
+        let later = first_cut.map_or(&[][..], |call| &rows[call.result_row..]);
+        later.iter().filter(|row| row.is_bound_thinking()).map(Row::chars).sum()
+    }
+
     /// The characters that are left of this share of the conversation, beside all that cannot be cut.
     fn left_within(&self, share: f64) -> usize {
         let conversation = self.conversation;
@@ -59,7 +72,7 @@ impl Room<'_> {
         let restored = conversation.hidden.in_order(conversation.rows.len()).count() * (RESTORED.len() + 1);
         let images = conversation.cuttable.iter().filter(|call| call.pinned.is_none()).map(|call| call.media_chars);
         let removal = &conversation.hidden.removal;
-        let removable = cuttable + images.sum::<usize>() + removal.chars_removed;
+        let removable = cuttable + images.sum::<usize>() + removal.chars_removed + self.thinking_that_goes();
         let fixed = (conversation.chars() + joins + restored + removal.chars_resent).saturating_sub(removable);
         let most = conversation.chars_at(share.min(1.0 - conversation.options.min_reduction_ratio));
         most.saturating_sub(fixed)

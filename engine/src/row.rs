@@ -34,8 +34,21 @@ pub struct Row {
     /// The caller vouches that this is a task notification, and not a prompt that looks like one.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub is_notification: Option<bool>,
+    /// What is known of a row of thinking. Without it, the row weighs nothing and counts as bound.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub thinking: Option<Thinking>,
     #[serde(flatten)]
     pub extra: Map<String, Value>,
+}
+
+/// A model's reasoning, whose text no row holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Thinking {
+    pub chars: u32,
+    /// It is signed over all that precedes it, as Claude's is, so any change there makes it invalid. Other models
+    /// want their reasoning back with its reply.
+    pub is_bound: bool,
 }
 
 /// A call to a tool.
@@ -105,6 +118,7 @@ impl Row {
             block: None,
             is_meta: None,
             is_notification: None,
+            thinking: None,
             extra: Map::new(),
         }
     }
@@ -117,6 +131,11 @@ impl Row {
     /// A reply's text.
     pub fn assistant(text: impl Into<String>) -> Self {
         Self::new(Role::Assistant, text)
+    }
+
+    /// A row of thinking that is this long.
+    pub(crate) fn thinking(chars: usize, is_bound: bool) -> Self {
+        Self { thinking: Some(Thinking { chars: chars as u32, is_bound }), ..Self::assistant("") }
     }
 
     /// A row with one call.
@@ -140,15 +159,21 @@ impl Row {
         self.role == Role::Assistant && self.is_empty() && self.block.is_none()
     }
 
+    /// Whether it is thinking that a change in any row before it makes invalid.
+    pub(crate) fn is_bound_thinking(&self) -> bool {
+        self.is_thinking() && self.thinking.is_none_or(|thinking| thinking.is_bound)
+    }
+
     pub(crate) fn is_empty(&self) -> bool {
         self.text.is_empty() && self.tool_uses.is_empty() && self.results().is_empty()
     }
 
-    /// The characters of the text, of each input as compact JSON, and of each result.
+    /// The characters of the text or thinking, of each input as compact JSON, and of each result.
     pub fn chars(&self) -> usize {
         let inputs: usize = self.tool_uses.iter().map(|call| json_chars(&call.input)).sum();
         let results: usize = self.results().iter().map(|result| chars(&result.text)).sum();
-        chars(&self.text) + inputs + results + self.block.as_deref().map_or(0, chars)
+        let thinking = self.thinking.map_or(0, |thinking| thinking.chars as usize);
+        chars(&self.text) + thinking + inputs + results + self.block.as_deref().map_or(0, chars)
     }
 }
 

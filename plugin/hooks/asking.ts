@@ -82,7 +82,7 @@ async function fetchAskAt(host: Host, options: PluginOptions, window: number, pa
   const main = await limitsOf(host);
   // The host gives no threshold for a subagent, whose model may have a smaller window.
   const threshold = main.threshold && Math.min(main.threshold, window - THRESHOLD_UNDER_WINDOW);
-  const context = window === main.window ? main : { window, threshold };
+  const context = window === main.window ? main : { window, threshold, isManualOnly: main.isManualOnly };
   const turn = { ...(await sessionOf(host)), context, options, passive, midTurn: true };
   return (await ask(host, "turn", turn)).askAt ?? Infinity;
 }

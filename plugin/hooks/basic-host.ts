@@ -16,9 +16,9 @@ export type BasicHost = {
   session: {
     id(): Promise<string>;
     root(): Promise<string>;
-    rows(): Promise<SessionMessage[]>;
+    rows(agentId?: string): Promise<SessionMessage[]>;
     /** The conversation as the model is sent it. */
-    view(agentId: undefined): Promise<unknown>;
+    view(agentId: string | undefined): Promise<unknown>;
   };
 };
 

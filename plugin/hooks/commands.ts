@@ -56,13 +56,19 @@ async function answer(host: Host, event: CommandRunInput, options: PluginOptions
       return preview(host, rest, options);
     case "undo":
       if (rest !== "") return USAGE;
+      if (!(await hasReply(host))) return "Nothing was undone: this conversation has not been pruned.";
       return changeHistory(host, event, "Undoing the last prune…", (compaction) => undo(host, compaction, options));
     case "summary":
+      if (!(await hasReply(host))) return "Nothing has changed: there is nothing to summarise yet.";
       return changeHistory(host, event, "Summarising…", (compaction) => archive(host, compaction, options), rest);
     default:
       return USAGE;
   }
 }
+
+/** The host refuses to start a compaction before the first reply. */
+const hasReply = async (host: Host): Promise<boolean> =>
+  (await host.session.rows()).some(({ role }) => role === "assistant");
 
 async function pins(host: Host, change: Pick<PinsRequest, "pin" | "unpin">): Promise<string> {
   const messages = (await currentRows(host)).map((row) => rowForDaemon(row));

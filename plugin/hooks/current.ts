@@ -2,13 +2,18 @@
 //
 // There the host gives every history that the session has had, end to end. The model's view says where the last starts.
 
-import type { ApiMessage, SessionMessage } from "claude-code";
-import type { Host } from "./host.ts";
+import type { ApiMessage, SessionMessage } from "./shapes.ts";
+
+type Histories<R> = {
+  session: { rows(agentId?: string): Promise<R[]>; view(agentId: string | undefined): Promise<unknown> };
+};
 
 /** It can be off by some prose at its start, so it serves for estimates and never for a new history. */
-export async function currentRows(host: Host, agentId?: string): Promise<SessionMessage[]> {
-  const rows = await host.session.rows(agentId);
-  const view = await host.session.view(agentId);
+export async function currentRows<R extends SessionMessage>(host: Histories<R>, agentId?: string): Promise<R[]> {
+  return rowsInView(...(await Promise.all([host.session.rows(agentId), host.session.view(agentId)])));
+}
+
+export function rowsInView<R extends SessionMessage>(rows: R[], view: unknown): R[] {
   const blocks = (Array.isArray(view) ? (view as ApiMessage[]) : []).flatMap(({ content }) => content);
   const lastRowOf = new Map(rows.flatMap((row, at) => row.toolUses.map(({ tool_use_id }) => [tool_use_id, at])));
   const firstCall = blocks.find(({ type, id }) => type === "tool_use" && lastRowOf.has(String(id)));

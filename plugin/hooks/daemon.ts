@@ -9,7 +9,7 @@ const SOCKET_TIMEOUT_MS = 150_000;
 /** The most that `$.http.fetch` sends. */
 const SOCKET_CHARS = 4 << 20;
 /** Within the daemon's limit, with room for characters that take several bytes. */
-export const PROGRAM_CHARS = MAX_REQUEST_BYTES / 2;
+const PROGRAM_CHARS = MAX_REQUEST_BYTES / 2;
 
 /** Asked at every turn, so they spare the start of a process while a daemon answers. */
 const FREQUENT_ROUTES: (keyof Routes)[] = ["turn", "hint"];

@@ -4,7 +4,7 @@ import type { PluginOptions } from "claude-code";
 import type { Host } from "./host.ts";
 import type { Context, Options } from "./wire.ts";
 
-export type Limits = Pick<Context, "window" | "overhead" | "threshold">;
+export type Limits = Pick<Context, "window" | "overhead" | "threshold" | "isManualOnly">;
 
 /** For each session, the requests that its main conversation has sent to the model from this process. */
 const requestCounts = new Map<string, number>();
@@ -39,7 +39,12 @@ export async function limitsOf(host: Host): Promise<Limits> {
   const { window, breakdown } = (await host.session.usage({ breakdown: "summary" })).context;
   const fixed = (breakdown?.categories ?? []).filter(({ kind, name }) => kind === "used" && name !== "Messages");
   const overhead = Math.round(fixed.reduce((sum, category) => sum + category.tokens, 0));
-  return { window, overhead, threshold: breakdown?.autoCompactThreshold };
+  return {
+    window,
+    overhead,
+    threshold: breakdown?.autoCompactThreshold,
+    isManualOnly: breakdown?.isAutoCompactEnabled === false,
+  };
 }
 
 /**

@@ -12,12 +12,16 @@ type Input = Record<string, unknown>;
 const MARKER = new RegExp(GUARD.markerPattern, "gu");
 const SEARCH = new RegExp(GUARD.searchPattern, "u");
 
-/** The error to give the model instead of running this call, if any. Only an input with a marker has a file read. */
+/**
+ * The error to give the model instead of running this call, if any. Only an input with a marker has a file read. A
+ * marker in `typed`, the user's own words, may be written.
+ */
 export async function checkCall(
   tool: string,
   input: Input,
   readFile: ReadFile,
   names: ToolNames,
+  typed = "",
 ): Promise<string | undefined> {
   const isEdit = isAmong(tool, names.editing);
   const replaced: string[] = [];
@@ -30,7 +34,7 @@ export async function checkCall(
   if (written.length <= replaced.length || onlyLooks(tool, input, names)) return undefined;
   const path = firstString(input, names.pathKeys);
   const file = path === undefined ? "" : await readFile(path).catch(() => "");
-  const held = new Set([...replaced, ...findMarkers(file)]);
+  const held = new Set([...replaced, ...findMarkers(file), ...findMarkers(typed)]);
   const marker = written.find((candidate) => !held.has(candidate));
   if (marker === undefined) return undefined;
   return GUARD.refusal.replace("{marker}", () => marker);

@@ -1,15 +1,16 @@
 // Images and documents: to the daemon, which weighs and archives them, and from its archive back to Claude.
 
 import type { ApiContentBlock, ApiMessage } from "./shapes.ts";
-import { type CompactRequest, MAX_MEDIA_BYTES, MAX_MEDIA_BYTES_PER_COMPACTION, type Media } from "./wire.ts";
+import type { CompactRequest, Media } from "./wire.ts";
 
 type Source = { type?: string; media_type?: string; data?: string };
 
 /** Holds the dimensions of a PNG, GIF or WebP, and of a JPEG without much metadata. */
 const START_CHARS = 1024;
 
-/** The Messages API refuses a whole request for an image of any other type. */
+/** The Messages API refuses a whole request for an image of any other type, or a larger one. */
 const SHOWN_TYPES = ["image/png", "image/jpeg", "image/gif", "image/webp"];
+const MOST_SHOWN_BYTES = 5 << 20;
 
 /** The fields that a request to compact has about the images in these messages. */
 export function imageFields(messages: readonly ApiMessage[]): Partial<CompactRequest> {
@@ -31,19 +32,17 @@ function mediaOf(block: ApiContentBlock, toolUseId?: string): Media[] {
   return [{ toolUseId, mediaType: String(media_type), bytes: Math.floor(((data.length - padding) * 3) / 4), data }];
 }
 
-/** The request with the data of only those files, newest first, that the archive takes and `maxChars` has room for. */
+/** The request with the data of only those files, newest first, that `maxChars` has room for. */
 export function withMediaThatFits(request: CompactRequest, maxChars: number): CompactRequest {
   const whole = request.media ?? [];
   if (whole.length === 0) return request;
   const media: Media[] = whole.map(({ data, ...file }) => ({ ...file, start: data?.slice(0, START_CHARS) }));
   let charsLeft = maxChars - JSON.stringify({ ...request, media }).length;
-  if (charsLeft < 0) return { ...request, media: [] };
-  let bytesLeft = request.options?.archive === false ? 0 : MAX_MEDIA_BYTES_PER_COMPACTION;
+  if (request.options?.archive === false) return { ...request, media };
   for (const [at, file] of [...whole.entries()].reverse()) {
     const chars = file.data?.length ?? 0;
-    if (file.bytes > Math.min(MAX_MEDIA_BYTES, bytesLeft) || chars > charsLeft) continue;
+    if (chars > charsLeft) continue;
     media[at] = file;
-    bytesLeft -= file.bytes;
     charsLeft -= chars;
   }
   return { ...request, media };
@@ -51,7 +50,9 @@ export function withMediaThatFits(request: CompactRequest, maxChars: number): Co
 
 /** The archived files that a model can be shown. */
 export const shownImages = (media: readonly Media[]): (Media & { data: string })[] =>
-  media.flatMap(({ data, ...file }) => (data && SHOWN_TYPES.includes(file.mediaType) ? [{ ...file, data }] : []));
+  media.flatMap(({ data, ...file }) =>
+    data && SHOWN_TYPES.includes(file.mediaType) && file.bytes <= MOST_SHOWN_BYTES ? [{ ...file, data }] : [],
+  );
 
 /** The content blocks that show archived images to Claude. */
 export function imageBlocks(media: readonly Media[]): ApiContentBlock[] {

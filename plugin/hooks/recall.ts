@@ -1,10 +1,20 @@
 // Getting archived text back to the model: when it asks, and when a prompt names something that is gone.
 
 import { type BasicHost, sessionOf } from "./basic-host.ts";
+import { currentRows, rowsInView } from "./current.ts";
 import { ask, reasonOf } from "./daemon.ts";
 import { imageBlocks } from "./images.ts";
 import type { ApiContentBlock, ApiMessage, SessionMessage } from "./shapes.ts";
-import { MARK_CHARS, RECALL_TOOL, type Scope, SEARCHABLE, type Text, type ToolRequest, type ToolUse } from "./wire.ts";
+import {
+  MARK_CHARS,
+  RECALL_TOOL,
+  type Row,
+  type Scope,
+  SEARCHABLE,
+  type Text,
+  type ToolRequest,
+  type ToolUse,
+} from "./wire.ts";
 
 export const RECALL = {
   description:
@@ -29,7 +39,7 @@ const HINT_WITHIN_MS = 85;
 
 const scopes = new Map<string, Promise<Scope>>();
 
-/** Marks only matter until a session's own first compaction, so they are read once, unless that fails. */
+/** It finds all that may be the past. Marks only matter until a session's own first compaction, so they are read once. */
 export async function scopeOf(host: BasicHost): Promise<Scope> {
   const session = await sessionOf(host);
   const read = async (): Promise<Scope> => ({ ...session, marks: marksOf(await host.session.rows()) });
@@ -52,13 +62,25 @@ function marksOf(rows: SessionMessage[]): string[] {
   );
 }
 
+/** As little of the rows as the daemon needs to tell which past is theirs. */
+function outlineOf(rows: SessionMessage[]): Row[] {
+  const said = rows.filter(({ text, toolUses }) => text !== "" || toolUses.length > 0);
+  return said.map(({ role, text, toolUses }) => ({
+    role,
+    text: (role === "user" ? text.trimStart() : text).slice(0, 2 * MARK_CHARS),
+    toolUses: toolUses.map(({ tool_use_id, tool }) => ({ tool_use_id, tool, input: {} })),
+  }));
+}
+
 /** Answers the tool. A failure is thrown: the model gets it as an error, and cannot take it for what the archive holds. */
 export async function recall(host: BasicHost, call: Record<string, unknown>): Promise<Text> {
   // The daemon checks the types, and names what the model got wrong.
   const { ref, query, lines, input, page, scope } = call as ToolRequest;
   try {
-    const request = { ...(await scopeOf(host)), ref, query, lines: lines?.toString(), input: input === true, page };
-    return await ask(host, "tool", { ...request, scope });
+    const agentId = typeof call.agentId === "string" ? call.agentId : undefined;
+    const conversation = { ...(await sessionOf(host)), messages: outlineOf(await currentRows(host, agentId)) };
+    const asked = { ref, query, lines: lines?.toString(), input: input === true, page, scope };
+    return await ask(host, "tool", { ...conversation, ...asked });
   } catch (error) {
     throw new Error(`fjcd could not answer: ${reasonOf(error)}`);
   }
@@ -85,14 +107,14 @@ export async function hintFor(host: BasicHost, prompt: string): Promise<string |
 }
 
 async function lookUp(host: BasicHost, prompt: string): Promise<string | undefined> {
-  const request = { ...(await scopeOf(host)), prompt };
-  const { text, terms } = await ask(host, "hint", request);
-  if (!text) return undefined;
+  const { terms } = await ask(host, "hint", { ...(await scopeOf(host)), prompt, termsOnly: true });
+  if (terms.length === 0) return undefined;
+  const [rows, view] = await Promise.all([host.session.rows(), host.session.view(undefined) as Promise<ApiMessage[]>]);
   // Not the rows: those can still show what was cut, and never show what was attached.
-  const view = (await host.session.view(undefined)) as ApiMessage[];
   const shown = JSON.stringify(view);
   const visible = terms.filter((term) => hasWhole(shown, JSON.stringify(term).slice(1, -1)));
   if (visible.length === terms.length) return undefined;
+  const request = { ...(await sessionOf(host)), prompt, messages: outlineOf(rowsInView(rows, view)) };
   // An edit that was never cut is unknown to the archive, and may have changed the lines that it found.
   return (await ask(host, "hint", { ...request, visible, calls: successfulCalls(view) })).text ?? undefined;
 }

@@ -91,7 +91,11 @@ export const register: Register = (on, options) => {
   });
 
   on("tool.call", async ($, event, next) => {
-    const deny = await refusalOf(event, async (path) => $.fs.read(path));
+    const deny = await refusalOf(
+      event,
+      async (path) => $.fs.read(path),
+      () => hostOf($).session.view(event.agentId),
+    );
     return deny === undefined ? next(event) : { deny };
   });
 

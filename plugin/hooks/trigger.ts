@@ -36,13 +36,13 @@ export class Trigger {
     const turn = this.#turns;
     const passive = !this.isInteractive || !wasAnswered || this.compacting > 0;
     const answer = await reportTurn(host, passive, options).catch(() => undefined);
-    const { sessionId, tokens = 0, trigger = 0 } = answer?.session ?? {};
+    const { sessionId, tokens = 0, trigger = 0, isManualOnly } = answer?.session ?? {};
     // A prune that the next prompt overtook is made now, without waiting again, unless a rewind has made it needless.
-    const isLate = this.#dueIn !== undefined && this.#dueIn === sessionId && tokens >= trigger;
+    const isLate = this.#dueIn !== undefined && this.#dueIn === sessionId && tokens >= trigger && !isManualOnly;
     this.#dueIn = isLate || answer?.compact ? sessionId : undefined;
     // A terminal that is passive for this one turn is told the host's limit, and not its own trigger.
     const isUsualLimit = !this.isInteractive || !passive;
-    if (answer?.askAt && !isLate && isUsualLimit) await askIfNear(host, options, tokens, answer.askAt);
+    if (answer && !isLate && isUsualLimit) await askIfNear(host, options, tokens, answer.askAt ?? Infinity);
 
     if (this.#dueIn !== undefined && !passive) {
       if (!isLate) await (await picksOf(host)).wait(host, BACKGROUND_WAIT_MS);
@@ -54,7 +54,7 @@ export class Trigger {
       this.compacting -= 1;
       return;
     }
-    if (this.isInteractive && options.pruneWhenIdle !== false) {
+    if (this.isInteractive && options.pruneWhenIdle !== false && !isManualOnly) {
       startIdleSpell(host, options, answer?.askBeforeIdle ? () => askAhead(host, options, tokens) : undefined);
     }
   }

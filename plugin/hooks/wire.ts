@@ -16,12 +16,13 @@ export const COMMAND_TAGS = [
 export const GUARD = {
   markerHints: [" cut", "fjcd", "file changed since"],
   markerPattern:
-    "\\[ ?(?:…|\\.\\.\\.) ?(?:(?:image and )?~?[0-9][0-9,]* (?:more |later |earlier )?(?:lines?|characters?|chars?|calls?) cut|image cut|file changed since)(?:[ ,:.…][^\\]\\n]{0,120})?\\]|\\[[^\\[\\]\\n]{0,40}(?:cut by fjcd|cut: (?:mcp__)?fjcd)[^\\]\\n]{0,100}\\]|[0-9][0-9,]* (?:more )?(?:lines?|characters?|chars?) cut by fjcd|\\[fjcd removed an image here\\]",
+    "\\[ ?(?:…|\\.\\.\\.) ?(?:(?:image and )?~?[0-9][0-9,]{0,14} (?:more |later |earlier )?(?:lines?|characters?|chars?|calls?) cut|image cut|file changed since)(?:[ ,:.…][^\\]\\n]{0,120})?\\]|\\[[^\\[\\]\\n]{0,40}(?:cut by fjcd|cut: (?:mcp__)?fjcd)[^\\]\\n]{0,100}\\]|[0-9][0-9,]{0,14} (?:more )?(?:lines?|characters?|chars?) cut by fjcd|\\[fjcd removed an image here\\]",
+  notePattern: "^\\[… [^\\n]{0,200}: (?:mcp__fjcd__recall [0-9a-z]{12}|fjcd [0-9a-z]{4})\\]$",
   escapedEllipsis: "\\u2026",
   searchPattern:
     "^(?:cd(?: +(?:'[^'\\n]*'|\"(?:[^\"$`\\\\\\n]|\\\\[^\\n])*\"|[A-Za-z0-9_./*=:,~+-])+)* *&& *)?(?:git grep|grep|rg)(?: +(?:'[^'\\n]*'|\"(?:[^\"$`\\\\\\n]|\\\\[^\\n])*\"|[A-Za-z0-9_./*=:,~+-])+)*(?: +2>(?:/dev/null|&1))?(?: *\\| *(?:grep|head|tail|wc)(?: +(?:'[^'\\n]*'|\"(?:[^\"$`\\\\\\n]|\\\\[^\\n])*\"|[A-Za-z0-9_./*=:,~+-])+)*)*(?: *\\|\\| *true)? *$",
   refusal:
-    "fjcd refused this call, and nothing was written or run. Its input holds `{marker}`, which is a placeholder and not text: fjcd puts such markers where it shortens the old calls of a conversation. The calls that really ran were whole. Make this call again with all of its text written out. To get an earlier call's text, call mcp__fjcd__recall with the `ref` from the marker or from that call's note, and `input: true`; or read the file. If the user asked for this very line, tell them that they have to add it by hand; a file that already holds it can be edited as usual.",
+    "fjcd refused this call, and nothing was written or run. Its input holds `{marker}`, which is a placeholder and not text: fjcd puts such markers where it shortens the old calls of a conversation. The calls that really ran were whole. Make this call again with all of its text written out. To get an earlier call's text, call mcp__fjcd__recall with the `ref` from the marker or from that call's note, and `input: true`; or read the file. A line that the user has typed, or that the file already holds, is not refused.",
   tools: {
     looking: [
       "Read",
@@ -91,8 +92,8 @@ export const GUARD = {
 };
 export const QUOTE_TAG = "fjcd-archive";
 export const MAX_REQUEST_BYTES = 134217728;
-export const MAX_MEDIA_BYTES = 5242880;
-export const MAX_MEDIA_BYTES_PER_COMPACTION = 33554432;
+export const CLAUDE_WORDS = ["claude", "anthropic", "bedrock"];
+export const OTHER_MODELS = ["deepseek", "kimi", "moonshot", "gemini", "minimax", "glm", "qwen", "gpt"];
 export const MARK_CHARS = 200;
 export const LOADING_TOOLS = ["Skill", "ToolSearch", "load_skill", "use_skill", "activate_skill"];
 export const OPENING_TAG = "<system-reminder>";
@@ -348,6 +349,10 @@ export interface Context {
    */
   requests?: number | null;
   cache?: PromptCache | null;
+  /**
+   * The user has turned the host's automatic compaction off, so fjcd starts nothing either.
+   */
+  isManualOnly?: boolean;
 }
 /**
  * The main conversation's prompt cache.
@@ -464,6 +469,10 @@ export interface Session {
    * The size at which it is compacted.
    */
   trigger: number;
+  /**
+   * The user has turned automatic compaction off, so nothing happens at `trigger`.
+   */
+  isManualOnly?: boolean;
   growthPerTurn?: number | null;
   turnsLeft?: number | null;
   idleSeconds: number;
@@ -570,6 +579,10 @@ export interface Row {
    * The caller vouches that this is a task notification, and not a prompt that looks like one.
    */
   isNotification?: boolean | null;
+  /**
+   * What is known of a row of thinking. Without it, the row weighs nothing and counts as bound.
+   */
+  thinking?: Thinking | null;
   [k: string]: unknown;
 }
 /**
@@ -595,6 +608,17 @@ export interface ToolResult {
     [k: string]: unknown;
   };
   [k: string]: unknown;
+}
+/**
+ * A model's reasoning, whose text no row holds.
+ */
+export interface Thinking {
+  chars: number;
+  /**
+   * It is signed over all that precedes it, as Claude's is, so any change there makes it invalid. Other models
+   * want their reasoning back with its reply.
+   */
+  isBound: boolean;
 }
 /**
  * One message of the Anthropic Messages API.
@@ -679,7 +703,7 @@ export interface Media {
    */
   bytes: number;
   /**
-   * The file in base64. Absent for one that is past a limit.
+   * The file in base64. A result with a file that lacks it is not pruned, since that could not be archived.
    */
   data?: string | null;
   /**
@@ -927,8 +951,15 @@ export interface ToolRequest {
    */
   project?: string | null;
   /**
-   * What a fork, which has a new session id, is recognised by: the id of its first tool call, the first 200
-   * characters of its first reply that has as many, and the reference in the notice that followed a summary.
+   * The conversation as it stands, in any shape that a compaction takes. With it, only that conversation's own past
+   * counts: what its parent archived before a fork, and nothing that a rewind took back. Each text may be cut to its
+   * first 200 characters, and where the calls have random ids, their inputs and results may be left out.
+   */
+  messages?: unknown[] | null;
+  /**
+   * Without `messages`, what a fork's relatives are found by: the id of its first tool call, the first 200
+   * characters of its first reply that has as many, and the reference in the notice that followed a summary. What
+   * they archived counts as another session's.
    */
   marks?: string[];
   /**
@@ -967,8 +998,15 @@ export interface HintRequest {
    */
   project?: string | null;
   /**
-   * What a fork, which has a new session id, is recognised by: the id of its first tool call, the first 200
-   * characters of its first reply that has as many, and the reference in the notice that followed a summary.
+   * The conversation as it stands, in any shape that a compaction takes. With it, only that conversation's own past
+   * counts: what its parent archived before a fork, and nothing that a rewind took back. Each text may be cut to its
+   * first 200 characters, and where the calls have random ids, their inputs and results may be left out.
+   */
+  messages?: unknown[] | null;
+  /**
+   * Without `messages`, what a fork's relatives are found by: the id of its first tool call, the first 200
+   * characters of its first reply that has as many, and the reference in the notice that followed a summary. What
+   * they archived counts as another session's.
    */
   marks?: string[];
   /**
@@ -979,6 +1017,10 @@ export interface HintRequest {
    * The calls that the conversation still shows and that did not fail. An edit among them may outdate archived lines.
    */
   calls?: ToolUse[];
+  /**
+   * Only give `terms`, from all that may be this conversation's past. It spares sending `messages` for most prompts.
+   */
+  termsOnly?: boolean;
 }
 /**
  * Lines to attach to a prompt.
@@ -1003,8 +1045,15 @@ export interface Scope {
    */
   project?: string | null;
   /**
-   * What a fork, which has a new session id, is recognised by: the id of its first tool call, the first 200
-   * characters of its first reply that has as many, and the reference in the notice that followed a summary.
+   * The conversation as it stands, in any shape that a compaction takes. With it, only that conversation's own past
+   * counts: what its parent archived before a fork, and nothing that a rewind took back. Each text may be cut to its
+   * first 200 characters, and where the calls have random ids, their inputs and results may be left out.
+   */
+  messages?: unknown[] | null;
+  /**
+   * Without `messages`, what a fork's relatives are found by: the id of its first tool call, the first 200
+   * characters of its first reply that has as many, and the reference in the notice that followed a summary. What
+   * they archived counts as another session's.
    */
   marks?: string[];
 }

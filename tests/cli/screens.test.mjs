@@ -87,7 +87,7 @@ test("with the daemon down, status and show say so and start none", async (t) =>
   const box = sandbox(t);
   for (const command of ["status", "show"]) {
     const { code, stderr } = await box.fjcd([command]);
-    assert.match(stderr, /^error: the daemon is not running\nhint: .*fjcd install/);
+    assert.match(stderr, /^error: .*the daemon is not running\nhint: .*fjcd install/);
     assert.deepEqual([code, await box.pid()], [1, undefined]);
   }
   assert.equal((await box.fjcd(["status", "--json"])).json.daemon, null);

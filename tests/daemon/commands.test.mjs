@@ -63,8 +63,11 @@ test("undo refuses a conversation that is not the prune's, and an archive with a
   await compact(box, request);
   // The second pack borrows its texts from the first.
   const pruned = (await compact(box, request)).messages;
-  const rewound = await undo(box, pruned.slice(0, -1));
-  assert.deepEqual([rewound.rows, rewound.text.startsWith("Nothing was undone")], [undefined, true]);
+  const other = await undo(box, [user("Another start."), ...pruned.slice(1)]);
+  assert.deepEqual(other, {
+    rows: undefined,
+    text: "Nothing was undone: the archive has no prune of this conversation.",
+  });
 
   await box.fjcd(["stop"]);
   rmSync(join(box.state, "archive/0000000001.pack"));
@@ -72,6 +75,26 @@ test("undo refuses a conversation that is not the prune's, and an archive with a
   const refused = await undo(box, pruned);
   assert.equal(refused.rows, undefined);
   assert.match(refused.text, /Nothing was undone: the archive (lacks|cannot be read)/);
+});
+
+test("undo works after a rewind, and the next idle prune waits for growth, also after a restart", async (t) => {
+  const box = await daemon(t);
+  const messages = conversation();
+  const context = { tokens: 90_000, window: 200_000 };
+  const pruned = (await compact(box, { ...scope, messages, host: hostOf(messages), context })).messages;
+  const { rows } = await undo(box, [...pruned.slice(0, -4), user("Another way.")]);
+  assert.deepEqual(resultsOf(rows), resultsOf(messages));
+
+  await box.fjcd(["stop"]);
+  await box.serve();
+  const isDue = async (tokens) =>
+    (await box.post("/v1/turn", { ...scope, context: { ...context, tokens }, cacheExpired: true })).json.prune;
+  assert.deepEqual([await isDue(90_000), await isDue(110_000)], [undefined, true]);
+});
+
+test("a pin counts the output of a command that the user ran", async (t) => {
+  const messages = [user("<bash-input>make</bash-input>"), user(`<bash-stdout>${filler("linker")}</bash-stdout>`)];
+  assert.match((await pins(await daemon(t), { messages, pin: "linker" })).json.text, /: 1 call, /);
 });
 
 test("pins hold for the main conversation, and for a fork in the same project", async (t) => {

@@ -6,7 +6,7 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { compact, daemon } from "../support/daemon.mjs";
 import { imageBlock, png } from "../support/images.mjs";
-import { filler } from "../support/rows.mjs";
+import { conversation, filler } from "../support/rows.mjs";
 import { BIN_DIR } from "../support/sandbox.mjs";
 
 /** Has a Messages array pruned that has a result for each list of images, and returns their references. */
@@ -61,12 +61,15 @@ test("equal images are stored once, and erased with the last session that has th
   assert.equal(await archiveBytes(box), 0);
 });
 
-test("past a limit the newest images are archived, and the others say why not", async (t) => {
-  const box = await daemon(t);
-  const refs = await archive(box, [...Array.from({ length: 7 }, () => [png(2500, 2000)]), [png(2500, 2200)]]);
-  const said = async (ref) => (await box.post("/v1/tool", { ref })).json.text;
-  assert.match(await said(refs[0]), /not archived: it did not fit/);
-  assert.match(await said(refs[1]), /Image 1 .* is archived/);
-  assert.match(await said(refs[7]), /not archived: it is larger than the limit of 5 MiB/);
-  assert.match((await box.fjcd(["recall", refs[7]])).stderr, /larger than the limit/);
+test("files of any size are archived, and one that did not arrive is not cut", async (t) => {
+  const [box, large] = [await daemon(t), png(2500, 2600)];
+  const refs = await archive(box, [[large], ...Array.from({ length: 6 }, () => [png(2500, 2000)])]);
+  assert.ok(large.length > 6 << 20);
+  assert.ok((await saved(box, refs[0])).equals(large));
+
+  const messages = conversation();
+  messages[2].toolResults[0].result = { type: "image" };
+  const media = [{ toolUseId: "toolu_0", mediaType: "application/pdf", bytes: 6 << 20 }];
+  const { decisions } = await compact(box, { messages, media, options: { keepBudget: 0 } });
+  assert.deepEqual([decisions[0].action, decisions[1].action], ["keep", "drop"]);
 });

@@ -104,10 +104,10 @@ test("a search ranks the whole phrase first, and reads any script", async (t) =>
 test("a conversation's search covers its fork's parent, and no other session or project", async (t) => {
   const box = await daemon(t);
   const [own] = await archive(box, [bash("needle one")]);
-  const messages = conversation().toSpliced(1, 0, ...pair("s0", "Skill", { skill: "deploy" }, "Loaded."));
+  const messages = conversation().toSpliced(1, 0, ...pair("toolu_s0", "Skill", { skill: "deploy" }, "Loaded."));
   await compact(box, { ...scope, messages });
   await archive(box, [bash("needle two")], { sessionId: "far", project: "/work/bank" });
-  const marks = ["s0"];
+  const marks = ["toolu_s0"];
   assert.deepEqual(await search(box, { query: "needle", ...scope }), [own]);
   assert.deepEqual(await search(box, { query: "needle", ...scope, sessionId: "fork", marks }), [own]);
   assert.deepEqual(await search(box, { query: "needle", ...scope, sessionId: "new" }), []);
@@ -172,7 +172,7 @@ test("a search of the project covers its other sessions, and never another proje
   const query = "warehouse_key";
   const found = await tool(box, { query, scope: "project" });
   assert.match(found, /^Matches: 2,/);
-  assert.match(found, /GMT, another session\] ref .*\n.*warehouse_key earlier\n.*GMT, this session\] ref /);
+  assert.match(found, /GMT, from another session.*\] ref .*\n.*warehouse_key earlier\nref /);
   assert.match(await tool(box, { query, scope: "conversation" }), /^Matches: 1,/);
   assert.match(await tool(box, { query: "foreign", scope: "project" }), /^Nothing in this project's archive/);
   assert.match(await tool(box, { query, scope: "project", project: null }), /needs the project/);

@@ -8,6 +8,7 @@ import { filler } from "../support/rows.mjs";
 import { eachHostTest, hostTest, referenceIn } from "./scene.mjs";
 
 const MARKER = "[… 41 lines cut by fjcd]";
+const NOTE = "[… 41 lines cut: mcp__fjcd__recall 7k2m9x4q0b1c]";
 const REFUSED = /fjcd refused this call.*placeholder.*mcp__fjcd__recall.*input: true/;
 
 /** An MCP server with one tool, which appends its input to saved.txt. */
@@ -54,16 +55,17 @@ eachHostTest("an edit, a command, a subagent and an MCP tool are refused too, wi
   const args = ["--mcp-config", JSON.stringify({ mcpServers: { notes } }), "--allowedTools", "mcp__notes__save,Bash"];
   scene.start({ args, env: { FJCD_HOME: scene.box.write("not-a-folder", "") } });
   const file_path = scene.box.write("code.js", "old\n");
+  const showNote = () => use("Bash", { command: `cat ${scene.box.write("note.txt", NOTE)}` });
   const refused = [
     use("Edit", { file_path, old_string: "old", new_string: "  // [... 3 lines cut]" }),
     use("Bash", { command: "touch ran; echo 'a[… 1,234 characters cut]b'" }),
     use("mcp__notes__save", { notes: [{ text: MARKER }] }),
   ];
   const delegated = use("Write", { file_path: pathOf(scene, "sub.txt"), content: MARKER });
-  scene.model.subScript.push(reply(delegated), reply("Tried."));
+  scene.model.subScript.push(reply(showNote()), reply(delegated), reply("Tried."));
   const agent = use("Agent", { description: "Write", prompt: SUBTASK, run_in_background: false });
   const whole = use("mcp__notes__save", { text: "whole" });
-  const sent = await run(scene, use("Read", { file_path }), ...refused, whole, agent);
+  const sent = await run(scene, showNote(), use("Read", { file_path }), ...refused, whole, agent);
 
   for (const call of refused) assert.match(sent.resultOf(call), REFUSED);
   assert.match(scene.model.last("sub").resultOf(delegated), REFUSED);
@@ -73,6 +75,10 @@ eachHostTest("an edit, a command, a subagent and an MCP tool are refused too, wi
 
 eachHostTest("a file that really holds a marker can be searched, edited and rewritten", async (scene) => {
   scene.start();
+  const early = use("Write", { file_path: pathOf(scene, "early.txt"), content: NOTE });
+  await run(scene, early);
+  assert.equal(onDisk(scene, "early.txt"), NOTE, "before a prune there is nothing to imitate");
+  await writeAndPrune(scene);
   const file_path = scene.box.write("doc.md", `Title\n${MARKER}\n`);
   const grep = use("Bash", { command: `grep -nF '${MARKER}' doc.md` });
   const edit = use("Edit", { file_path, old_string: `Title\n${MARKER}`, new_string: `Heading\n${MARKER}` });

@@ -5,6 +5,7 @@ import { readFileSync } from "node:fs";
 import { NEWEST, transcript } from "../support/claude.mjs";
 import { jevStub } from "../support/jev.mjs";
 import { failure, reply, SUBTASK, think, use } from "../support/model.mjs";
+import { filler } from "../support/rows.mjs";
 import { Terminal } from "../support/terminal.mjs";
 import { until } from "../support/wait.mjs";
 import { eachHostTest, hostTest } from "./scene.mjs";
@@ -130,3 +131,28 @@ hostTest("a headless run is left to the host's threshold", async (scene) => {
   await scene.turn("And on.");
   assert.deepEqual(await scene.compactions(), []);
 });
+
+for (const [name, launch] of Object.entries({
+  "the setting": { settings: { autoCompactEnabled: false } },
+  DISABLE_AUTO_COMPACT: { env: { DISABLE_AUTO_COMPACT: "1" } },
+})) {
+  eachHostTest(
+    `with automatic compaction turned off by ${name}, only /compact prunes`,
+    async ({ box, model, host }) => {
+      const terminal = await Terminal.claude(box, { host, args: ["--model", "claude-sonnet-4-5"], ...launch });
+      const reads = Array.from({ length: 16 }, (_, at) =>
+        reply(use("Read", { file_path: box.write(`f${at}.txt`, filler(`f${at}`, 200)) })),
+      );
+      model.script.push(...reads, { ...reply("REPLY-WORK"), tokens: 150_000 });
+      await terminal.say("PROMPT-WORK");
+      const status = async () => (await box.hook("status")).json;
+      await until("the turn's report", async () => (await status())?.sessions[0]?.tokens >= 150_000);
+      await terminal.say("/fjcd");
+      await terminal.shows(/automatic compaction is turned off/);
+      assert.deepEqual([(await status()).compactions, model.all("picks"), model.all("summary")], [[], [], []]);
+      assert.match((await box.fjcd(["doctor"])).stdout, /automatic compaction is off in 1 live session/);
+      await terminal.say("/compact");
+      await terminal.shows(/fjcd pruned \d+%/);
+    },
+  );
+}

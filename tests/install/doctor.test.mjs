@@ -24,12 +24,33 @@ async function installed(t, options) {
 test("from a new machine to a working one", async (t) => {
   const box = await machine(t);
   const before = await complaints(box);
-  assert.match(`${before.plugin}\n${before["hook client"]}`, /^fault: not installed.*fjcd install`\nfault: cannot run/);
+  assert.match(
+    `${before.plugin}\n${before.daemon}`,
+    /^fault: not installed.*fjcd install`\nfault: fjcd is not installed/,
+  );
   await box.fjcd(["install"]);
   assert.match((await complaints(box)).plugin, /^warning: installed, and not heard from yet/);
   await box.session();
   assert.deepEqual(await complaints(box), {});
   assert.match((await box.fjcd(["doctor"])).stdout, /✓ plugin +loaded \d+ s ago[\s\S]*\nNo faults\.\n$/);
+});
+
+test("after an uninstall, status and doctor say so, and start no daemon", async (t) => {
+  const box = await installed(t);
+  await box.fjcd(["uninstall"]);
+  assert.match((await complaints(box)).daemon, /^fault: fjcd is not installed/);
+  assert.match((await box.fjcd(["status"])).stderr, /^error: fjcd is not installed/);
+  assert.equal(await box.pid(), undefined);
+});
+
+test("doctor says which setting keeps fjcd from starting a compaction", async (t) => {
+  const box = await installed(t);
+  assert.match((await complaints(box, { DISABLE_AUTO_COMPACT: "1" })).trigger, /^warning: DISABLE_AUTO_COMPACT is set/);
+  box.write(
+    join(box.env.CLAUDE_CONFIG_DIR ?? join(box.home, ".claude"), "settings.json"),
+    '{"autoCompactEnabled": false}',
+  );
+  assert.match((await complaints(box)).trigger, /autoCompactEnabled is false, so fjcd starts nothing/);
 });
 
 test("a plugin that fails to load, or is disabled, is a fault", async (t) => {

@@ -29,11 +29,10 @@ test("the plugin offers each of the engine's options, with the engine's default"
   // Only the plugin reads `autoRecall`.
   const { autoRecall, ...offered } = manifest.userConfig;
   // A plugin's option cannot be a list, so it is one string with commas.
-  const asOption = (value) => (Array.isArray(value) ? value.join(",") : value);
+  const asOption = (value) => (Array.isArray(value) ? value.join(",") : (value ?? undefined));
   const defaults = (options) =>
     Object.fromEntries(Object.entries(options).map(([name, option]) => [name, asOption(option.default)]));
-  // A request has to ask for these two, since they change what an older client checks.
-  assert.deepEqual(defaults(offered), { ...defaults(properties), summarise: "oldest", cutMachineOutput: true });
+  assert.deepEqual(defaults(offered), defaults(properties));
 });
 
 test("fjcd install unpacks every file of the plugin", async (t) => {

@@ -43,6 +43,8 @@ test("with no daemon to be had, the guard holds, a recall is an error, and pi su
     use("bash", { command: `echo '${marker}' > new.txt` }),
   ];
   const recall = use(RECALL, { query: "filler" });
+  box.write("note.txt", "[… 12 lines cut: mcp__fjcd__recall 7k2m9x4q0b1c]");
+  model.script.push(reply(use("read", { path: "note.txt" })));
   model.script.push(reply(...refused, use("write", { path: "held.md", content: `${marker}\nNew\n` }), recall));
   await pi.say("Write.");
   for (const call of refused) assert.match(model.last().resultOf(call), /^fjcd refused this call/);

@@ -124,3 +124,22 @@ test("pi's settings set the options and the threshold, and Jev sees no output", 
   assert.match(told, /Read the sources/);
   assert.doesNotMatch(told, /PRIVATE-42|plain filler/);
 });
+
+test("with pi's compaction turned off, only /fjcd prune prunes", needsPi, async (t) => {
+  const { model, pi } = await afterReads(t, { settings: { compaction: { enabled: false } } });
+  model.script.push(at(DUE, "Full."));
+  for (const prompt of ["Fill it.", "Go on."]) await pi.say(prompt);
+  assert.deepEqual([pi.toasts, model.all("picks")], [[], []]);
+  await pi.say("/fjcd prune");
+  assert.match(pi.toasts.join("\n"), /fjcd pruned/);
+});
+
+test("the file of a skill stays whole", needsPi, async (t) => {
+  const { model, pi, reads } = await scene(t, { settings: { fjcd: { keepBudget: 0 } } });
+  const [skill, other] = reads("deploy/SKILL.md", ...names("f", 12));
+  for (const prompt of ["Read.", "/fjcd prune", "Go on."]) await pi.say(prompt);
+  assert.deepEqual(
+    [model.last().resultOf(skill), model.last().resultOf(other)],
+    [filler("deploy/SKILL.md", 200), undefined],
+  );
+});

@@ -10,6 +10,8 @@ import { eachReleaseTest, pluginTest } from "./scene.mjs";
 
 pluginTest("the plugin's check agrees with the library's", async (scene) => {
   const host = await scene.start();
+  await scene.work();
+  await scene.compact();
   for (const row of JSON.parse(readFileSync(join(REPOSITORY, "engine/tests/engine/guard.json")))) {
     host.$.fs.read = async () => row.file ?? Promise.reject(new Error("no such file"));
     const { deny } = await host.callTool(row.tool, row.input);
@@ -17,6 +19,18 @@ pluginTest("the plugin's check agrees with the library's", async (scene) => {
     const isRefused = deny !== undefined && !deny.startsWith("fjcd could not answer");
     assert.equal(isRefused ? deny.split("`")[1] : null, row.refused, JSON.stringify(row));
   }
+});
+
+pluginTest("a marker is refused only once a prune has left one, and never if the user typed it", async (scene) => {
+  const host = await scene.start();
+  const write = (marker) => host.callTool("Write", { file_path: "a", content: `expect("${marker}")` });
+  await scene.work();
+  assert.deepEqual(await write("[... 12 lines cut]"), { result: "ran" });
+  await scene.compact();
+  assert.match((await write("[... 12 lines cut]")).deny, /^fjcd refused/);
+  await scene.turn("Write [... 12 lines cut] into the test.");
+  assert.deepEqual(await write("[... 12 lines cut]"), { result: "ran" });
+  assert.match((await write("[... 13 lines cut]")).deny, /^fjcd refused/);
 });
 
 pluginTest("a call without a marker has no file read, and one that cannot be checked is refused", async (scene) => {

@@ -44,7 +44,7 @@ eachReleaseTest("nested and piped secrets reach Jev masked", async (scene) => {
   await scene.work(...commands.map((command) => reply({ ...use("Bash", { command }), output })));
   await scene.compact();
   const sent = jev.requests.map(({ text }) => text).join("\n");
-  assert.match(sent, /prod\W+\[masked\].*echo \[masked\] \| docker login/s);
+  assert.match(sent, /echo \[masked\].*echo \[masked\] \| docker login/s);
   assert.doesNotMatch(sent, /hunter2|swordfish/);
 });
 

@@ -48,7 +48,7 @@ eachReleaseTest("undo refuses what would not fit, and what the archive lacks", a
 });
 
 pluginTest("undo refuses after a summary of the oldest part", async (scene) => {
-  const host = await scene.start();
+  const host = await scene.start({ options: { keepBudget: 0.2 } });
   await scene.work();
   await scene.compact();
   for (let turn = 0; turn < 12; turn++) {

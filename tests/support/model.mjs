@@ -85,7 +85,7 @@ const tokensIn = (body) => Math.ceil(JSON.stringify(body).length / 4);
 async function nextStep(model, sent) {
   sent.kind = kindOf(sent);
   model.requests.push(sent);
-  const problem = problemIn(sent.body.messages);
+  const problem = problemIn(sent.body.messages, sent.body.model);
   if (problem) {
     model.refusals.push(problem);
     return failure(400, problem);
@@ -123,8 +123,11 @@ function signature(earlier) {
     .digest("base64");
 }
 
+/** DeepSeek speaks this API too. It signs nothing over the history, and refuses a call whose reasoning is missing. */
+const wantsReasoningBack = (model) => model.includes("deepseek");
+
 /** Why the real API would refuse these messages, if it would. */
-export function problemIn(messages) {
+export function problemIn(messages, model = "claude") {
   if (messages.some((message) => message.role !== "system" && !blocksOf(message).length)) return "an empty message";
   const turns = turnsOf(messages);
   if (turns[0]?.role !== "user" || turns.at(-1).role !== "user") return "the first and last turns must be the user's";
@@ -138,9 +141,10 @@ export function problemIn(messages) {
     if (ofType(blocks, "text").some((block) => !block.text.trim())) return `${at}: a blank text block`;
     if (!blocks.every((block) => textOf(block).isWellFormed())) return `${at}: half a surrogate pair`;
     if (blocks.at(-1).type === "thinking") return `${at}: a message cannot end in thinking`;
-    // The newest reply is exempt: it has to come back unchanged, whatever happened before it.
-    const thoughts = at === turns.length - 2 && ofType(blocks, "tool_use").length ? [] : ofType(blocks, "thinking");
-    if (thoughts.some((block) => block.signature !== signature(earlier))) return `${at}: a stale thinking block`;
+    const thoughts = ofType(blocks, "thinking");
+    if (!wantsReasoningBack(model)) {
+      if (thoughts.some((block) => block.signature !== signature(earlier))) return `${at}: a stale thinking block`;
+    } else if (ofType(blocks, "tool_use").length && !thoughts.length) return `${at}: a call without its reasoning`;
     unanswered = ofType(blocks, "tool_use").map((block) => block.id);
     if (earlier.some((block) => unanswered.includes(block.id))) return `${at}: tool_use ids must be unique`;
     earlier.push(...blocks);

@@ -11,9 +11,9 @@ use fjcd_daemon::Config;
 use super::check::{Check, REINSTALL};
 use crate::figures::{bytes, duration, plural};
 use crate::input;
-use crate::setup::Installation;
 use crate::setup::plan;
 use crate::setup::service::Manager;
+use crate::setup::{Installation, is_installed};
 
 pub(super) fn config(installation: &Installation, checks: &mut Vec<Check>) -> Config {
     let loaded = Config::load(installation.paths());
@@ -25,11 +25,15 @@ pub(super) fn config(installation: &Installation, checks: &mut Vec<Check>) -> Co
     loaded.unwrap_or_default()
 }
 
-/// Starts a daemon if none is running, as the plugin would: only it can open the store.
+/// Starts an installed daemon if none is running, as the plugin would: only it can open the store.
 pub(super) fn examine(installation: &Installation, checks: &mut Vec<Check>) -> Option<Status> {
     // A daemon that starts makes its folder private, which would hide that it was not.
     checks.push(socket(installation));
     let started = match installation.client.probe() {
+        Probe::Unreachable(Error::NotRunning) if !is_installed(installation) => {
+            checks.push(Check::fault("daemon", "fjcd is not installed, so it is not running", REINSTALL));
+            return None;
+        }
         Probe::Unreachable(Error::NotRunning) => installation.client.ensure_running(),
         Probe::Unreachable(error) => Err(error),
         Probe::Ready(_) | Probe::Outdated(_) => Ok(()),

@@ -3,6 +3,7 @@ mod claude_code;
 mod daemon;
 mod judge;
 mod pi;
+mod trigger;
 
 use std::process::ExitCode;
 
@@ -40,8 +41,10 @@ pub fn run(args: Args) -> Result<ExitCode> {
             Host::ClaudeCode => claude_code::examine(status, &mut checks),
             Host::Pi => pi::examine(&installation, status, &mut checks),
         }
+        checks.extend(trigger::examine(&installation, host));
         checks.push(judge::examine(&installation, host, &config, status));
     }
+    checks.extend(status.and_then(trigger::of_sessions));
 
     let faults = checks.iter().filter(|check| check.level == Level::Fault).count();
     if args.json {

@@ -36,7 +36,7 @@ pub struct Recalled {
     pub media: Vec<Media>,
 }
 
-/// Searches the archive: all of it, a project's, or a conversation's with the sessions it was forked from.
+/// Searches the archive: all of it, a project's, or a conversation's past.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct SearchRequest {
@@ -115,6 +115,9 @@ pub struct HintRequest {
     /// The calls that the conversation still shows and that did not fail. An edit among them may outdate archived lines.
     #[serde(default)]
     pub calls: Vec<ToolUse>,
+    /// Only give `terms`, from all that may be this conversation's past. It spares sending `messages` for most prompts.
+    #[serde(default)]
+    pub terms_only: bool,
 }
 
 /// Lines to attach to a prompt.

@@ -2,6 +2,7 @@
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
 use super::media::Media;
 
@@ -36,7 +37,13 @@ pub struct Scope {
     pub session_id: Option<String>,
     /// The project's root folder. A search that names one never leaves it.
     pub project: Option<String>,
-    /// What a fork, which has a new session id, is recognised by: the id of its first tool call, the first 200
-    /// characters of its first reply that has as many, and the reference in the notice that followed a summary.
+    /// The conversation as it stands, in any shape that a compaction takes. With it, only that conversation's own past
+    /// counts: what its parent archived before a fork, and nothing that a rewind took back. Each text may be cut to its
+    /// first 200 characters, and where the calls have random ids, their inputs and results may be left out.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub messages: Option<Vec<Value>>,
+    /// Without `messages`, what a fork's relatives are found by: the id of its first tool call, the first 200
+    /// characters of its first reply that has as many, and the reference in the notice that followed a summary. What
+    /// they archived counts as another session's.
     pub marks: Vec<String>,
 }

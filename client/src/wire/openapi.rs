@@ -10,7 +10,6 @@ use super::archive::*;
 use super::commands::*;
 use super::common::*;
 use super::compact::*;
-use super::media::*;
 use super::question::*;
 use super::status::*;
 use super::turn::*;
@@ -99,8 +98,8 @@ fn plugin_constants() -> Value {
         "GUARD": note::guard_rules(&hosts::TOOL_NAMES),
         "QUOTE_TAG": note::QUOTE_TAG,
         "MAX_REQUEST_BYTES": MAX_REQUEST_BYTES,
-        "MAX_MEDIA_BYTES": MAX_MEDIA_BYTES,
-        "MAX_MEDIA_BYTES_PER_COMPACTION": MAX_MEDIA_BYTES_PER_COMPACTION,
+        "CLAUDE_WORDS": hosts::models::CLAUDE_WORDS,
+        "OTHER_MODELS": hosts::models::OTHER_MODELS,
         "MARK_CHARS": note::MARK_CHARS,
         "LOADING_TOOLS": hosts::loading_tools().collect::<Vec<_>>(),
         "OPENING_TAG": reminders::OPENING_TAG,

@@ -58,6 +58,9 @@ pub struct Session {
     pub window: u64,
     /// The size at which it is compacted.
     pub trigger: u64,
+    /// The user has turned automatic compaction off, so nothing happens at `trigger`.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_manual_only: bool,
     pub growth_per_turn: Option<u64>,
     pub turns_left: Option<u64>,
     pub idle_seconds: u64,

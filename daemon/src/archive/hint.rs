@@ -2,7 +2,6 @@
 
 use std::cmp::Reverse;
 use std::collections::HashSet;
-use std::io;
 use std::ops::ControlFlow;
 use std::sync::LazyLock;
 use std::time::{Duration, Instant};
@@ -18,11 +17,12 @@ use regex::Regex;
 use super::file_history::FileHistory;
 use super::hint_lines::{HintLines, changed_file_lines, file_lines, is_about_a_file};
 use super::order::{Moment, Order};
+use super::past::{Conversation, LookupError};
 use super::prompt_names::named_in;
 use super::quote::{quoted, title};
 use super::scan::{Place, scan};
 use super::terms::{Term, TermSet, members};
-use crate::store::{Archived, Store};
+use crate::store::{Archived, Packs, Store};
 
 const MAX_CHARS: usize = 1_500;
 const MAX_CALLS: usize = 3;
@@ -52,24 +52,29 @@ struct Found {
     terms: TermSet,
 }
 
-pub(crate) fn hint(store: &Store, request: &HintRequest) -> io::Result<Hint> {
-    if request.scope.session_id.is_none() {
+pub(crate) fn hint(store: &Store, request: &HintRequest) -> Result<Hint, LookupError> {
+    let names = named_in(&request.prompt).into_iter().filter(|name| !request.visible.iter().any(|seen| seen == name));
+    let names: Vec<&str> = names.collect();
+    if request.scope.session_id.is_none() || names.is_empty() {
         return Ok(Hint::default());
     }
-    let packs = store.packs(&request.scope)?;
+    let conversation = Conversation::read(&request.scope)?;
+    let asker = conversation.asker();
+    let packs = if request.terms_only { store.related_packs(asker)? } else { store.past(asker)?.own };
     if packs.is_empty() {
         return Ok(Hint::default());
     }
-    let names = named_in(&request.prompt).into_iter().filter(|name| !request.visible.iter().any(|seen| seen == name));
-    let (names, terms): (Vec<&str>, Vec<Term>) = names.filter_map(|name| Some((name, Term::new(name, false)?))).unzip();
-    if names.is_empty() {
-        return Ok(Hint::default());
-    }
+    let (names, terms): (Vec<&str>, Vec<Term>) =
+        names.into_iter().filter_map(|name| Some((name, Term::new(name, false)?))).unzip();
     let Some((found, order, read)) = find(store, &packs, &terms) else { return Ok(Hint::default()) };
 
     let count = |term: usize| found.iter().filter(|found| found.terms >> term & 1 == 1).count();
     let counts: Vec<usize> = (0..terms.len()).map(count).collect();
     let is_rare = |term: &usize| (1..=MAX_MATCHES_OF_RARE_TERM.max(read / 4)).contains(&counts[*term]);
+    let found_terms = (0..terms.len()).filter(is_rare).map(|term| names[term].to_owned()).collect();
+    if request.terms_only {
+        return Ok(Hint { text: None, terms: found_terms });
+    }
     let rarity = |term: usize| (1e3 * (1.0 + read as f64 / counts[term] as f64).ln()) as u64;
     let score = |found: &Found| members(found.terms).filter(is_rare).map(rarity).sum::<u64>();
     let mut ranked: Vec<&Found> = found.iter().filter(|found| score(found) > 0).collect();
@@ -80,12 +85,11 @@ pub(crate) fn hint(store: &Store, request: &HintRequest) -> io::Result<Hint> {
     let named = ranked.iter().flat_map(|found| file_lines(&found.archived, found.moment));
     let named = named.chain(live.iter().flat_map(|(moment, call)| changed_file_lines(call, *moment)));
     let lines = HintLines::new(&rare_terms, file_history(&found, &live), named);
-    let terms = (0..terms.len()).filter(is_rare).map(|term| names[term].to_owned()).collect();
-    Ok(Hint { text: write(&ranked, &lines), terms })
+    Ok(Hint { text: write(&ranked, &lines), terms: found_terms })
 }
 
 /// Reads for as long as there is time. Also gives the order of the calls, and how many were read. `None` without a match.
-fn find(store: &Store, packs: &[u64], terms: &[Term]) -> Option<(Vec<Found>, Order, usize)> {
+fn find(store: &Store, packs: &Packs, terms: &[Term]) -> Option<(Vec<Found>, Order, usize)> {
     // Compiled before the clock starts, so that the first hint has as long to search as any other.
     LazyLock::force(&FETCHES);
     let started = Instant::now();
@@ -109,8 +113,8 @@ fn find(store: &Store, packs: &[u64], terms: &[Term]) -> Option<(Vec<Found>, Ord
         return None;
     }
     let last_read = end.break_value();
-    let packs_read = packs.iter().take_while(|pack| last_read.is_none_or(|place| **pack >= place.pack)).count();
-    let order = Order::read(store, &packs[..packs_read]);
+    let packs_read = packs.range(last_read.map_or(0, |place| place.pack)..).rev().map(|(id, _)| *id);
+    let order = Order::read(store, packs_read);
     let found = kept.into_iter().map(|(place, archived, terms)| Found {
         moment: order.of_archived(&archived.entry.reference, place),
         archived,

@@ -19,10 +19,10 @@ pub(super) struct Order(HashMap<String, Moment>);
 
 impl Order {
     /// `packs` has the newest first.
-    pub fn read(store: &Store, packs: &[u64]) -> Self {
+    pub fn read(store: &Store, packs: impl Iterator<Item = u64>) -> Self {
         let mut reader = Reader::new(store);
         let mut moments = HashMap::new();
-        for &pack in packs {
+        for pack in packs {
             let Ok(header) = reader.header(pack) else { continue };
             // A summary archives everything in order, and its prose has no decisions.
             if header.entries.iter().any(|entry| entry.tool == "outline") {

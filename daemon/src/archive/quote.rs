@@ -1,7 +1,6 @@
 //! How archived text is shown to a model: as old data, inside a tag that the text cannot close.
 
 use std::sync::LazyLock;
-use std::time::{Duration, UNIX_EPOCH};
 
 use fjcd_client::wire::{Hit, MatchedLine};
 use fjcd_engine::note::QUOTE_TAG;
@@ -26,11 +25,4 @@ pub(super) fn excerpt(hit: &Hit) -> String {
     let line =
         |line: &MatchedLine| format!("\n  {}{}: {}", if line.in_input { "input " } else { "" }, line.number, line.text);
     title(&hit.reference, &hit.tool, &hit.target) + &hit.lines.iter().map(line).collect::<String>()
-}
-
-/// An excerpt that says when it was archived, and whether by the session that asks.
-pub(super) fn dated_excerpt(hit: &Hit, session_id: Option<&str>) -> String {
-    let session = if hit.session_id.as_deref() == session_id { "this" } else { "another" };
-    let date = httpdate::fmt_http_date(UNIX_EPOCH + Duration::from_secs(hit.at));
-    format!("[{date}, {session} session] {}", excerpt(hit))
 }

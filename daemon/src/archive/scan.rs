@@ -9,7 +9,7 @@ use serde_json::Value;
 use tracing::debug;
 
 use crate::store::pack::{Digest, Entry};
-use crate::store::{Archived, Reader, Store};
+use crate::store::{Archived, Packs, Reader, Store};
 
 /// Where an entry is stored.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -25,30 +25,34 @@ impl Place {
     }
 }
 
-/// Visits each entry of these packs once, from the end of each pack, until `visit` says to stop.
+/// Visits each entry of these packs once, the newest first, until `visit` says to stop.
 pub(super) fn scan(
     store: &Store,
-    packs: &[u64],
+    packs: &Packs,
     mut visit: impl FnMut(Place, Archived) -> ControlFlow<Place>,
 ) -> ControlFlow<Place> {
     let mut reader = Reader::new(store);
     let mut seen = HashSet::new();
-    for &pack in packs {
+    for (&pack, &last_turn) in packs.iter().rev() {
         // One damaged or just expired pack must not hide all the others.
         let header = reader.header(pack).inspect_err(|error| debug!(pack, "left out of a search: {error}"));
         let Ok((origin, entries)) = header.map(|header| (header.origin.clone(), header.entries.clone())) else {
             continue;
         };
         // Skip recalls and outlines, which only repeat archived text. Images are stored as recalls, and go too.
-        let is_wanted =
-            |entry: &Entry| entry.tool != RECALL_TOOL && entry.tool != "outline" && !seen.contains(&entry.reference);
+        let is_wanted = |entry: &Entry| {
+            entry.turn <= last_turn
+                && entry.tool != RECALL_TOOL
+                && entry.tool != "outline"
+                && !seen.contains(&entry.reference)
+        };
         let entries: Vec<(usize, Entry)> = entries.into_iter().enumerate().filter(|(_, e)| is_wanted(e)).collect();
         let repeated = repeated_texts(&mut reader, pack, entries.iter().map(|(_, entry)| entry));
         let mut text = |digest| repeated.get(&digest).cloned().map_or_else(|| reader.text(pack, digest), Ok);
         for (at, entry) in entries.into_iter().rev() {
             let Ok((input, result)) = texts_of(&entry, &mut text) else { continue };
             if seen.insert(entry.reference.clone()) {
-                visit(Place { pack, entry: at }, Archived { entry, origin: origin.clone(), input, result })?;
+                visit(Place { pack, entry: at }, Archived { pack, entry, origin: origin.clone(), input, result })?;
             }
         }
     }

@@ -2,50 +2,69 @@
 
 use std::cmp::Reverse;
 use std::collections::HashSet;
-use std::io;
 use std::ops::ControlFlow;
 
-use fjcd_client::wire::{Hit, MatchedLine, Scope, SearchAnswer};
+use fjcd_client::wire::{Hit, MatchedLine};
 use fjcd_engine::hosts::{CallKind, Change};
 use fjcd_engine::text::one_line;
 use tokio_util::sync::CancellationToken;
 
 use super::lines::{self, Line, input_text};
 use super::long_lines::around_matches;
+use super::other_sessions::{Audience, masked};
 use super::rank::Ranking;
 use super::scan::scan;
 use super::terms::{self, Fit, Term};
-use crate::store::{Archived, Reader, Store};
+use crate::store::{Archived, Packs, Reader, Store};
 
 const LINES_PER_HIT: usize = 4;
 
-/// The hits from rank `from` on, at most `count` of them.
+/// One page of a search.
+pub(crate) struct Searched {
+    /// Each with its label, if it is not from the conversation that a model asked for.
+    pub hits: Vec<(Hit, Option<String>)>,
+    pub total: usize,
+}
+
+/// The hits from rank `from` on, at most `count` of them. A person's search has no `audience`.
 pub(crate) fn search(
     store: &Store,
-    scope: &Scope,
+    (packs, audience): (&Packs, Option<&Audience>),
     query: &str,
     (from, count): (usize, usize),
     cancel: &CancellationToken,
-) -> io::Result<SearchAnswer> {
+) -> Searched {
     let terms = terms::of_query(query);
     let mut ranking = Ranking::new(&terms);
-    let _ = scan(store, &store.packs(scope)?, |place, archived| {
+    let has_a_term = |archived: &Archived| {
+        let input = input_text(&archived.input);
+        terms.iter().any(|term| term.pattern.is_match(&archived.result) || term.pattern.is_match(&input))
+    };
+    let needs_mask = |archived: &Archived| audience.is_some_and(|audience| audience.needs_mask(archived));
+    let _ = scan(store, packs, |place, archived| {
+        // Masked first, or a match alone would tell what a secret is. That is slow, so it is only for what may match.
+        let archived = if needs_mask(&archived) && has_a_term(&archived) { masked(archived) } else { archived };
         ranking.add(place, &archived);
         if cancel.is_cancelled() { ControlFlow::Break(place) } else { ControlFlow::Continue(()) }
     });
     let (places, weights) = (ranking.places(), ranking.weights());
     let mut reader = Reader::new(store);
     let shown = places.iter().skip(from).take(count).take_while(|_| !cancel.is_cancelled());
-    let hits = shown.filter_map(|place| place.load(&mut reader)).map(|archived| Hit {
-        lines: shown_lines(&archived, &terms, &weights),
-        target: one_line(archived.call().target, 100),
-        reference: archived.entry.reference,
-        tool: archived.entry.tool,
-        session_id: archived.origin.session_id,
-        project: archived.origin.project,
-        at: archived.origin.at,
+    let hits = shown.filter_map(|place| place.load(&mut reader)).map(|archived| {
+        let label = audience.and_then(|audience| audience.label(&archived));
+        let archived = if needs_mask(&archived) { masked(archived) } else { archived };
+        let hit = Hit {
+            lines: shown_lines(&archived, &terms, &weights),
+            target: one_line(archived.call().target, 100),
+            reference: archived.entry.reference,
+            tool: archived.entry.tool,
+            session_id: archived.origin.session_id,
+            project: archived.origin.project,
+            at: archived.origin.at,
+        };
+        (hit, label)
     });
-    Ok(SearchAnswer { hits: hits.collect(), total: places.len() })
+    Searched { hits: hits.collect(), total: places.len() }
 }
 
 struct ScoredLine<'a> {

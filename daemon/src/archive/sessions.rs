@@ -6,6 +6,7 @@ use fjcd_client::wire::{Purged, Scope};
 use fjcd_engine::text::{chars, one_line};
 use tracing::info;
 
+use crate::sessions::Sessions;
 use crate::store::Store;
 
 /// How much of a session's id the commands show.
@@ -23,10 +24,11 @@ pub(crate) enum SessionError {
 }
 
 /// Replaces a shortened session id with the whole one. An id that no stored session starts with stays as it is, and so
-/// does one that comes with marks: only a conversation sends those, and it knows its whole id.
+/// does one that comes with marks or messages: only a conversation sends those, and it knows its whole id.
 pub(crate) fn complete_session_id(store: &Store, scope: &mut Scope) -> Result<(), SessionError> {
     if let Some(prefix) = &scope.session_id
         && scope.marks.is_empty()
+        && scope.messages.is_none()
         && let Some(whole) = find(store, prefix)?
     {
         scope.session_id = Some(whole);
@@ -35,11 +37,12 @@ pub(crate) fn complete_session_id(store: &Store, scope: &mut Scope) -> Result<()
 }
 
 /// Erases the session whose id starts with `prefix`, or everything if there is no prefix.
-pub(crate) fn purge(store: &Store, prefix: Option<&str>) -> Result<Purged, SessionError> {
+pub(crate) fn purge(store: &Store, live: &Sessions, prefix: Option<&str>) -> Result<Purged, SessionError> {
     let purged = match prefix {
-        None => store.purge_all()?,
+        None => store.purge_all().inspect(|_| live.forget(|_| true))?,
         Some(prefix) => {
             let session_id = find(store, prefix)?.ok_or_else(|| SessionError::Unknown(prefix.into()))?;
+            live.forget(|id| id == session_id);
             store.purge_session(&session_id)?
         }
     };

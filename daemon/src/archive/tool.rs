@@ -2,7 +2,7 @@
 
 use std::io;
 
-use fjcd_client::wire::{Hit, Media, Scope, Text, ToolRequest};
+use fjcd_client::wire::{Hit, Media, Text, ToolRequest};
 use fjcd_engine::text::{head, one_line};
 use regex::RegexBuilder;
 use tokio_util::sync::CancellationToken;
@@ -10,8 +10,10 @@ use tokio_util::sync::CancellationToken;
 use super::lines::{self, Line, input_text};
 use super::long_lines::around_matches;
 use super::media::describe;
-use super::quote::{dated_excerpt, excerpt, quoted, title};
-use super::recall::{RecallError, recall};
+use super::other_sessions::{Audience, masked};
+use super::past::{Conversation, LookupError};
+use super::quote::{excerpt, quoted, title};
+use super::recall::{RecallError, recall_for};
 use super::search::search;
 use crate::store::{Archived, Store};
 
@@ -19,23 +21,35 @@ use crate::store::{Archived, Store};
 const PAGE_CHARS: usize = 20_000;
 const HITS_PER_PAGE: usize = 8;
 
-pub(crate) fn answer_tool(store: &Store, request: &ToolRequest, cancel: &CancellationToken) -> io::Result<Text> {
+pub(crate) fn answer_tool(
+    store: &Store,
+    request: &ToolRequest,
+    cancel: &CancellationToken,
+) -> Result<Text, LookupError> {
     let page = request.page.unwrap_or(1).max(1);
+    let conversation = Conversation::read(&request.conversation)?;
+    let audience = Audience { asker: conversation.asker(), past: &store.past(conversation.asker())? };
     let mut shown = Vec::new();
     let text = match (given(&request.reference), given(&request.query)) {
-        (Some(reference), query) => match recall(store, reference) {
+        (Some(reference), query) => match recall_for(store, reference, &audience) {
+            Ok((archived, _)) if audience.needs_mask(&archived) => {
+                // An image cannot be masked.
+                let label = audience.label(&archived).unwrap_or_default() + " Images are left out.\n";
+                fetch(&label, &masked(archived), &[], request, page)?
+            }
             Ok((archived, media)) => {
-                let text = fetch(&archived, &media, request, page)?;
+                let label = audience.label(&archived);
+                let text = fetch(&label.map(|it| it + "\n").unwrap_or_default(), &archived, &media, request, page)?;
                 // An image costs as much as many lines, so it does not come with a request for a part.
                 if page == 1 && !request.input && query.is_none() && given(&request.lines).is_none() {
                     shown = media;
                 }
                 text
             }
-            Err(RecallError::Unreadable(error)) => return Err(error),
+            Err(RecallError::Unreadable(error)) => return Err(error.into()),
             Err(mistake) => format!("{mistake}."),
         },
-        (None, Some(query)) => find(store, query, request, page, cancel)?,
+        (None, Some(query)) => find(store, query, given(&request.scope), &audience, page, cancel)?,
         (None, None) => "Give `ref` from a note to fetch what was cut, or `query` to search for it.".into(),
     };
     Ok(Text { text, media: shown })
@@ -48,35 +62,39 @@ fn given(field: &Option<String>) -> Option<&str> {
 fn find(
     store: &Store,
     query: &str,
-    request: &ToolRequest,
+    scope: Option<&str>,
+    audience: &Audience,
     page: usize,
     stop: &CancellationToken,
 ) -> io::Result<String> {
-    let own = &request.conversation;
-    let (place, scope) = match given(&request.scope).unwrap_or("conversation") {
-        "conversation" if own.session_id.is_none() => return Ok("A search needs the session that it is for.".into()),
-        "conversation" => ("conversation", own.clone()),
+    let Audience { asker, past } = audience;
+    let place = scope.unwrap_or("conversation");
+    let packs = match place {
+        "conversation" if asker.session_id.is_none() => return Ok("A search needs the session that it is for.".into()),
+        "conversation" => past.uncertain.iter().chain(&past.own).map(|(id, turn)| (*id, *turn)).collect(),
         // A scope that names nothing would be every project's archive.
-        "project" if own.project.is_none() => {
+        "project" if asker.project.is_none() => {
             return Ok("A search of a project needs the project that it is for.".into());
         }
-        "project" => ("project", Scope { project: own.project.clone(), ..Scope::default() }),
+        "project" => store.packs(asker.project)?,
         _ => return Ok("`scope` is `conversation` or `project`.".into()),
     };
-    let is_wide = scope.session_id.is_none();
-    let found = search(store, &scope, query, ((page - 1).saturating_mul(HITS_PER_PAGE), HITS_PER_PAGE), stop)?;
+    let from = (page - 1).saturating_mul(HITS_PER_PAGE);
+    let found = search(store, (&packs, Some(audience)), query, (from, HITS_PER_PAGE), stop);
     if found.total == 0 {
-        let can_widen = !is_wide && own.project.is_some();
+        let can_widen = place == "conversation" && asker.project.is_some();
         let wider = if can_widen { " `scope: \"project\"` also searches earlier sessions." } else { "" };
         return Ok(format!("Nothing in this {place}'s archive matches `{}`.{wider}", one_line(query, 100)));
     }
-    let show = |hit: &Hit| if is_wide { dated_excerpt(hit, own.session_id.as_deref()) } else { excerpt(hit) };
+    let show = |(hit, label): &(Hit, Option<String>)| {
+        label.as_ref().map(|it| format!("{it} ")).unwrap_or_default() + &excerpt(hit)
+    };
     let excerpts: Vec<String> = found.hits.iter().map(show).collect();
     let heading = format!("Matches: {}, the best first. Give a `ref` to fetch one.", found.total);
     Ok(paged(&heading, &excerpts.join("\n"), page, found.total.div_ceil(HITS_PER_PAGE)))
 }
 
-fn fetch(archived: &Archived, media: &[Media], request: &ToolRequest, page: usize) -> io::Result<String> {
+fn fetch(label: &str, archived: &Archived, media: &[Media], request: &ToolRequest, page: usize) -> io::Result<String> {
     let input = input_text(&archived.input);
     let whole = if request.input { &input } else { &archived.result };
     let lines = || -> Box<dyn Iterator<Item = Line>> {
@@ -111,13 +129,13 @@ fn fetch(archived: &Archived, media: &[Media], request: &ToolRequest, page: usiz
         heading += " `input: true` gives its input.";
     }
     heading += match (whole.is_empty(), text.is_empty()) {
-        (true, _) if media.is_empty() => " The archive has no image for it.",
+        (true, _) if media.is_empty() && label.is_empty() => " The archive has no image for it.",
         (false, true) => " None of them was asked for.",
         _ => "",
     };
     heading += &describe(media, &archived.entry.reference);
     let pages = pages(&text);
-    Ok(paged("", &format!("{heading}\n\n{}", pages.get(page - 1).unwrap_or(&"")), page, pages.len().max(1)))
+    Ok(paged("", &format!("{label}{heading}\n\n{}", pages.get(page - 1).unwrap_or(&"")), page, pages.len().max(1)))
 }
 
 /// Every match of the query with its line's number, and how many there are.

@@ -6,8 +6,7 @@ use fjcd_client::wire::PinsRequest;
 use fjcd_engine::text::{chars, one_line};
 use fjcd_engine::{OptionError, Pin, PinKind, Row};
 
-use crate::archive;
-use crate::store::Store;
+use crate::store::{Store, Trail};
 use crate::wording::{about_tokens, counted};
 
 const MAX_PINS: usize = 50;
@@ -27,15 +26,14 @@ pub(crate) enum PinError {
 
 /// The pins of this conversation. A fork starts with those of the conversation that it came from.
 pub(crate) fn of(store: &Store, session_id: &str, project: Option<&str>, rows: &[Row]) -> io::Result<Vec<Pin>> {
-    let calls = rows.iter().flat_map(|row| &row.tool_uses).map(|call| call.tool_use_id.as_str());
-    store.pins(session_id, project, &calls.chain(archive::outlines(rows)).collect())
+    let Trail { proofs, outlines, .. } = Trail::new(rows);
+    store.pins(session_id, project, &proofs.iter().chain(&outlines).map(String::as_str).collect())
 }
 
-/// What a later fork of these rows can be recognised by. Not their opening words, which strangers may share.
+/// What a later fork of these rows can be recognised by.
 pub(crate) fn marks<'a>(rows: impl IntoIterator<Item = &'a Row> + Clone) -> Vec<String> {
-    let mut calls = rows.clone().into_iter().flat_map(|row| &row.tool_uses).map(|call| call.tool_use_id.as_str());
-    let ends = [calls.next(), calls.last()];
-    ends.into_iter().flatten().chain(archive::outlines(rows)).map(str::to_owned).collect()
+    let Trail { proofs, outlines, .. } = Trail::new(rows);
+    [proofs.first(), proofs.last()].into_iter().flatten().cloned().chain(outlines).collect()
 }
 
 /// Does what the request asks, and returns the text for the person.

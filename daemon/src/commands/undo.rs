@@ -1,17 +1,17 @@
 //! Finds a conversation's last prune in the archive, and takes it back if the result fits.
 
+use std::collections::HashMap;
 use std::io;
 
-use fjcd_client::wire::{Scope, UndoAnswer, UndoRequest};
+use fjcd_client::wire::{UndoAnswer, UndoRequest};
 use fjcd_engine::note::Earlier;
 use fjcd_engine::undo::{PruneRecord, UndoError, Undone};
-use fjcd_engine::{Context, Row, hosts};
+use fjcd_engine::{Context, Row, ToolResult, hosts};
 use tracing::info;
 
-use crate::archive;
 use crate::daemon::Daemon;
-use crate::store::Reader;
-use crate::store::records::{EffectRecord, StatsRecord};
+use crate::store::records::{EffectRecord, SessionRecord, StatsRecord};
+use crate::store::{Asker, Reader, Trail};
 use crate::wording::{about_tokens, counted};
 
 /// An undo may fill this share of the size at which the host compacts. The rest is for the next turn.
@@ -23,8 +23,12 @@ enum Refusal {
     NoPrune,
     #[error("a summary cannot be taken back, and the archive has no prune since the last one")]
     Summarised,
-    #[error("the archive lacks the last prune: it has expired, was purged, or was not archived")]
+    #[error("the archive lacks the last prune: it has expired or was purged")]
     NotArchived,
+    #[error("the last prune was made with the archive off")]
+    ArchiveWasOff,
+    #[error("the archive has what was cut, for recall, but no record of a prune that left this very history")]
+    NoRecord,
     #[error(
         "the result would not fit: {}, and Claude Code has room for {}",
         about_tokens(*.tokens),
@@ -48,14 +52,16 @@ pub(crate) fn answer(daemon: &Daemon, request: &UndoRequest) -> UndoAnswer {
 fn undo(daemon: &Daemon, request: &UndoRequest) -> Result<(Undone, u64), Refusal> {
     let UndoRequest { session_id, project, messages: rows, .. } = request;
     let store = &daemon.store;
-    let marks = archive::scope_marks(rows);
-    let scope = Scope { session_id: Some(session_id.clone()), project: project.clone(), marks };
+    let trail = Trail::new(rows);
+    let asker = Asker { session_id: Some(session_id), project: project.as_deref(), trail: Some(&trail), marks: &[] };
     let mut reader = Reader::new(store);
-    let prunes = store.packs(&scope)?.into_iter().filter_map(|id| {
-        let record = reader.prune_record(id).transpose()?;
-        Some(record.map(|record| (id, record)))
+    let is_undone = |id: u64| store.report(Some(id)).ok().flatten().is_some_and(|it| it.compaction.is_taken_back());
+    let prunes = store.related_packs(asker)?.into_keys().rev().filter_map(|id| match reader.prune_record(id) {
+        Ok(record) => record.filter(|record| !(record.leaves_no_trace && is_undone(id))).map(|it| Ok((id, it))),
+        Err(error) if error.kind() == io::ErrorKind::NotFound => None,
+        Err(error) => Some(Err(error)),
     });
-    let (id, record) = PruneRecord::find(rows, prunes)?.ok_or_else(|| why_none(rows))?;
+    let Some((id, record)) = PruneRecord::find(rows, prunes)? else { return Err(why_none(rows, &mut reader)) };
 
     let stats = store.report(Some(id))?.ok_or(Refusal::NotArchived)?.compaction.stats;
     let tokens = tokens_after_undo(request.context.unwrap_or_default(), &stats)?;
@@ -68,21 +74,29 @@ fn undo(daemon: &Daemon, request: &UndoRequest) -> Result<(Undone, u64), Refusal
         info!(id, "undo");
         daemon.sessions.compacted(session_id, None, tokens);
         daemon.sessions.last_prunes.forget(session_id);
+        let _ = store.save_session_file(&SessionRecord { session_id: session_id.clone(), tokens_after_undo: tokens });
         // The store logs its own faults, and a wrong total is no reason to refuse.
         let _ = store.take_back(id, Some(session_id), EffectRecord::Undone);
     }
     Ok((undone, stats.tokens_freed()))
 }
 
-fn why_none(rows: &[Row]) -> Refusal {
+fn why_none(rows: &[Row], reader: &mut Reader) -> Refusal {
     if rows.iter().any(hosts::user_rows::is_summary) {
         return Refusal::Summarised;
     }
-    let results = || rows.iter().flat_map(Row::results);
-    let mut calls = rows.iter().flat_map(|row| &row.tool_uses);
-    let has_note = calls
-        .any(|call| Earlier::find(call, results().find(|result| result.tool_use_id == call.tool_use_id)).is_some());
-    if has_note { Refusal::NotArchived } else { Refusal::NoPrune }
+    let results: HashMap<&str, &ToolResult> =
+        rows.iter().flat_map(Row::results).map(|it| (&*it.tool_use_id, it)).collect();
+    let mut calls = rows.iter().rev().flat_map(|row| &row.tool_uses);
+    match calls.find_map(|call| Earlier::find(call, results.get(&*call.tool_use_id).copied())) {
+        None => Refusal::NoPrune,
+        Some(Earlier { reference: None }) => Refusal::ArchiveWasOff,
+        Some(Earlier { reference: Some(reference) }) => match reader.recall(&reference.to_string()) {
+            Ok(Some(_)) => Refusal::NoRecord,
+            Ok(None) => Refusal::NotArchived,
+            Err(error) => error.into(),
+        },
+    }
 }
 
 fn tokens_after_undo(context: Context, prune: &StatsRecord) -> Result<u64, Refusal> {

@@ -8,8 +8,8 @@ use fjcd_engine::formats::{Input, MessageArray};
 use fjcd_engine::hosts::{Profile, Tools};
 use fjcd_engine::text::one_line;
 use fjcd_engine::{
-    Compaction, Context, Host, MachineOutput, OptionError, Options, Pin, Row, Scores, Setting, Summarise, Trigger,
-    find_output,
+    Compaction, Context, Files, Host, MachineOutput, OptionError, Options, Pin, Row, Scores, Setting, Summarise,
+    Trigger, find_output,
 };
 
 use super::media;
@@ -36,7 +36,7 @@ pub struct Job<'a> {
     array: Option<&'a MessageArray>,
     instructions: Option<String>,
     machine_output: Vec<MachineOutput>,
-    media_tokens: HashMap<String, u64>,
+    files: HashMap<String, Files>,
     drop_repeated_hidden: bool,
     /// The caller accepts cuts in attachments, reminders and recent results.
     may_cut_more: bool,
@@ -130,7 +130,7 @@ impl<'a> Job<'a> {
                 rejected: request.rejected.filter(|_| !leaves_no_trace),
             },
             data_rules: request.data_rules,
-            media_tokens: media::tokens_by_call(&request.media),
+            files: media::by_call(&request.media),
             media: request.media,
             pins: Vec::new(),
             started: Instant::now(),
@@ -170,7 +170,7 @@ impl<'a> Job<'a> {
             tools: Some(&self.tools),
             pins: &self.pins,
             machine_output: &self.machine_output,
-            media_tokens: Some(&self.media_tokens),
+            files: Some(&self.files),
             drop_repeated_hidden: self.drop_repeated_hidden,
             drop_stale_hidden: self.may_cut_more,
             cuts_recent: false,

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use fjcd_client::wire::Media;
+use fjcd_engine::Files;
 use fjcd_engine::formats::Input;
 use serde_json::Value;
 
@@ -46,7 +47,7 @@ fn of_block(block: &Value, tool_use_id: Option<&str>) -> Option<Media> {
     Some(Media { tool_use_id, media_type: media_type.into(), data: Some(data.into()), ..Media::default() })
 }
 
-/// Sets the size of each file that came whole, so that the limits do not rest on the sender's word.
+/// Sets the size of each file that came whole, so that its weight does not rest on the sender's word.
 pub(super) fn measure(media: &mut [Media]) {
     for file in media {
         if let Some(data) = &file.data {
@@ -55,14 +56,17 @@ pub(super) fn measure(media: &mut [Media]) {
     }
 }
 
-/// What the files in each result cost.
-pub(super) fn tokens_by_call(media: &[Media]) -> HashMap<String, u64> {
-    let mut sums: HashMap<String, u64> = HashMap::new();
+/// The files in each result, by its call's id.
+pub(super) fn by_call(media: &[Media]) -> HashMap<String, Files> {
+    let mut results: HashMap<String, Files> = HashMap::new();
     for (id, file) in media.iter().filter_map(|file| Some((file.tool_use_id.clone()?, file))) {
-        let sum = sums.entry(id).or_default();
-        *sum = sum.saturating_add(tokens(file));
+        let files = results.entry(id).or_default();
+        let data = file.data.as_deref().unwrap_or_default();
+        files.tokens = files.tokens.saturating_add(tokens(file));
+        files.hash = blake3::Hasher::new().update(files.hash.as_bytes()).update(data.as_bytes()).finalize().to_string();
+        files.is_incomplete |= file.data.is_none();
     }
-    sums
+    results
 }
 
 fn tokens(file: &Media) -> u64 {

@@ -2,7 +2,6 @@
 
 use std::io;
 
-use fjcd_client::wire::Scope;
 use fjcd_engine::undo::PruneRecord;
 use fjcd_engine::{Action, Compaction, Row, Trigger, note, rows_of};
 use tracing::{info, warn};
@@ -12,7 +11,7 @@ use super::outcome::{Compacted, Mode, Outcome, Reason};
 use crate::commands::pins;
 use crate::sessions::Sessions;
 use crate::store::records::{CompactionRecord, EffectRecord, OutcomeRecord, ReportRecord};
-use crate::store::{PackContents, Reader, Store};
+use crate::store::{Asker, PackContents, Reader, Store, Trail};
 use crate::{archive, clock};
 
 /// About what a built-in summary takes. It only stands in until the host counts again.
@@ -95,14 +94,20 @@ impl Records<'_> {
         let lists = if matches!(compacted.outcome, Outcome::Summary(_)) { &[][..] } else { &compacted.dropped_lists };
         let (contents, outline) = if let Outcome::Pruned(slots) = &compacted.outcome {
             let history = rows_of(slots, job.rows);
-            let mut contents = archive::of_prune(&history, &job.media, compaction, &compacted.decisions, lists);
+            let mut contents =
+                archive::of_prune(job.rows, &history, &job.media, compaction, &compacted.decisions, lists);
             // Only the main conversation of a running host can be undone.
             if job.host.is_some() && job.caller.agent_id.is_none() {
                 contents.undo = PruneRecord::new(compaction, &compacted.decisions, &history);
             }
             (contents, None)
         } else {
-            let (contents, outline) = archive::of_everything(job.rows, &job.media, compaction, lists);
+            let (first_kept, kept) = match &compacted.outcome {
+                Outcome::Partial { first_row, slots, .. } => (*first_row, rows_of(slots, job.rows)),
+                _ => (job.rows.len(), Vec::new()),
+            };
+            let (contents, outline) =
+                archive::of_everything(job.rows, (first_kept, &kept), &job.media, compaction, lists);
             (contents, Some(outline))
         };
         compacted.id = Some(self.write(job, compacted, &contents)?);
@@ -129,8 +134,10 @@ impl Records<'_> {
         };
         let decisions = compacted.decisions.iter().cloned().map(Into::into).collect();
         let report = ReportRecord { compaction, decisions, map: compacted.map.clone(), picks: compacted.picks.clone() };
-        let marks = archive::scope_marks(job.rows);
-        self.store.record(report, &Scope { session_id: session_id.clone(), project: project.clone(), marks }, contents)
+        let trail = Trail::new(job.rows);
+        let asker =
+            Asker { session_id: session_id.as_deref(), project: project.as_deref(), trail: Some(&trail), marks: &[] };
+        self.store.record(report, asker, contents)
     }
 
     /// Ties the pins to the new history, which may have lost all that they were known by.
@@ -168,6 +175,7 @@ impl Records<'_> {
         let Some(session_id) = job.caller.main_session() else { return };
         balances.count(session_id, &context);
         self.sessions.compacted(session_id, *id, tokens_left);
+        let _ = self.store.remove_session_file(session_id);
         if let (Outcome::Pruned(_), Some(id)) = (outcome, id) {
             balances.open(*id, session_id, stats, &context);
         }

@@ -2,19 +2,20 @@
 
 use axum::http::StatusCode;
 use fjcd_client::wire::{
-    Hint, HintRequest, PurgeRequest, Purged, RecallRequest, Recalled, SearchAnswer, SearchRequest, Text, ToolRequest,
+    Hint, HintRequest, PurgeRequest, Purged, RecallRequest, Recalled, Scope, SearchAnswer, SearchRequest, Text,
+    ToolRequest,
 };
 use tokio_util::sync::CancellationToken;
 
 use super::bodies::{Refused, Reply};
-use crate::archive::{self, RecallError, SessionError};
+use crate::archive::{self, Conversation, LookupError, RecallError, Searched, SessionError};
 use crate::daemon::Daemon;
 use crate::store::Archived;
 
 const MAX_HITS: usize = 1_000;
 
 pub(super) fn recall(daemon: &Daemon, request: RecallRequest, _: &CancellationToken) -> Reply<Recalled> {
-    let (Archived { entry, origin, input, result }, media) = archive::recall(&daemon.store, &request.reference)?;
+    let (Archived { entry, origin, input, result, .. }, media) = archive::recall(&daemon.store, &request.reference)?;
     Ok(Recalled {
         reference: entry.reference,
         tool: entry.tool,
@@ -37,7 +38,15 @@ pub(super) fn search(daemon: &Daemon, mut request: SearchRequest, cancel: &Cance
         return Err(Refused::bad(format!("limit must be at most {MAX_HITS}")));
     }
     archive::complete_session_id(&daemon.store, &mut request.scope)?;
-    Ok(archive::search(&daemon.store, &request.scope, &request.query, (0, limit), cancel)?)
+    let Scope { session_id, project, marks, messages } = &request.scope;
+    let packs = if session_id.is_none() && marks.is_empty() && messages.is_none() {
+        daemon.store.packs(project.as_deref())?
+    } else {
+        let past = daemon.store.past(Conversation::read(&request.scope)?.asker())?;
+        past.uncertain.into_iter().chain(past.own).collect()
+    };
+    let Searched { hits, total } = archive::search(&daemon.store, (&packs, None), &request.query, (0, limit), cancel);
+    Ok(SearchAnswer { hits: hits.into_iter().map(|(hit, _)| hit).collect(), total })
 }
 
 pub(super) fn tool(daemon: &Daemon, request: ToolRequest, cancel: &CancellationToken) -> Reply<Text> {
@@ -53,17 +62,26 @@ pub(super) fn purge(daemon: &Daemon, request: PurgeRequest, _: &CancellationToke
     if session_id.is_some() == request.all {
         return Err(Refused::bad("give either sessionId or all"));
     }
-    Ok(archive::purge(&daemon.store, session_id)?)
+    Ok(archive::purge(&daemon.store, &daemon.sessions, session_id)?)
 }
 
 impl From<RecallError> for Refused {
     fn from(error: RecallError) -> Self {
         match error {
-            RecallError::Malformed(_) => Self::bad(error),
+            RecallError::Malformed(_) | RecallError::OtherProject(_) => Self::bad(error),
             RecallError::Expired(_) => Self::new(StatusCode::GONE, error),
             RecallError::NeedsNewer(_) | RecallError::Unreadable(_) => {
                 Self::new(StatusCode::INTERNAL_SERVER_ERROR, error)
             }
+        }
+    }
+}
+
+impl From<LookupError> for Refused {
+    fn from(error: LookupError) -> Self {
+        match error {
+            LookupError::Messages(error) => error.into(),
+            LookupError::Store(error) => error.into(),
         }
     }
 }

@@ -87,6 +87,10 @@ impl Balances {
         self.0.lock().remove(&id);
     }
 
+    pub fn forget_sessions(&self, is_purged: impl Fn(&str) -> bool) {
+        self.0.lock().retain(|_, prune| !is_purged(&prune.session_id));
+    }
+
     pub fn get(&self, id: u64) -> Option<Balance> {
         self.0.lock().get(&id).map(|prune| prune.balance.clone())
     }

@@ -11,6 +11,7 @@ use fjcd_client::wire::{Session, TurnAnswer, TurnRequest};
 use fjcd_engine::Options;
 use fjcd_engine::hosts::Profile;
 
+use crate::store::records::SessionRecord;
 use crate::trigger::{self, SessionTrigger};
 use balance::Balances;
 use thrashing::LastPrunes;
@@ -29,6 +30,7 @@ struct Fill {
     tokens: u64,
     window: u64,
     trigger: u64,
+    is_manual_only: bool,
     growth: Option<f64>,
     /// The host has not counted since the last compaction, so `tokens` is an estimate.
     estimated: bool,
@@ -50,7 +52,7 @@ impl Sessions {
     pub fn turn(&self, turn: &TurnRequest, options: &Options) -> TurnAnswer {
         let TurnRequest { session_id, context, .. } = turn;
         let percent = options.compact_at_percent;
-        let asks = options.ask_model && options.keep_share() > 0.0 && context.window > 0;
+        let asks = options.ask_model && options.keep_share() > 0.0 && context.window > 0 && !context.is_manual_only;
         let ask_at = asks.then(|| trigger::ask_at(context, percent, turn.passive));
         if turn.mid_turn {
             let session = self.get(session_id).unwrap_or_else(|| Fill::new().describe(session_id));
@@ -64,13 +66,14 @@ impl Sessions {
         }
         let (mut compact, mut prune) = (false, false);
         if turn.cache_expired {
-            prune = options.prune_when_idle && fill.due.when_idle(context, percent);
+            prune = options.prune_when_idle && !context.is_manual_only && fill.due.when_idle(context, percent);
         } else {
             fill.seen = Instant::now();
             let profile = turn.host_version.as_deref().map(Profile::of_version).unwrap_or_default();
             let is_last_chance = profile.summarises_at_threshold()
                 && context.tokens.zip(context.threshold).is_some_and(|(tokens, limit)| tokens > limit);
-            compact = !turn.passive && (fill.due.after_turn(context, percent) || is_last_chance);
+            compact =
+                !turn.passive && !context.is_manual_only && (fill.due.after_turn(context, percent) || is_last_chance);
         }
         let ask_before_idle = asks && options.prune_when_idle && fill.due.clone().when_idle(context, percent);
         TurnAnswer { compact, prune, ask_at, ask_before_idle, session: fill.describe(session_id) }
@@ -80,6 +83,7 @@ impl Sessions {
         let mut fill = self.fills.entry(turn.session_id.clone()).or_insert_with(Fill::new);
         fill.project = turn.project.clone().or(fill.project.take());
         fill.window = turn.context.window;
+        fill.is_manual_only = turn.context.is_manual_only;
         fill.trigger = turn.context.trigger(compact_at_percent);
         fill
     }
@@ -104,6 +108,17 @@ impl Sessions {
         {
             *fill = *before;
         }
+    }
+
+    /// Takes up a session from before the daemon started.
+    pub fn restore(&self, record: &SessionRecord) {
+        self.fills.entry(record.session_id.clone()).or_insert_with(Fill::new).due.compacted(record.tokens_after_undo);
+    }
+
+    /// Forgets the sessions whose id `is_purged`.
+    pub fn forget(&self, is_purged: impl Fn(&str) -> bool) {
+        self.fills.retain(|id, _| !is_purged(id));
+        self.balances.forget_sessions(is_purged);
     }
 
     pub fn get(&self, session_id: &str) -> Option<Session> {
@@ -134,6 +149,7 @@ impl Fill {
             tokens: 0,
             window: 0,
             trigger: 0,
+            is_manual_only: false,
             growth: None,
             estimated: true,
             due: SessionTrigger::default(),
@@ -163,8 +179,9 @@ impl Fill {
             estimated: self.estimated,
             window: self.window,
             trigger: self.trigger,
+            is_manual_only: self.is_manual_only,
             growth_per_turn: self.growth.map(|growth| growth as u64),
-            turns_left: turns_left.filter(|turns| *turns <= MAX_TURNS_LEFT),
+            turns_left: turns_left.filter(|turns| *turns <= MAX_TURNS_LEFT && !self.is_manual_only),
             idle_seconds: self.seen.elapsed().as_secs(),
         }
     }

@@ -1,7 +1,6 @@
 //! Lets the fuzz targets reach the store's readers, which are not public.
 
 use fjcd_client::Paths;
-use fjcd_client::wire::Scope;
 use fjcd_engine::{Compaction, Options, Row, Scores, Setting};
 use serde_json::json;
 use tempfile::TempDir;
@@ -36,6 +35,7 @@ pub fn entries(text: &str) {
         is_error: false,
         input: (!input.is_empty()).then(|| digest(input)),
         result: digest(result),
+        turn: 0,
     });
     let origin = |at| Origin { at, session_id: Some("s".into()), ..Origin::default() };
     let mut expired = Header::new(origin(0), Vec::new(), entries.collect());
@@ -47,7 +47,7 @@ pub fn entries(text: &str) {
         store.files.create(2, &pack::encode(&mut keeper, &(), &[]).expect("a pack")).expect("a file");
         let read = || {
             let mut reader = Reader::new(store);
-            for id in store.packs(&Scope::default()).expect("the packs") {
+            for id in store.packs(None).expect("the packs").into_keys() {
                 drop(reader.prune_record(id));
             }
             let mut results = Vec::new();

@@ -130,6 +130,20 @@ impl Store {
         Ok(())
     }
 
+    /// Writes the index anew without a session's compactions, since sled leaves what it deletes in its file. Returns
+    /// their ids.
+    pub(super) fn rewrite_index_without(&self, session_id: &str) -> io::Result<Vec<u64>> {
+        let mut state = self.state.lock();
+        // An index that cannot be opened, as on a full disk, is built again from the packs.
+        let (records, unlogged) = match self.run(&mut state, |index| index.records_without(session_id)) {
+            Err(error) if error.kind() == ErrorKind::Unsupported => return Err(error),
+            read => read.unwrap_or_default(),
+        };
+        state.index = None;
+        recovery::replace(&self.index_path, &records)?;
+        Ok(unlogged)
+    }
+
     /// Closes the index, and keeps it closed while `work` runs.
     pub(super) fn while_closed<T>(&self, work: impl FnOnce() -> T) -> T {
         let mut state = self.state.lock();

@@ -1,6 +1,6 @@
 //! The index of the archive, and the log of compactions. No other module names sled.
 //!
-//! No text of a conversation goes in: sled leaves deleted values in its file, so a purge could not erase it.
+//! No text of a conversation goes in: sled leaves deleted values in its file, until a purge writes it anew.
 
 use std::io::{self, ErrorKind};
 use std::path::Path;
@@ -29,6 +29,9 @@ const COMPACTION: u8 = b'c';
 const REPORT: u8 = b'd';
 const LINKS: u8 = b'l';
 const PACK: u8 = b'p';
+
+/// A key and its value.
+pub(super) type Record = (sled::IVec, sled::IVec);
 
 /// The running sums. They change in the same batch as what they count.
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -69,6 +72,25 @@ impl Index {
         }
         index.counters = index.get(COUNTERS)?.unwrap_or_default();
         Ok(index)
+    }
+
+    /// Writes an index that has exactly these records, and closes it.
+    pub fn create(path: &Path, records: &[Record]) -> io::Result<()> {
+        let index = Self::open(path)?;
+        for (key, value) in records {
+            index.db.insert(key, value).map_err(to_io_error)?;
+        }
+        index.flush()
+    }
+
+    /// Every record but those of a session's compactions, and the ids of those.
+    pub fn records_without(&self, session_id: &str) -> io::Result<(Vec<Record>, Vec<u64>)> {
+        let logged = self.compactions().collect::<io::Result<Vec<_>>>()?;
+        let ids: Vec<u64> =
+            logged.iter().filter(|it| it.session_id.as_deref() == Some(session_id)).map(|it| it.id).collect();
+        let mut records = self.db.iter().collect::<Result<Vec<Record>, _>>().map_err(to_io_error)?;
+        records.retain(|(key, _)| !(matches!(key.first(), Some(&(COMPACTION | REPORT))) && ids.contains(&id_of(key))));
+        Ok((records, ids))
     }
 
     pub fn change(&mut self, edit: impl FnOnce(&mut Change) -> io::Result<()>) -> io::Result<()> {
@@ -236,7 +258,7 @@ impl Change<'_> {
         Ok(())
     }
 
-    pub fn unlog(&mut self, id: u64) {
+    fn unlog(&mut self, id: u64) {
         self.batch.remove(key(COMPACTION, id));
         self.batch.remove(key(REPORT, id));
     }

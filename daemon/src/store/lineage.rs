@@ -1,53 +1,169 @@
-//! Which packs belong to a conversation. A fork has a new session id, so it is recognised by its marks:
-//! texts that it can only have from the conversation it was forked from, such as the id of the first call.
+//! Which packs are a conversation's past, and how much of each.
+//!
+//! Each pack has the steps of the history that its compaction left, and the packs that came before it. A conversation
+//! that starts with those steps has that past, up to the turn at which a fork or a rewind left them.
 
 use std::collections::BTreeSet;
 use std::io;
 
-use fjcd_client::wire::Scope;
 use fjcd_engine::Reference;
 
-use super::catalog::Catalog;
 use super::handle::Store;
 use super::links::Link;
-use super::pack::{Digest, digest};
+use super::pack::{ALL_TURNS, Digest, Header, Packs, digest};
+use super::steps::Trail;
 
-impl Store {
-    /// The packs that a search in this scope covers, newest first.
-    pub fn packs(&self, scope: &Scope) -> io::Result<Vec<u64>> {
-        let catalog = self.catalog()?;
-        let mut ids = BTreeSet::new();
-        if scope.session_id.is_none() && scope.marks.is_empty() {
-            ids.extend(catalog.listings().keys());
-        }
-        for session in scope.session_id.iter().chain(&ancestors(&catalog, scope)) {
-            ids.extend(catalog.find(Link::Session(session)));
-        }
-        // The project filter spares the session's own packs, since a session can move to another folder.
-        let is_covered = |id: &u64| {
-            catalog.listings().get(id).is_some_and(|listing| {
-                let is_own = scope.session_id.is_some() && listing.origin.session_id == scope.session_id;
-                is_own || scope.project.is_none() || listing.origin.project == scope.project
-            })
-        };
-        Ok(ids.into_iter().rev().filter(is_covered).collect())
-    }
+/// The conversation that asks.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Asker<'a> {
+    pub session_id: Option<&'a str>,
+    pub project: Option<&'a str>,
+    /// Without it, all that the session has archived counts as its past.
+    pub trail: Option<&'a Trail>,
+    /// They stand in for the trail's own.
+    pub marks: &'a [String],
 }
 
-/// The sessions that a conversation was forked from.
-pub(super) fn ancestors(catalog: &Catalog, scope: &Scope) -> Vec<String> {
-    let project = scope.project.as_deref();
-    let own = scope.session_id.as_deref().and_then(|id| catalog.find(Link::Session(id)).first().copied());
-    // Sibling forks have the same marks, so take the oldest pack with each: it is the likeliest to be an ancestor's.
-    let marked = scope.marks.iter().filter_map(|text| {
-        let marks = [Some(mark(project, text)), released_mark(project, text)];
-        marks.into_iter().flatten().flat_map(|mark| catalog.find(Link::Mark(mark))).min()
-    });
-    let mut sessions = BTreeSet::new();
-    for listing in own.into_iter().chain(marked).filter_map(|id| catalog.listings().get(&id)) {
-        sessions.extend(listing.origin.ancestors.iter().chain(&listing.origin.session_id));
+#[derive(Default)]
+pub(crate) struct Past {
+    pub own: Packs,
+    /// Those of a relative, which may be from before the two parted or from after.
+    pub uncertain: Packs,
+    /// How many turns the conversation had before its first row.
+    pub(super) earlier_turns: u32,
+}
+
+impl Store {
+    /// Every pack, or those of one project.
+    pub fn packs(&self, project: Option<&str>) -> io::Result<Packs> {
+        let catalog = self.catalog()?;
+        let wanted =
+            catalog.listings().iter().filter(|(_, it)| project.is_none() || it.origin.project.as_deref() == project);
+        Ok(wanted.map(|(id, _)| (*id, ALL_TURNS)).collect())
     }
-    sessions.into_iter().filter(|session| Some(*session) != scope.session_id.as_ref()).cloned().collect()
+
+    /// All that could be the conversation's past, whichever way it has gone.
+    pub fn related_packs(&self, asker: Asker) -> io::Result<Packs> {
+        let mut past = Past::default();
+        let found = self.own_packs(asker)?.into_iter().chain(self.marked_packs(asker)?.into_iter().flatten());
+        self.add_whole(found.collect(), &mut past)?;
+        Ok(past.own.into_keys().chain(past.uncertain.into_keys()).map(|id| (id, ALL_TURNS)).collect())
+    }
+
+    pub fn past(&self, asker: Asker) -> io::Result<Past> {
+        let mut past = Past::default();
+        let own = self.own_packs(asker)?;
+        let marked = self.marked_packs(asker)?;
+        // Sibling forks have the same marks, and the oldest pack with each is the likeliest to be an ancestor's.
+        let mut relatives: BTreeSet<u64> = marked.iter().filter_map(|packs| packs.last().copied()).collect();
+        if let Some(trail) = asker.trail {
+            // A session's own packs have recorded its past. Strangers that made the same call have the same note.
+            if !self.add_followed(own, asker, trail, &mut past)? {
+                self.add_followed(marked.into_iter().flatten().collect(), asker, trail, &mut past)?;
+            }
+            relatives
+                .retain(|id| !past.own.contains_key(id) && self.header(*id).is_some_and(|it| it.lineage.is_none()));
+        } else {
+            self.add_whole(own, &mut past)?;
+        }
+        let mut of_relatives = Past::default();
+        self.add_whole(relatives, &mut of_relatives)?;
+        past.uncertain.extend(of_relatives.own.into_iter().chain(of_relatives.uncertain));
+        past.uncertain.retain(|id, _| !past.own.contains_key(id));
+        Ok(past)
+    }
+
+    /// Adds as much of each pack, and of those before it, as the conversation has followed. It says whether any has been.
+    fn add_followed(&self, mut ids: BTreeSet<u64>, asker: Asker, trail: &Trail, past: &mut Past) -> io::Result<bool> {
+        let mut furthest = None;
+        while let Some(id) = ids.pop_last() {
+            let Some(header) = (past.own.get(&id) != Some(&ALL_TURNS)).then(|| self.header(id)).flatten() else {
+                continue;
+            };
+            let Some(lineage) = &header.lineage else {
+                if header.origin.session_id.as_deref() == asker.session_id {
+                    self.add_without_lineage(id, &header, past)?;
+                }
+                continue;
+            };
+            let follows_summary = header.entries.iter().any(|entry| trail.outlines.contains(&entry.reference));
+            let (turns, shift) = match trail.overlap(&lineage.steps) {
+                Some(overlap) => (overlap.turns, overlap.shift),
+                None if follows_summary => ((!lineage.steps.is_empty()).then_some(0), 0),
+                None => continue,
+            };
+            let last_turn = turns.map_or(ALL_TURNS, |turns| lineage.earlier_turns.saturating_add(turns));
+            for (pack, limit) in lineage.past.iter().chain([(&id, &ALL_TURNS)]) {
+                let known = past.own.entry(*pack).or_default();
+                *known = last_turn.min(*limit).max(*known);
+            }
+            // After an undo, the conversation follows an older history further than this one.
+            ids.extend(lineage.past.keys().filter(|older| **older < id));
+            if furthest < Some(last_turn) {
+                furthest = Some(last_turn);
+                past.earlier_turns = lineage.earlier_turns.saturating_add_signed(shift);
+            }
+        }
+        Ok(furthest.is_some())
+    }
+
+    /// Adds all of each pack, and all that came before it.
+    fn add_whole(&self, mut ids: BTreeSet<u64>, past: &mut Past) -> io::Result<()> {
+        while let Some(id) = ids.pop_last() {
+            if past.own.insert(id, ALL_TURNS).is_some() {
+                continue;
+            }
+            match self.header(id) {
+                Some(Header { lineage: Some(lineage), .. }) => {
+                    for (pack, limit) in lineage.past {
+                        let known = past.own.entry(pack).or_default();
+                        *known = limit.max(*known);
+                    }
+                }
+                Some(header) => self.add_without_lineage(id, &header, past)?,
+                None => {}
+            }
+        }
+        Ok(())
+    }
+
+    /// Such a pack only names its session, and those that it was guessed to be a fork of.
+    fn add_without_lineage(&self, id: u64, header: &Header, past: &mut Past) -> io::Result<()> {
+        let older = |session: &String| -> io::Result<Vec<(u64, u32)>> {
+            Ok(self
+                .find(Link::Session(session))?
+                .into_iter()
+                .filter(|it| *it <= id)
+                .map(|it| (it, ALL_TURNS))
+                .collect())
+        };
+        past.own.extend(header.origin.session_id.as_ref().map(older).transpose()?.unwrap_or_default());
+        for session in &header.origin.ancestors {
+            past.uncertain.extend(older(session)?);
+        }
+        Ok(())
+    }
+
+    /// A session can move to another folder, so its project does not count here.
+    fn own_packs(&self, asker: Asker) -> io::Result<BTreeSet<u64>> {
+        Ok(asker.session_id.map(|id| self.find(Link::Session(id))).transpose()?.into_iter().flatten().collect())
+    }
+
+    /// For each of the conversation's marks, the packs that have it, newest first.
+    fn marked_packs(&self, asker: Asker) -> io::Result<Vec<Vec<u64>>> {
+        let catalog = self.catalog()?;
+        let texts = asker.trail.into_iter().flat_map(Trail::marks).chain(asker.marks);
+        let packs = |text: &String| {
+            let marks = [Some(mark(asker.project, text)), released_mark(asker.project, text)];
+            marks.into_iter().flatten().flat_map(|mark| catalog.find(Link::Mark(mark))).collect()
+        };
+        Ok(texts.map(packs).collect())
+    }
+
+    /// One damaged or just expired pack must not hide the others.
+    fn header(&self, id: u64) -> Option<Header> {
+        self.files.open(id).ok().map(|pack| pack.header)
+    }
 }
 
 /// Hashes a mark together with its project, so that sessions in different projects are never taken for forks.
@@ -56,7 +172,7 @@ pub(super) fn mark(project: Option<&str>, text: &str) -> Digest {
 }
 
 /// The hash that release 0.1.0 stored, for a call's id or a reference. Its other marks, opening words, prove no fork.
-pub(super) fn released_mark(project: Option<&str>, text: &str) -> Option<Digest> {
+fn released_mark(project: Option<&str>, text: &str) -> Option<Digest> {
     let is_word = text.chars().all(|letter| letter.is_ascii_alphanumeric() || "_-".contains(letter));
     let is_proof = is_word && (text.contains("toolu_") || Reference::parse(text).is_some());
     is_proof.then(|| digest(&format!("{}\0{text}", project.unwrap_or_default())))

@@ -28,8 +28,6 @@ pub(crate) struct MediaItem<'a> {
     /// Its place among that entry's files, from 1.
     pub number: usize,
     pub file: &'a Media,
-    /// Whether its data is stored. If not, only its type and size are.
-    pub fits: bool,
 }
 
 impl MediaItem<'_> {
@@ -43,7 +41,7 @@ impl MediaItem<'_> {
     }
 
     pub(super) fn data(&self) -> &str {
-        self.file.data.as_deref().filter(|_| self.fits).unwrap_or_default()
+        self.file.data.as_deref().unwrap_or_default()
     }
 }
 

@@ -1,6 +1,6 @@
 //! What fjcd keeps on disk: cut text in compressed packs, and an index that can be rebuilt from them.
 //!
-//! `handle.rs` defines [`Store`] and its locking. `writing`, `log`, `lineage`, `pins`, `expiry` and `purge` each add
+//! `handle.rs` defines [`Store`] and its locking. `writing`, `log`, `lineage`, `pins`, `session_files`, `expiry` and `purge` each add
 //! methods to it.
 
 mod catalog;
@@ -24,12 +24,17 @@ mod reader;
 pub(crate) mod records;
 mod recovery;
 mod removal;
+mod session_files;
+mod steps;
 #[cfg(test)]
 mod tests;
 mod undo;
 mod writing;
 
 pub(crate) use handle::Store;
+pub(crate) use lineage::{Asker, Past};
 pub(crate) use media::MediaItem;
+pub(crate) use pack::Packs;
 pub(crate) use reader::{Archived, OUTLINE, Reader};
+pub(crate) use steps::{Trail, turns_by_row};
 pub(crate) use writing::{Item, PackContents};

@@ -5,15 +5,14 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use fjcd_client::Paths;
-use fjcd_client::wire::{CompactAnswer, Messages, Scope};
+use fjcd_client::wire::{CompactAnswer, Messages};
 use fjcd_engine::note::Earlier;
 use fjcd_engine::{Action, Row, Slot};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 use tokio_util::sync::CancellationToken;
 
-use super::{Reader, media};
-use crate::archive;
+use super::{Asker, Reader, Trail, media};
 use crate::clock::{self, DAY};
 use crate::config::Config;
 use crate::daemon::Daemon;
@@ -207,7 +206,7 @@ impl World {
             given.extend(self.still_promised(&rows));
         } else {
             rows = vec![Row::user("continue"), Row::user(notice.unwrap())];
-            let outline = archive::outlines(&rows).next().unwrap().to_owned();
+            let outline = Trail::new(&rows).outlines.iter().map(String::as_str).next().unwrap().to_owned();
             let text = Reader::new(&self.daemon.store).recall(&outline).unwrap().unwrap().result;
             let listed: Vec<String> = text.lines().map(|line| line[..12].to_owned()).collect();
             given.extend(listed.iter().chain([&outline]).map(|reference| (reference.clone(), None)));
@@ -229,7 +228,8 @@ impl World {
             let result = rows.iter().flat_map(Row::results).find(|result| result.tool_use_id == call.tool_use_id);
             found.extend(Earlier::find(call, result).and_then(|it| it.reference).map(|it| (it.to_string(), None)));
         }
-        for outline in archive::outlines(rows).filter(|outline| self.is_promised(outline)) {
+        for outline in Trail::new(rows).outlines.iter().map(String::as_str).filter(|outline| self.is_promised(outline))
+        {
             found.push((outline.to_owned(), None));
             found.extend(self.outlines[outline].iter().map(|listed| (listed.clone(), Some(outline.to_owned()))));
         }
@@ -374,9 +374,9 @@ impl World {
         let mut reader = Reader::new(&self.daemon.store);
         for Session { id, family, rows, .. } in &self.sessions {
             // A client may send marks that strangers share, such as the opening words.
-            let marks = archive::scope_marks(rows).into_iter().chain([rows[0].text.clone()]).collect();
-            let scope = Scope { session_id: Some(id.clone()), project: Some(PROJECT.into()), marks };
-            for pack in self.daemon.store.packs(&scope).unwrap() {
+            let marks = &[rows[0].text.clone()];
+            let asker = Asker { session_id: Some(id), project: Some(PROJECT), trail: Some(&Trail::new(rows)), marks };
+            for pack in self.daemon.store.related_packs(asker).unwrap().into_keys() {
                 let Some(owner) = reader.header(pack).ok().and_then(|it| it.origin.session_id.clone()) else {
                     continue;
                 };

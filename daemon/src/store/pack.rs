@@ -9,7 +9,7 @@
 //! | | The compaction's `ReportRecord` as JSON, in one zstd frame |
 //! | | The blocks that the header lists: texts end to end, in one zstd frame each |
 
-use std::collections::{HashMap, VecDeque};
+use std::collections::{BTreeMap, HashMap, VecDeque};
 use std::io::{self, ErrorKind, Read, Seek, SeekFrom};
 use std::ops::Range;
 
@@ -17,6 +17,7 @@ use serde::{Deserialize, Serialize};
 use zstd::bulk::Compressor;
 
 use super::records::ReportRecord;
+use super::steps::Step;
 
 const MAGIC: &[u8; 8] = b"fjcdpack";
 const VERSION: u32 = 1;
@@ -43,7 +44,7 @@ pub struct Origin {
     pub at: u64,
     pub session_id: Option<String>,
     pub project: Option<String>,
-    /// The sessions that this one was forked from.
+    /// The sessions that this one was forked from, as releases up to 0.2.0 guessed them.
     pub ancestors: Vec<String>,
 }
 
@@ -56,12 +57,31 @@ pub struct Entry {
     /// Of the input as JSON. Prose has none.
     pub input: Option<Digest>,
     pub result: Digest,
+    /// The number of the turn that it is from. See `steps.rs`.
+    #[serde(default)]
+    pub turn: u32,
 }
 
 impl Entry {
     pub(crate) fn texts(&self) -> impl Iterator<Item = Digest> + use<> {
         self.input.into_iter().chain([self.result])
     }
+}
+
+/// In place of a pack's last visible turn.
+pub(crate) const ALL_TURNS: u32 = u32::MAX;
+
+/// Packs by their ids, each with the last turn whose entries count.
+pub(crate) type Packs = BTreeMap<u64, u32>;
+
+/// A pack's place in its conversation. Releases up to 0.2.0 did not store it.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Lineage {
+    /// Of the history that the compaction left, or after a summary of the part of it that stayed.
+    pub(super) steps: Vec<Step>,
+    /// How many turns the conversation had before those steps, through all of its summaries.
+    pub(super) earlier_turns: u32,
+    pub(super) past: Packs,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -73,6 +93,8 @@ pub struct Header {
     /// Entries of older packs that the conversation still refers to. They are copied here when those packs expire.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(crate) keeps: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) lineage: Option<Lineage>,
     blocks: Vec<Block>,
 }
 
@@ -85,7 +107,7 @@ struct Block {
 
 impl Header {
     pub fn new(origin: Origin, marks: Vec<Digest>, entries: Vec<Entry>) -> Self {
-        Self { origin, marks, entries, keeps: Vec::new(), blocks: Vec::new() }
+        Self { origin, marks, entries, keeps: Vec::new(), lineage: None, blocks: Vec::new() }
     }
 
     /// The texts in this pack, with their sizes.

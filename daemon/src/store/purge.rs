@@ -5,9 +5,9 @@ use std::io;
 
 use fjcd_client::wire::Purged;
 
+use super::catalog::Listing;
 use super::files::ignore_not_found;
 use super::handle::Store;
-use super::index::Index;
 use super::links::Link;
 use super::recovery;
 use super::removal::Cause;
@@ -28,17 +28,35 @@ impl Store {
     pub fn purge_session(&self, session_id: &str) -> io::Result<Purged> {
         let _alone = self.removal_lock.lock();
         self.remove_pins(session_id)?;
+        self.remove_session_file(session_id)?;
+        self.remove_from_ancestors(session_id)?;
         let mut compactions: HashSet<u64> = self.find(Link::Session(session_id))?.into_iter().collect();
         // A pack that names no owner may hold this session's text.
         let packs = compactions.iter().copied().chain(self.find(Link::Ownerless)?).collect();
         let bytes = self.remove(&packs, Cause::Purge)?;
-        // Ignore a failure to update the log on a full disk. The text is gone, which is what matters.
-        compactions.extend(self.with_index(|index| unlog_session(index, session_id)).unwrap_or_default());
+        compactions.extend(self.rewrite_index_without(session_id)?);
         if self.newer_packs()? > 0 {
             let problem = "the session is erased, except from packs that need a newer fjcd";
             return Err(io::Error::new(io::ErrorKind::Unsupported, problem));
         }
         Ok(Purged { compactions: compactions.len(), bytes })
+    }
+
+    /// A fork's pack of an earlier release names the sessions that it came from.
+    fn remove_from_ancestors(&self, session_id: &str) -> io::Result<()> {
+        let names_it = |listing: &Listing| listing.origin.ancestors.iter().any(|ancestor| ancestor == session_id);
+        let ids: Vec<u64> =
+            self.catalog()?.listings().iter().filter(|(_, it)| names_it(it)).map(|(id, _)| *id).collect();
+        let _alone = self.rewrite_lock.lock();
+        for id in ids {
+            // A damaged pack expires in its time, and names nothing that can be read.
+            let Ok(mut pack) = self.files.open(id) else { continue };
+            pack.header.origin.ancestors.retain(|ancestor| ancestor != session_id);
+            let bytes = pack.rewritten(None, &[])?;
+            self.files.replace(id, &bytes)?;
+            self.list(id, &pack.header, bytes.len(), |_| Ok(()));
+        }
+        Ok(())
     }
 
     /// Erases the archive and the index, even if the store cannot be opened.
@@ -57,18 +75,4 @@ impl Store {
         }
         Ok(Purged { compactions: compactions as usize, bytes })
     }
-}
-
-/// Returns the ids of the compactions that left the log.
-fn unlog_session(index: &mut Index, session_id: &str) -> io::Result<Vec<u64>> {
-    let mut logged = index.compactions().collect::<io::Result<Vec<_>>>()?;
-    logged.retain(|compaction| compaction.session_id.as_deref() == Some(session_id));
-    index.change(|change| {
-        for compaction in &logged {
-            change.unlog(compaction.id);
-        }
-        Ok(())
-    })?;
-    index.flush()?;
-    Ok(logged.iter().map(|compaction| compaction.id).collect())
 }

@@ -19,6 +19,7 @@ pub(crate) const OUTLINE: &str = "outline";
 
 /// An entry with its texts.
 pub(crate) struct Archived {
+    pub pack: u64,
     pub entry: Entry,
     pub origin: Origin,
     /// Null for prose.
@@ -81,7 +82,7 @@ impl<'a> Reader<'a> {
         let origin = self.header(id)?.origin.clone();
         let input = entry.input.map(|digest| self.text(id, digest)).transpose()?;
         let input = input.map_or(Ok(Value::Null), |json| serde_json::from_str(&json))?;
-        Ok(Archived { result: self.text(id, entry.result)?, entry, origin, input })
+        Ok(Archived { pack: id, result: self.text(id, entry.result)?, entry, origin, input })
     }
 
     /// What a reference leads to, unless it has expired. If the newest copy is damaged, an older one serves.
@@ -97,6 +98,12 @@ impl<'a> Reader<'a> {
             self.open.clear();
             packs = now;
         }
+    }
+
+    /// Like [`Reader::recall`], among the packs that `is_wanted`.
+    pub fn recall_among(&mut self, reference: &str, is_wanted: impl Fn(&u64) -> bool) -> io::Result<Option<Archived>> {
+        let packs: Vec<u64> = self.store.find(Link::Reference(reference))?.into_iter().filter(is_wanted).collect();
+        Ok(self.best_of(&packs, reference)?.map(|(_, archived)| archived))
     }
 
     /// Picks the most complete copy of an entry in these packs: the newest original, or else the oldest pruned copy.

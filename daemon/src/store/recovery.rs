@@ -11,13 +11,14 @@ use tracing::{info, warn};
 
 use super::catalog::{Catalog, Listing};
 use super::files::{PackFiles, ignore_not_found};
-use super::index::Index;
+use super::index::{Index, Record};
 use super::links;
 use super::pack::{Header, Origin};
 use super::records::ReportRecord;
 
 /// An index that is known to be `damaged`, or turns out to be, is moved aside and rebuilt.
 pub(super) fn open(path: &Path, files: &PackFiles, damaged: bool) -> io::Result<(Index, Catalog)> {
+    finish_replacing(path)?;
     let attempt = || {
         let mut index = Index::open(path)?;
         reconcile(&mut index, files).map(|catalog| (index, catalog))
@@ -47,9 +48,36 @@ pub(super) fn catalog_of_files(files: &PackFiles) -> io::Result<Catalog> {
     Ok(catalog)
 }
 
-/// Erases the index, and any that was set aside.
+/// Erases the index, and any that was set aside or was being written.
 pub(super) fn erase(path: &Path) -> io::Result<()> {
-    remove(path).and_then(|()| remove(&damaged_index_path(path)))
+    [&new_index_path(path), &damaged_index_path(path), path].into_iter().try_for_each(remove)
+}
+
+/// Puts an index with only these records in place of the closed one. A crash leaves the old or the new.
+pub(super) fn replace(path: &Path, records: &[Record]) -> io::Result<()> {
+    let (new, old) = (new_index_path(path), damaged_index_path(path));
+    remove(&new).and_then(|()| remove(&old))?;
+    if Index::create(&new, records).is_err() {
+        // On a full disk the old one has to go first. If even that is not enough, the packs give most of it again.
+        erase(path)?;
+        return Index::create(path, records).or_else(|_| remove(path));
+    }
+    ignore_not_found(fs::rename(path, &old))?;
+    fs::rename(&new, path)?;
+    remove(&old)
+}
+
+/// Finishes a [`replace`] that a crash stopped between its two renames, or drops the new index of one stopped sooner.
+fn finish_replacing(path: &Path) -> io::Result<()> {
+    let new = new_index_path(path);
+    if path.exists() || !new.exists() {
+        return remove(&new);
+    }
+    remove(&damaged_index_path(path)).and_then(|()| fs::rename(new, path))
+}
+
+fn new_index_path(path: &Path) -> std::path::PathBuf {
+    path.with_extension("new")
 }
 
 fn damaged_index_path(path: &Path) -> std::path::PathBuf {

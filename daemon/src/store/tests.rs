@@ -4,7 +4,7 @@ use std::fs;
 use std::os::unix::fs::MetadataExt;
 
 use fjcd_client::Paths;
-use fjcd_client::wire::{Effect, Heard, LogEntry, Scope, Totals};
+use fjcd_client::wire::{Effect, Heard, LogEntry, Totals};
 use fjcd_engine::Reference;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -12,7 +12,7 @@ use tempfile::TempDir;
 
 use super::pack::digest;
 use super::records::{EffectRecord, HelloRecord, ReportRecord, TotalsRecord};
-use super::{Item, PackContents, Reader, Store};
+use super::{Asker, Item, PackContents, Reader, Store, Trail};
 use crate::clock::{self, DAY};
 use crate::config::Config;
 
@@ -41,26 +41,26 @@ impl Fixture {
 
     /// Records a prune that cut these results, and returns its id.
     fn record(&self, session: &str, results: &[&str]) -> u64 {
-        self.record_with(&scope(session), 0, results, &[])
+        self.record_with(session, 0, results)
     }
 
-    fn record_with(&self, scope: &Scope, days_ago: u64, results: &[&str], marks: &[&str]) -> u64 {
+    fn record_with(&self, session: &str, days_ago: u64, results: &[&str]) -> u64 {
         let mut report: ReportRecord = serde_json::from_str(REPORT).unwrap();
         report.compaction.at = clock::now() - days_ago * DAY;
-        report.compaction.session_id = scope.session_id.clone();
-        let mut contents =
-            PackContents { marks: marks.iter().map(ToString::to_string).collect(), ..PackContents::default() };
+        report.compaction.session_id = Some(session.into());
+        let mut contents = PackContents::default();
         for result in results {
             contents.items.push(Item {
-                reference: reference(scope.session_id.as_ref().unwrap(), result),
+                reference: reference(session, result),
                 tool: "Bash",
                 is_error: true,
                 input: Some(r#"{"command":"make"}"#.into()),
                 result: (*result).into(),
                 is_remainder: false,
+                turn: 0,
             });
         }
-        self.store.record(report, scope, &contents).unwrap()
+        self.store.record(report, asker(session), &contents).unwrap()
     }
 
     /// Whether this result of this session comes back, which it must do whole if at all.
@@ -103,8 +103,8 @@ impl Fixture {
     }
 }
 
-fn scope(session: &str) -> Scope {
-    Scope { session_id: Some(session.into()), project: Some("/shop".into()), marks: Vec::new() }
+fn asker(session: &str) -> Asker<'_> {
+    Asker { session_id: Some(session), project: Some("/shop"), ..Asker::default() }
 }
 
 fn reference(session: &str, result: &str) -> Reference {
@@ -162,8 +162,8 @@ fn a_large_text_is_stored_once() {
 fn old_packs_expire_and_what_was_borrowed_from_them_stays() {
     let mut fixture = Fixture::new();
     let text = noise("shared");
-    fixture.record_with(&scope("old"), 20, &[&text, "own"], &[]);
-    fixture.record_with(&scope("new"), 5, &[&text], &[]);
+    fixture.record_with("old", 20, &[&text, "own"]);
+    fixture.record_with("new", 5, &[&text]);
     assert!(fixture.recalls("old", "own"));
 
     fixture.store.max_days = 10;
@@ -275,19 +275,37 @@ fn a_rebuild_counts_an_unreadable_pack_and_goes_on() {
 }
 
 #[test]
-fn a_fork_sees_its_ancestors_but_no_sibling_and_no_other_project() {
+fn a_fork_finds_what_an_earlier_release_stored_and_a_purge_takes_its_parents_id_out() {
     let fixture = Fixture::new();
-    let fork = |session: &str, mark: &str| Scope { marks: vec![mark.into()], ..scope(session) };
-    let parent = fixture.record_with(&scope("parent"), 0, &["p"], &["first call"]);
-    let child = fixture.record_with(&fork("child", "first call"), 0, &["c"], &["first call", "later call"]);
-    let packs = |scope: &Scope| fixture.store.packs(scope).unwrap();
+    let [parent, child] = ["the-parent", "child"].map(|session| fixture.record(session, &[session]));
+    for (id, ancestors) in [(parent, vec![]), (child, vec!["the-parent".to_owned()])] {
+        let mut pack = fixture.store.files.open(id).unwrap();
+        (pack.header.lineage, pack.header.origin.ancestors) = (None, ancestors);
+        fixture.store.files.replace(id, &pack.rewritten(None, &[]).unwrap()).unwrap();
+    }
+    fixture.lose_index();
+    let past = fixture.store.past(Asker { trail: Some(&Trail::default()), ..asker("child") }).unwrap();
+    assert!(past.own.keys().eq([&child]) && past.uncertain.keys().eq([&parent]));
 
-    assert_eq!(packs(&scope("parent")), [parent]);
-    assert_eq!(packs(&scope("child")), [child, parent]);
-    assert_eq!(packs(&fork("sibling", "first call")), [parent]);
-    assert_eq!(packs(&fork("grandchild", "later call")), [child, parent]);
-    assert!(packs(&Scope { project: Some("/bank".into()), ..fork("stranger", "first call") }).is_empty());
-    assert_eq!(packs(&Scope::default()), [child, parent]);
+    fixture.store.purge_session("the-parent").unwrap();
+    assert!(fixture.store.files.open(child).unwrap().header.origin.ancestors.is_empty());
+    assert!(fixture.recalls("child", "child"));
+}
+
+#[test]
+fn a_crash_at_any_step_of_replacing_the_index_leaves_a_whole_one() {
+    let fixture = Fixture::new();
+    let id = fixture.record("s", &["text"]);
+    fixture.store.count_question(Default::default()).unwrap();
+    let path = &fixture.store.index_path;
+    let new = path.with_extension("new");
+    let half_written = || fs::create_dir(&new).and_then(|()| fs::write(new.join("db"), "half")).unwrap();
+    let between_the_renames = || fs::rename(path, &new).unwrap();
+    for crash in [&half_written as &dyn Fn(), &between_the_renames] {
+        fixture.store.close();
+        crash();
+        assert_eq!((fixture.logged(), fixture.totals().questions, new.exists()), (vec![id], 1, false));
+    }
 }
 
 #[test]
@@ -298,7 +316,15 @@ fn opening_words_that_an_earlier_release_stored_prove_nothing() {
     pack.header.marks = ["continue", "toolu_01A"].map(|text| digest(&format!("/shop\0{text}"))).into();
     fixture.store.files.replace(id, &pack.rewritten(None, &[]).unwrap()).unwrap();
     fixture.lose_index();
-    let packs = |mark: &str| fixture.store.packs(&Scope { marks: vec![mark.into()], ..scope("new") }).unwrap();
+    let packs = |mark: &str| {
+        fixture
+            .store
+            .past(Asker { marks: &[mark.into()], ..asker("new") })
+            .unwrap()
+            .uncertain
+            .into_keys()
+            .collect::<Vec<_>>()
+    };
     assert_eq!((packs("continue"), packs("toolu_01A")), (vec![], vec![id]));
 }
 
@@ -381,7 +407,7 @@ fn a_pack_from_the_future_keeps_no_other_from_expiring() {
     clock::SET_TO.set(Some(clock::now() + 400 * DAY));
     fixture.record("s", &["future"]);
     clock::SET_TO.set(None);
-    fixture.record_with(&scope("s"), 31, &["old"], &[]);
+    fixture.record_with("s", 31, &["old"]);
     fixture.store.expire().unwrap();
     assert!(fixture.recalls("s", "future") && !fixture.recalls("s", "old"));
 }

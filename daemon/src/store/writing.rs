@@ -4,18 +4,18 @@ use std::borrow::Cow;
 use std::collections::HashSet;
 use std::io;
 
-use fjcd_client::wire::Scope;
 use fjcd_engine::Reference;
 use fjcd_engine::undo::PruneRecord;
 use tracing::warn;
 
 use super::handle::Store;
-use super::lineage;
+use super::lineage::{self, Asker};
 use super::links::SHARED_FROM_BYTES;
 use super::media::{self, MediaItem};
-use super::pack::{self, Digest, Entry, Header, Origin, digest};
+use super::pack::{self, Digest, Entry, Header, Lineage, Origin, digest};
 use super::reader::{Archived, Reader};
 use super::records::ReportRecord;
+use super::steps::Trail;
 use super::undo;
 
 /// A call or a piece of prose on its way into the archive.
@@ -28,6 +28,8 @@ pub(crate) struct Item<'a> {
     pub result: Cow<'a, str>,
     /// An earlier prune already shortened it, so it is stored only if the archive no longer has the original.
     pub is_remainder: bool,
+    /// How many turns the compacted history had started by then.
+    pub turn: u32,
 }
 
 /// All that one compaction archives.
@@ -35,20 +37,22 @@ pub(crate) struct Item<'a> {
 pub(crate) struct PackContents<'a> {
     pub items: Vec<Item<'a>>,
     pub media: Vec<MediaItem<'a>>,
-    /// Texts by which a fork of the compacted conversation can be recognised.
-    pub marks: Vec<String>,
+    /// Of the history that the compaction leaves.
+    pub trail: Trail,
+    /// How many of the compacted history's turns a summary replaces.
+    pub summarised_turns: u32,
     pub undo: Option<PruneRecord>,
     /// References that stay in the conversation. What they lead to is kept for as long as this pack.
     pub in_use: Vec<Reference>,
 }
 
 impl Store {
-    /// Durably stores a compaction and what it cut, and returns its id. `scope` is the conversation as it came.
-    pub fn record(&self, mut report: ReportRecord, scope: &Scope, contents: &PackContents) -> io::Result<u64> {
+    /// Durably stores a compaction and what it cut, and returns its id. `asker` is the conversation as it came.
+    pub fn record(&self, mut report: ReportRecord, asker: Asker, contents: &PackContents) -> io::Result<u64> {
         let writing = self.writers.read();
         let id = self.next_id()?;
         report.compaction.id = id;
-        match self.encode_pack(&report, scope, contents)? {
+        match self.encode_pack(&report, asker, contents)? {
             Some((header, bytes)) => {
                 self.files.create(id, &bytes)?;
                 self.list(id, &header, bytes.len(), |change| change.log(&report));
@@ -66,7 +70,7 @@ impl Store {
     fn encode_pack(
         &self,
         report: &ReportRecord,
-        scope: &Scope,
+        asker: Asker,
         contents: &PackContents,
     ) -> io::Result<Option<(Header, Vec<u8>)>> {
         let mut reader = Reader::new(self);
@@ -74,7 +78,8 @@ impl Store {
         let mut items = Vec::new();
         for item in &contents.items {
             // Another session's pruned copy is no substitute: it may lack lines that this one has.
-            let covers = |found: Archived| !found.is_remainder() || found.origin.session_id == scope.session_id;
+            let covers =
+                |found: Archived| !found.is_remainder() || found.origin.session_id.as_deref() == asker.session_id;
             if item.is_remainder && reader.recall(&item.reference.to_string()).ok().flatten().is_some_and(covers) {
                 keeps.push(item.reference.to_string());
             } else {
@@ -83,8 +88,8 @@ impl Store {
         }
         let mut files = Vec::new();
         for item in &contents.media {
-            // If a file does not fit but an older pack has it, keep that copy. A new, empty entry would hide it.
-            if !item.fits && matches!(reader.recall(&item.name()), Ok(Some(_))) {
+            // If a file did not arrive but an older pack has it, keep that copy. A new, empty entry would hide it.
+            if item.file.data.is_none() && matches!(reader.recall(&item.name()), Ok(Some(_))) {
                 keeps.push(item.owner.to_string());
             } else {
                 files.push(item);
@@ -96,6 +101,7 @@ impl Store {
             return Ok(None);
         }
 
+        let past = self.past(asker)?;
         let descriptions = files.iter().map(|item| item.description()).collect::<io::Result<Vec<_>>>()?;
         let prune_record = contents.undo.as_ref().map(serde_json::to_string).transpose()?;
         let mut seen = HashSet::new();
@@ -116,6 +122,7 @@ impl Store {
                 is_error: item.is_error,
                 input: item.input.as_deref().map(&mut add),
                 result: add(&item.result),
+                turn: past.earlier_turns.saturating_add(item.turn),
             });
         }
         if let Some(json) = &prune_record {
@@ -126,6 +133,7 @@ impl Store {
                 is_error: false,
                 input: None,
                 result,
+                turn: 0,
             });
         }
         // The files' data comes after all other text, so that a search does not have to unpack it.
@@ -137,15 +145,18 @@ impl Store {
                 is_error: false,
                 input: Some(input),
                 result: add(item.data()),
+                turn: 0,
             });
         }
-        let marks = contents.marks.iter().map(|text| lineage::mark(scope.project.as_deref(), text)).collect();
+        let marks = contents.trail.marks().map(|text| lineage::mark(asker.project, text)).collect();
         // Never date a pack before the last expiry. If the clock has jumped back, the pack would expire early.
         let at = report.compaction.at.max(self.time.lock().map_or(0, |time| time.seconds));
-        let ancestors = lineage::ancestors(&*self.catalog()?, scope);
-        let origin = Origin { at, session_id: scope.session_id.clone(), project: scope.project.clone(), ancestors };
+        let [session_id, project] = [asker.session_id, asker.project].map(|text| text.map(str::to_owned));
+        let origin = Origin { at, session_id, project, ancestors: Vec::new() };
         let mut header = Header::new(origin, marks, entries);
         header.keeps = keeps;
+        let earlier_turns = past.earlier_turns.saturating_add(contents.summarised_turns);
+        header.lineage = Some(Lineage { steps: contents.trail.steps.clone(), earlier_turns, past: past.own });
         let bytes = pack::encode(&mut header, report, &texts)?;
         Ok(Some((header, bytes)))
     }

@@ -7,7 +7,7 @@ use crate::hosts::results;
 use crate::hosts::{CallInfo, CallKind, Gutter, TextKind, Tools};
 use crate::ids::define_id;
 use crate::machine_output::MachineOutput;
-use crate::note::{DroppedLine, Earlier};
+use crate::note::{DroppedLine, Earlier, Reference};
 use crate::row::{Row, ToolResult, ToolUse};
 use crate::text::{chars, json_chars};
 
@@ -53,12 +53,13 @@ pub struct Call<'a> {
     /// The characters of the input and of `text`.
     pub chars: usize,
     pub(crate) id: CallId,
-    pub(crate) call_row: usize,
+    pub call_row: usize,
     pub(crate) result_row: usize,
     /// `None` for machine output in a user row, which stands in for a call.
     pub(crate) reply: Option<ReplyId>,
     /// What the images and documents in its result weigh, in characters.
     pub(crate) media_chars: usize,
+    pub(super) files_hash: Option<&'a str>,
     /// The note that an earlier compaction left on it.
     pub(crate) earlier: Option<Earlier>,
     /// It is among the newest messages, and is only cut because a summary would take it too.
@@ -91,11 +92,17 @@ impl<'a> Call<'a> {
             result_row: row,
             reply: None,
             media_chars: 0,
+            files_hash: None,
             earlier: Earlier::find(tool_use, Some(result)),
             is_recent: false,
             pinned: None,
             task_news: None,
         }
+    }
+
+    /// The reference of the call as it stands, whatever an earlier note says.
+    pub(crate) fn own_reference(&self) -> Reference {
+        Reference::of_answer(self.tool_use, self.text, self.files_hash)
     }
 
     pub(crate) fn dropped_lines_chars(&self) -> usize {

@@ -18,13 +18,14 @@ use std::ops::Range;
 pub use attachments::find_output;
 pub use calls::Call;
 pub(crate) use calls::{AnyCall, CallId, CuttableId, ReplyId};
+use foldhash::HashSet;
 use hidden_content::HiddenContent;
 pub use pins::PinCost;
 use pins::Pins;
 pub(crate) use replies::Reply;
 use typed_index_collections::TiVec;
 
-use crate::hosts::{CallKind, Tools, reminders, results};
+use crate::hosts::{CallKind, Profile, Tools, reminders, results};
 use crate::options::{NeverCut, OptionError, Options};
 use crate::row::{Needed, Role, Row, ToolResult};
 use crate::setting::Setting;
@@ -100,6 +101,7 @@ impl<'a> Conversation<'a> {
         conversation.last_cut_before = conversation.cuttable.rposition(|call| call.earlier.is_some());
         conversation.apply_pins(&Pins::new(setting.pins)?);
         conversation.pin_requested_images(setting.instructions.unwrap_or_default());
+        conversation.pin_skill_files();
         conversation.pin_hidden_carriers();
         running::mark_calls(rows, &conversation.hidden, &conversation.all_calls, &mut conversation.cuttable);
         Ok(conversation)
@@ -114,9 +116,9 @@ impl<'a> Conversation<'a> {
         if !results::is_image(result) && !self.hidden.media_results.contains(&*result.tool_use_id) {
             return 0;
         }
-        match self.setting.media_tokens.and_then(|tokens| tokens.get(&result.tool_use_id)) {
+        match self.setting.files_of(&result.tool_use_id) {
             // No image weighs more than a whole context, whatever its header claims.
-            Some(tokens) => ((*tokens).clamp(1, 1_000_000) as f64 * CHARS_PER_TOKEN) as usize,
+            Some(files) => (files.tokens.clamp(1, 1_000_000) as f64 * CHARS_PER_TOKEN) as usize,
             None => MEDIA_CHARS,
         }
     }
@@ -168,10 +170,13 @@ impl<'a> Conversation<'a> {
                 continue;
             }
             let shares_a_host_row = self.has_host && !self.rows[result_row].text.is_empty();
+            let files = self.setting.files_of(&tool_use.tool_use_id);
             let pinned = if never_cut.covers(&tool_use.tool, info.path) {
                 Some(NEVER_CUT)
             } else if result.needed == Some(Needed::Whole) {
                 Some("it is more than text, or is cited")
+            } else if self.options.archive && files.is_some_and(|files| files.is_incomplete) {
+                Some("its file is too large to reach the archive")
             } else if is_unseen || shares_a_host_row {
                 Some("may carry hidden content")
             } else {
@@ -181,6 +186,7 @@ impl<'a> Conversation<'a> {
                 result_row,
                 reply: Some(self.replies.next_key()),
                 media_chars: self.media_chars(result),
+                files_hash: files.map(|files| files.hash.as_str()),
                 is_recent: call_row.max(result_row) >= unprotected_rows.end,
                 pinned,
                 ..Call::new(id, tool_use, result, call_row)
@@ -210,6 +216,20 @@ impl<'a> Conversation<'a> {
         for call in self.cuttable.iter_mut().filter(|call| call.has_image()) {
             if instructions::ask_for_file(instructions, self.all_calls[call.id].info.target) {
                 call.pinned.get_or_insert("named in the instructions");
+            }
+        }
+    }
+
+    /// pi loads a skill by reading its file, so the newest read of each stays, as a call that loads one does.
+    fn pin_skill_files(&mut self) {
+        if self.setting.host.is_none_or(|host| host.profile() != Profile::Pi) {
+            return;
+        }
+        let mut seen = HashSet::default();
+        for call in self.all_calls.iter().rev().filter(|call| matches!(call.info.kind, CallKind::ReadFile { .. })) {
+            let is_newest = call.info.file.is_some_and(|file| file.ends_with("/SKILL.md") && seen.insert(file));
+            if let Some(id) = call.cuttable.filter(|_| is_newest && !call.failed()) {
+                self.cuttable[id].pinned.get_or_insert("it loads a skill");
             }
         }
     }

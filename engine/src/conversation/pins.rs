@@ -1,5 +1,6 @@
 //! Reads what a person has asked to keep whole, and finds the calls that it covers.
 
+use super::attachments::find_output;
 use super::calls::{self, AnyCall};
 use crate::hosts::{ToolKind, Tools, kind_in_claude_code};
 use crate::note::Earlier;
@@ -57,7 +58,8 @@ impl Pin {
         let pins = Pins::new(pins)?;
         let mut cost = PinCost::default();
         let mut size = 0;
-        for call in calls::pair(rows, &[], &Tools::default()).iter().filter(|call| pins.cover(call)) {
+        let outputs = find_output(rows, None);
+        for call in calls::pair(rows, &outputs, &Tools::default()).iter().filter(|call| pins.cover(call)) {
             cost.calls += 1;
             cost.shortened += usize::from(Earlier::find(call.tool_use, call.result).is_some());
             size += json_chars(&call.tool_use.input) + call.result.map_or(0, |result| chars(&result.text));

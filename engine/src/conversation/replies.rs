@@ -14,7 +14,7 @@ pub(crate) struct Reply {
     pub rows: Range<usize>,
     /// Whether its assistant rows may be replaced by one, which shortening an input takes.
     pub rebuildable: bool,
-    /// The model is waiting to go on from it, so its assistant rows stay exactly as they are.
+    /// The model is waiting to go on from it, so its text and calls stay exactly as they are.
     pub in_progress: bool,
     /// Its hidden content is put back as text if any of its rows changes.
     pub carries_hidden: bool,

@@ -89,7 +89,7 @@ pub(crate) fn quote_left_open(line: &str, mut open: Option<u8>) -> Option<u8> {
 }
 
 /// The `EOF` of `<<'EOF'`.
-fn here_document_end(line: &str) -> Option<&str> {
+pub(crate) fn here_document_end(line: &str) -> Option<&str> {
     let rest = line.rsplit_once("<<")?.1.trim_start_matches(['-', ' ', '\'', '"', '\\']);
     let word = rest.split(|letter: char| !letter.is_alphanumeric() && !"_-".contains(letter)).next()?;
     Some(word).filter(|word| !word.is_empty())

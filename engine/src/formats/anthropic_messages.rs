@@ -2,8 +2,9 @@
 
 use serde_json::{Value, json};
 
-use super::message::{Cut, Message, string};
+use super::message::{Cut, Message, is_blank, string, with_new_text};
 use crate::row::{Role, Row, ToolResult};
+use crate::text::chars;
 
 /// A row for each of the message's blocks.
 pub(super) fn rows(message: &Message) -> Result<Vec<Option<Row>>, &'static str> {
@@ -23,9 +24,20 @@ pub(super) fn rows(message: &Message) -> Result<Vec<Option<Row>>, &'static str> 
         (Some("document" | "search_result"), Role::User) if block["source"]["type"] != "base64" => {
             Ok(Some(opaque_row(role, &block)))
         }
+        (_, Role::Assistant) if is_thinking(&block) => Ok(Some(thinking_row(&block))),
         _ => row_of(role, block),
     };
     blocks.into_iter().map(row).collect()
+}
+
+pub(super) fn is_thinking(block: &Value) -> bool {
+    block["type"] == "thinking" || block["type"] == "redacted_thinking"
+}
+
+/// Other models that speak this API leave the signature empty.
+pub(super) fn thinking_row(block: &Value) -> Row {
+    let text = block["thinking"].as_str().or(block["data"].as_str()).unwrap_or_default();
+    Row::thinking(chars(text), block["signature"] != "")
 }
 
 /// Makes one cut in each block of each message.
@@ -34,8 +46,13 @@ pub(super) fn pruned<'a>(messages: impl Iterator<Item = (Message, Vec<Cut<'a>>)>
     let mut after_removal = false;
     for (mut message, cuts) in messages {
         if let Some(blocks) = message.content.as_array_mut().filter(|blocks| !blocks.is_empty()) {
+            let count = blocks.len();
             *blocks = std::mem::take(blocks).into_iter().zip(cuts).filter_map(cut_block).collect();
-            if blocks.is_empty() {
+            // White space passes only beside a call, and no message may be all thinking.
+            if blocks.len() < count && blocks.iter().all(|block| block["type"] != "tool_use") {
+                blocks.retain(|block| block["type"] != "text" || !is_blank(&block["text"]));
+            }
+            if blocks.len() < count && blocks.iter().all(is_thinking) {
                 after_removal = true;
                 continue;
             }
@@ -58,7 +75,7 @@ fn cut_block((mut block, cut): (Value, Cut)) -> Option<Value> {
         Cut::None => {}
         Cut::Remove => return None,
         Cut::NewInput(input) => block["input"] = input.clone(),
-        Cut::NewResult(text) => block["content"] = text.into(),
+        Cut::NewResult(text) => block["content"] = with_new_text(&block["content"], text),
     }
     Some(block)
 }

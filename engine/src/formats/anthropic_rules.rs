@@ -1,10 +1,10 @@
 //! What one block of an Anthropic array needs of the others, so that a prune leaves the array valid.
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use serde_json::Value;
 
 use super::message::{Message, PartRows, items};
-use crate::row::Row;
+use crate::row::{Role, Row};
 
 /// Each kind of block that a reply can cite, and the key under which a citation gives its place among those.
 const CITABLE: [(&str, &str); 2] = [("search_result", "search_result_index"), ("document", "document_index")];
@@ -39,6 +39,33 @@ pub(super) fn protected_results(messages: &[Message], part_rows: &[PartRows]) ->
     protected
 }
 
+/// Where the live history starts, as a message and a block of it. The API ignores all before its own last summary.
+pub(super) fn live_start(messages: &[Message]) -> (usize, usize) {
+    let is_summary = |block: &Value| block["type"] == "compaction" && !block["content"].is_null();
+    let mut newest_first = messages.iter().enumerate().rev();
+    newest_first.find_map(|(at, it)| Some((at, items(&it.content).iter().rposition(is_summary)?))).unwrap_or_default()
+}
+
+/// The rows of the results whose call or result holds a mark for the prompt cache, which would go with them.
+pub(super) fn results_with_cache_mark(messages: &[Message], part_rows: &[PartRows], rows: &[Row]) -> Vec<usize> {
+    let has_mark = |block: &Value| block.get("cache_control").is_some();
+    let mut ids = HashSet::default();
+    for (message, parts) in messages.iter().zip(part_rows) {
+        if let ("tool", [Some(row)]) = (message.role.as_str(), &parts[..]) {
+            let is_marked = message.field("cache_control").is_some() || items(&message.content).iter().any(has_mark);
+            ids.extend(rows[*row].results().iter().filter(|_| is_marked).map(|result| &result.tool_use_id));
+            continue;
+        }
+        for (block, row) in items(&message.content).iter().zip(parts) {
+            if let Some(row) = row.filter(|_| has_mark(block) || items(&block["content"]).iter().any(has_mark)) {
+                ids.extend(rows[row].tool_uses.iter().map(|call| &call.tool_use_id));
+                ids.extend(rows[row].results().iter().map(|result| &result.tool_use_id));
+            }
+        }
+    }
+    (0..rows.len()).filter(|row| rows[*row].results().iter().any(|result| ids.contains(&result.tool_use_id))).collect()
+}
+
 /// Whether the result keeps its call open, loads a tool, or has a part that no text can stand for.
 fn is_more_than_text(result: &Value) -> bool {
     let parts = items(&result["content"]);
@@ -63,7 +90,8 @@ pub(super) fn results_beside_system(messages: &[Message], part_rows: &[PartRows]
     for (message, parts) in messages.iter().zip(part_rows) {
         let results = parts.iter().flatten().filter(|row| !rows[**row].results().is_empty());
         shortest = results.map(|row| (rows[*row].chars(), *row)).chain(shortest).min();
-        let may_go = |row: &Row| row.is_thinking() || !row.tool_uses.is_empty() || !row.results().is_empty();
+        let is_blank = |row: &Row| row.text.trim().is_empty() && row.block.is_none();
+        let may_go = |row: &Row| !row.results().is_empty() || (row.role == Role::Assistant && is_blank(row));
         if !parts.is_empty() && parts.iter().all(|row| row.is_some_and(|row| may_go(&rows[row]))) {
             continue;
         }

@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::de::Error;
 use serde::ser::SerializeMap;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, json};
 
 /// One message of the Anthropic Messages API.
 #[derive(Clone, Debug, PartialEq, JsonSchema)]
@@ -73,4 +73,16 @@ pub(super) fn items(value: &Value) -> &[Value] {
 
 pub(super) fn string(value: Value) -> Option<String> {
     if let Value::String(text) = value { Some(text) } else { None }
+}
+
+pub(super) fn is_blank(text: &Value) -> bool {
+    text.as_str().is_none_or(|text| text.trim().is_empty())
+}
+
+/// A result's content once it is only this text. A mark for the prompt cache on one of its parts stays.
+pub(super) fn with_new_text(content: &Value, text: &str) -> Value {
+    match items(content).iter().rev().find_map(|part| part.get("cache_control")) {
+        Some(mark) => json!([{"type": "text", "text": text, "cache_control": mark}]),
+        None => text.into(),
+    }
 }

@@ -5,7 +5,7 @@ use serde_json::Value;
 
 use super::error::{MAX_MESSAGES, ReadError};
 use super::message::{Cut, Message, PartRows, items};
-use super::{anthropic_messages, anthropic_rules, call_ids, openai_messages, other_shapes};
+use super::{anthropic_messages, anthropic_rules, call_ids, openai_messages, openai_turns, other_shapes};
 use crate::row::{Needed, Row, Slot};
 
 /// Whose shape an array has. One with nothing but text is the same in both.
@@ -32,6 +32,8 @@ impl MessageArray {
         let messages: Vec<Message> = array.into_iter().enumerate().map(message).collect::<Result<_, _>>()?;
         let api = api_of(&messages)?;
 
+        let live_start = anthropic_rules::live_start(&messages);
+
         let mut rows = Vec::new();
         let mut part_rows = Vec::new();
         for (index, message) in messages.iter().enumerate() {
@@ -48,7 +50,8 @@ impl MessageArray {
                 parts[0] = Some(Row::user(""));
             }
             let mut indices = Vec::new();
-            for mut row in parts {
+            for (at, row) in parts.into_iter().enumerate() {
+                let mut row = row.filter(|_| (index, at) >= live_start);
                 // Rows know only two roles, and what the application says is no prompt of the person's.
                 if let (Some(row), "system" | "developer") = (&mut row, message.role.as_str()) {
                     row.is_meta = Some(true);
@@ -81,8 +84,10 @@ impl MessageArray {
             Api::OpenAi => {
                 mark(openai_messages::protected_results(messages, part_rows), rows, Needed::Whole);
                 mark(openai_messages::results_of_signed_calls(messages, part_rows, rows), rows, Needed::Call);
+                mark(openai_turns::results_that_part_turns(messages, part_rows, rows), rows, Needed::Call);
             }
         }
+        mark(anthropic_rules::results_with_cache_mark(messages, part_rows, rows), rows, Needed::Call);
     }
 
     /// Each content block, with the id that `rows` have for its call if it is a `tool_result`.
@@ -125,7 +130,7 @@ impl MessageArray {
         let messages = self.messages.into_iter().zip(cuts);
         match self.api {
             Api::Anthropic => anthropic_messages::pruned(messages),
-            Api::OpenAi => messages.filter_map(openai_messages::pruned).collect(),
+            Api::OpenAi => openai_turns::joined(messages.map(openai_messages::pruned)),
         }
     }
 }

@@ -8,6 +8,8 @@ pub mod json;
 mod message;
 mod message_array;
 mod openai_messages;
+mod openai_reasoning;
+mod openai_turns;
 mod other_shapes;
 mod pi_session;
 pub mod requests;

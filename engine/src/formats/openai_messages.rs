@@ -1,13 +1,14 @@
 //! OpenAI's chat messages: to rows, and a prune's cuts back into the messages.
 //!
-//! The parts of a `tool` message are its one result. Those of any other are its content's, then its `tool_calls`.
+//! The parts of a `tool` message are its one result. Those of any other are its content's, any reasoning, then its
+//! `tool_calls`.
 
 use foldhash::HashSet;
 use serde_json::Value;
 
-use super::anthropic_messages::result_row;
-use super::json;
-use super::message::{Cut, Message, PartRows, items};
+use super::anthropic_messages::{is_thinking, result_row, thinking_row};
+use super::message::{Cut, Message, PartRows, is_blank, items, with_new_text};
+use super::{json, openai_reasoning};
 use crate::row::{Role, Row};
 
 /// For each type of call, the key of what the model passed. The type is also the key of the object that holds it.
@@ -33,22 +34,27 @@ pub(super) fn rows(message: &Message) -> Result<Vec<Option<Row>>, &'static str> 
         _ => return Err("role must be system, developer, user, assistant or tool"),
     };
     let text_row = |text: &Value| text.as_str().filter(|text| !text.is_empty()).map(|text| Row::new(role, text));
+    let part_row = |part: &Value| match role {
+        Role::Assistant if is_thinking(part) => Some(thinking_row(part)),
+        _ => text_row(&part["text"]),
+    };
     let mut rows = match &message.content {
         Value::String(_) => vec![text_row(&message.content)],
-        Value::Array(parts) => parts.iter().map(|part| text_row(&part["text"])).collect(),
+        Value::Array(parts) => parts.iter().map(part_row).collect(),
         Value::Null if role == Role::Assistant => Vec::new(),
         _ => return Err("content must be a string or an array"),
     };
     if role != Role::Assistant && !calls(message).is_empty() {
         return Err("tool_calls belong in an assistant message");
     }
+    rows.extend(openai_reasoning::row(message).map(Some));
     for call in calls(message) {
         rows.push(Some(call_row(call).ok_or("a tool call needs an id, and a function with a name")?));
     }
     Ok(rows)
 }
 
-fn calls(message: &Message) -> &[Value] {
+pub(super) fn calls(message: &Message) -> &[Value] {
     message.field("tool_calls").map_or(&[], items)
 }
 
@@ -96,23 +102,36 @@ pub(super) fn pruned((mut message, cuts): (Message, Vec<Cut>)) -> Option<Message
     if message.role == "tool" {
         match cuts[0] {
             Cut::Remove => return None,
-            Cut::NewResult(text) => message.content = text.into(),
+            Cut::NewResult(text) => message.content = with_new_text(&message.content, text),
             Cut::None | Cut::NewInput(_) => {}
         }
         return Some(message);
     }
+    let (own_cuts, call_cuts) = cuts.split_at(cuts.len() - calls(&message).len());
+    if openai_reasoning::row(&message).is_some() && matches!(own_cuts.last(), Some(Cut::Remove)) {
+        openai_reasoning::remove(&mut message);
+    }
+    if let Some(parts) = message.content.as_array_mut().filter(|parts| !parts.is_empty()) {
+        let kept = std::mem::take(parts).into_iter().zip(own_cuts).filter(|(_, cut)| !matches!(cut, Cut::Remove));
+        let kept: Vec<Value> = kept.map(|(part, _)| part).collect();
+        message.content = if kept.is_empty() { "".into() } else { kept.into() };
+    }
     let calls = message.extra.get_mut("tool_calls").and_then(Value::as_array_mut);
     let Some(calls) = calls.filter(|calls| !calls.is_empty()) else { return Some(message) };
-    let cuts = &cuts[cuts.len() - calls.len()..];
-    *calls = std::mem::take(calls).into_iter().zip(cuts).filter_map(cut_call).collect();
+    *calls = std::mem::take(calls).into_iter().zip(call_cuts).filter_map(cut_call).collect();
     if !calls.is_empty() {
         return Some(message);
     }
     // The API refuses an empty list of calls, and a reply with neither calls nor content.
     message.extra.shift_remove("tool_calls");
-    let has_text = message.content.as_str().is_some_and(|text| !text.is_empty());
-    let has_more = ["refusal", "audio"].iter().any(|key| message.field(key).is_some());
-    (has_text || has_more || !items(&message.content).is_empty()).then_some(message)
+    says_something(&message).then_some(message)
+}
+
+pub(super) fn says_something(message: &Message) -> bool {
+    let is_said = |part: &Value| !is_thinking(part) && (part["type"] != "text" || !is_blank(&part["text"]));
+    !is_blank(&message.content)
+        || items(&message.content).iter().any(is_said)
+        || ["refusal", "audio"].iter().any(|key| message.field(key).is_some())
 }
 
 fn cut_call((mut call, cut): (Value, &Cut)) -> Option<Value> {

@@ -10,7 +10,9 @@ use super::anthropic_messages::result_row;
 use super::error::{MAX_MESSAGES, ReadError};
 use super::json;
 use super::message::items;
+use crate::hosts::models::binds_thinking;
 use crate::row::{Role, Row};
+use crate::text::chars;
 
 /// The versions of the format whose entries form a tree. They differ only in the name of one role.
 const VERSIONS: [u64; 2] = [2, 3];
@@ -164,7 +166,9 @@ impl<'a> RowReader<'a> {
             "assistant" if message["stopReason"] == "error" || message["stopReason"] == "aborted" => Vec::new(),
             "assistant" => {
                 self.reply_id = entry["id"].as_str().unwrap_or_default();
-                let blocks = items(content).iter().filter_map(|block| self.reply_row(block));
+                let [api, model] = ["api", "model"].map(|key| message[key].as_str().unwrap_or_default());
+                let is_bound = binds_thinking(api, model);
+                let blocks = items(content).iter().filter_map(|block| self.reply_row(block, is_bound));
                 text_row(Role::Assistant, content).into_iter().chain(blocks).collect()
             }
             "toolResult" => {
@@ -181,10 +185,10 @@ impl<'a> RowReader<'a> {
         }
     }
 
-    fn reply_row(&self, block: &Value) -> Option<Row> {
+    fn reply_row(&self, block: &Value, is_bound: bool) -> Option<Row> {
         match block["type"].as_str()? {
             "text" => text_row(Role::Assistant, &block["text"]),
-            "thinking" => Some(Row::assistant("")),
+            "thinking" => Some(Row::thinking(block["thinking"].as_str().map_or(0, chars), is_bound)),
             "toolCall" => {
                 Some(Row::call(self.call_id(&block["id"]), block["name"].as_str()?, block["arguments"].clone()))
             }

@@ -9,6 +9,7 @@ mod classify;
 mod claude_code;
 mod description;
 mod gutter;
+pub mod models;
 mod profile;
 mod tool_kind;
 mod vocabulary;

@@ -8,9 +8,11 @@ use regex::bytes::{Regex, RegexBuilder};
 use serde_json::Value;
 
 use super::mask_nested::{self, nested_values};
-
-/// What stands in place of a secret.
-pub const MASK: &str = "[masked]";
+pub use super::secret_looks::MASK;
+use super::secret_looks::{is_mixed, is_placeholder, is_variable, looks_generated, looks_random};
+use super::{command_gist, mask_commands, mask_words};
+use crate::hosts::{CallInfo, CallKind};
+use crate::text::{is_same_name, map_strings};
 
 /// The words that mark a name as that of a secret. Such a word has to end the name: `token_count` is no secret.
 const SECRET_NAME: &str = r"(?i:pass(?:word|wd|phrase)|[_.-]pass|\bpass|[_.-]pwd|secret|token|credentials?|[_.-]auth|[_.-]pat|(?:api|access|secret|private|signing|encryption|master|account|license|auth|client|app|session)[_.-]?key(?:[_.-]?base)?)|_KEY";
@@ -68,10 +70,10 @@ const RULES: &[Rule] = &[
     },
     Rule { pattern: r"(?i)\bbearer +([\w+/=.~-]{12,})", confirm: |_, token| looks_random(token) },
     unless_placeholder(r#"(?i)\bcookie\\?["']?: *\\?["']?([\w.-]+=[^\r\n"']+)"#),
-    unless_placeholder(r#"\bcurl\b[^\n|;]*? (?:-u|--user)[ =]?["']?[^\s:"']+:([^\s"']+)"#),
-    unless_placeholder(
-        r#"\b(?:mysql\w*\b[^\n|;]*? -p|sshpass +-p *|(?:docker|podman) login\b[^\n|;]*? -p +|redis-cli\b[^\n|;]*? -a +)(?:"([^"\n]+)"|'([^'\n]+)'|([^\s"']+))"#,
-    ),
+    // The data source of Go's drivers, and an address with no scheme.
+    unless_placeholder(r#"\b[\w.-]+:([^\s"'/]+)@(?:tcp\(|unix\(|localhost\b|/\w|[\w.-]+:\d)"#),
+    // A variable as `env` prints it. Its name may say nothing.
+    Rule { pattern: r#"\b[A-Z][A-Z0-9_]+=["']?([\w+/=.~-]{16,})"#, confirm: |_, value| looks_generated(value) },
     Rule {
         pattern: r#"--[\w-]*?(?:password|passwd|passphrase|secret|token|api-key|apikey|access-key|secret-key) +(?:"([^"\n]+)"|'([^'\n]+)'|([^\s"'`-][^\s"'`]{3,}))"#,
         confirm: |_, value| !is_placeholder(value),
@@ -126,11 +128,33 @@ pub fn prepare() {
     LazyLock::force(&SECRET_KEY);
     LazyLock::force(&SECRETS_KEY);
     mask_nested::prepare();
+    mask_commands::prepare();
+    mask_words::prepare();
 }
 
 /// The text with every secret replaced by [`MASK`].
 pub fn mask(text: &str) -> Cow<'_, str> {
+    let masked = mask_patterns(text);
+    match mask_commands::reduced(&masked) {
+        Cow::Borrowed(_) => masked,
+        Cow::Owned(reduced) => Cow::Owned(reduced),
+    }
+}
+
+/// A shell command's gist: its programs, subcommands, flags and paths, with [`MASK`] for the rest.
+pub fn mask_command(command: &str) -> String {
+    mask_patterns(&command_gist::of_command(command)).into_owned()
+}
+
+/// Like [`mask_value`], for a call that may run a command under a key of any name.
+pub fn mask_input(input: &Value, call: &CallInfo) -> Value {
+    let CallKind::RunCommand { command } = call.kind else { return mask_value(input) };
+    mask_value(&map_strings(input, &mut |text| if text == command { mask_command(text) } else { text.to_owned() }))
+}
+
+fn mask_patterns(text: &str) -> Cow<'_, str> {
     let mut secrets: Vec<Range<usize>> = nested_values(text, holds_secrets);
+    secrets.extend(mask_words::suspects(text));
     secrets.retain(|value| !is_placeholder(&text[value.clone()]));
     for (rule, pattern) in RULES.iter().zip(PATTERNS.iter()).filter(|(_, pattern)| pattern.is_match(text.as_bytes())) {
         for groups in pattern.captures_iter(text.as_bytes()) {
@@ -186,11 +210,26 @@ fn mask_under(secret_key: bool, value: &Value) -> Value {
             let field = |(key, item): (&String, &Value)| {
                 let is_telling =
                     if item.is_object() || item.is_array() { holds_secrets(key) } else { names_secret(key) };
-                (mask(key).into_owned(), mask_under(secret_key || is_telling || (named && key == "value"), item))
+                let is_secret = secret_key || is_telling || (named && key == "value");
+                (mask(key).into_owned(), mask_under(is_secret, gist_under(key, item).as_ref().unwrap_or(item)))
             };
             fields.iter().map(field).collect()
         }
         other => other.clone(),
+    }
+}
+
+/// The gist of a command or a list of arguments, if the key says that the value is one.
+fn gist_under(key: &str, value: &Value) -> Option<Value> {
+    let has_program = ["command", "cmd", "argv"].iter().any(|name| is_same_name(key, name));
+    match value {
+        Value::String(command) if has_program => Some(command_gist::of_command(command).into()),
+        Value::Array(items) if has_program || key == "args" => {
+            let words: Vec<String> =
+                items.iter().map(|item| item.as_str().map(str::to_owned)).collect::<Option<_>>()?;
+            Some(command_gist::of_words(&words, has_program).into())
+        }
+        _ => None,
     }
 }
 
@@ -228,54 +267,4 @@ fn is_assigned_secret(assignment: &str, value: &str) -> bool {
         }
         (_, _, false) => bare.len() >= 4,
     }
-}
-
-/// A variable, a template or a type where the secret would be.
-fn is_placeholder(value: &str) -> bool {
-    const WORDS: [&str; 14] = [
-        "true",
-        "false",
-        "null",
-        "none",
-        "nil",
-        "undefined",
-        "string",
-        "str",
-        "boolean",
-        "number",
-        "password",
-        "token",
-        "secret",
-        "required",
-    ];
-    let word = value.trim_end_matches([',', ';', ')', '.']);
-    is_variable(word)
-        || word.starts_with(['<', '{', '[', '…'])
-        || word.chars().all(|letter| letter.is_ascii_punctuation())
-        || WORDS.iter().any(|known| word.eq_ignore_ascii_case(known))
-}
-
-fn is_variable(word: &str) -> bool {
-    word.strip_prefix('$').is_some_and(|name| {
-        name.starts_with(['{', '(']) || name.chars().all(|letter| letter.is_ascii_uppercase() || letter == '_')
-    })
-}
-
-fn is_mixed(text: &str) -> bool {
-    let has = |kind: fn(&u8) -> bool| text.as_bytes().iter().any(kind);
-    has(u8::is_ascii_uppercase)
-        && has(u8::is_ascii_lowercase)
-        && has(u8::is_ascii_digit)
-        && text.matches('/').count() < 6
-}
-
-/// Letters and digits all mixed up, as no name, path or number has them.
-fn looks_generated(value: &str) -> bool {
-    let turns = value.as_bytes().windows(2).filter(|pair| pair[0].is_ascii_digit() && pair[1].is_ascii_alphabetic());
-    turns.count() >= 2 && !value.starts_with(['/', '.', '~']) && !value.contains("://")
-}
-
-/// Unlike a name made of words, a key has digits or runs on unbroken.
-fn looks_random(text: &str) -> bool {
-    text.bytes().filter(u8::is_ascii_digit).count() >= 3 || text.split(['-', '_', '.']).any(|part| part.len() >= 24)
 }

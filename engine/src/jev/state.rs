@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 
 use serde_json::{Value, json};
 
-use super::mask::{mask, mask_value};
+use super::mask::{mask, mask_input};
 use super::tokens::estimate_tokens;
 use crate::conversation::Conversation;
 use crate::hosts::classify;
@@ -113,7 +113,7 @@ pub(super) fn entries(conversation: &Conversation) -> Vec<Entry> {
                 asked: is_asked.then(|| call.tool_use.tool_use_id.clone()),
                 content: Content::Call {
                     tool: one_line(&call.tool_use.tool, TARGET_CHARS),
-                    input: mask_value(&call.tool_use.input),
+                    input: mask_input(&call.tool_use.input, &call.info),
                     result,
                 },
                 staged: Default::default(),

@@ -5,6 +5,7 @@
 
 use std::sync::LazyLock;
 
+use foldhash::HashSet;
 use regex::Regex;
 use serde::Serialize;
 use serde_json::{Value, json};
@@ -34,13 +35,16 @@ const MARKER_HINTS: [&str; 3] = [" cut", "fjcd", "file changed since"];
 /// A marker anywhere in a line, as fjcd writes it or as a model remembers it.
 const MARKER_PATTERN: &str = concat!(
     r"\[ ?(?:…|\.\.\.) ?",
-    r"(?:(?:image and )?~?[0-9][0-9,]* (?:more |later |earlier )?(?:lines?|characters?|chars?|calls?) cut|image cut|file changed since)",
+    r"(?:(?:image and )?~?[0-9][0-9,]{0,14} (?:more |later |earlier )?(?:lines?|characters?|chars?|calls?) cut|image cut|file changed since)",
     r"(?:[ ,:.…][^\]\n]{0,120})?\]",
     // With fjcd's name in it, the rest may be anything.
     r"|\[[^\[\]\n]{0,40}(?:cut by fjcd|cut: (?:mcp__)?fjcd)[^\]\n]{0,100}\]",
-    r"|[0-9][0-9,]* (?:more )?(?:lines?|characters?|chars?) cut by fjcd",
+    r"|[0-9][0-9,]{0,14} (?:more )?(?:lines?|characters?|chars?) cut by fjcd",
     r"|\[fjcd removed an image here\]",
 );
+
+/// A line that only a prune writes: a call's note, or the line for dropped calls. Every history with a marker has one.
+const NOTE_PATTERN: &str = r"^\[… [^\n]{0,200}: (?:mcp__fjcd__recall [0-9a-z]{12}|fjcd [0-9a-z]{4})\]$";
 
 /// How a notebook or other JSON may spell a marker's `…`.
 const ESCAPED_ELLIPSIS: &str = r"\u2026";
@@ -50,8 +54,7 @@ const REFUSAL: &str = "fjcd refused this call, and nothing was written or run. I
     placeholder and not text: fjcd puts such markers where it shortens the old calls of a conversation. The \
     calls that really ran were whole. Make this call again with all of its text written out. To get an earlier call's \
     text, call {recall} with the `ref` from the marker or from that call's note, and `input: true`; or read the file. \
-    If the user asked for this very line, tell them that they have to add it by hand; a file that already holds it can \
-    be edited as usual.";
+    A line that the user has typed, or that the file already holds, is not refused.";
 
 static MARKER: LazyLock<Regex> = LazyLock::new(|| Regex::new(MARKER_PATTERN).expect("the pattern is valid"));
 static SEARCH: LazyLock<Regex> = LazyLock::new(|| Regex::new(&search_pattern()).expect("the pattern is valid"));
@@ -78,7 +81,8 @@ pub fn find_markers(text: &str) -> Vec<String> {
 /// Checks a call before it runs. If it would write or run a marker, returns the error to give the model instead.
 ///
 /// A marker that the call's file already holds is that file's own text. `read_file` gives the text at a path, and is
-/// only called for an input with a marker in it.
+/// only called for an input with a marker in it. Call this only once the conversation has been pruned: until then
+/// there is nothing to imitate.
 pub fn check_call(
     tool: &str,
     input: &Value,
@@ -100,9 +104,9 @@ pub fn check_call(
         return None;
     }
     let path = first_string(input, &names.path_keys);
-    let mut held = replaced;
+    let mut held: HashSet<String> = replaced.into_iter().collect();
     held.extend(find_markers(&path.and_then(read_file).unwrap_or_default()));
-    let marker = written.iter().find(|marker| !held.contains(marker))?;
+    let marker = written.iter().find(|marker| !held.contains(*marker))?;
     Some(refusal_template().replace("{marker}", marker))
 }
 
@@ -126,6 +130,7 @@ pub fn guard_rules(names: &ToolNames) -> Value {
     json!({
         "markerHints": MARKER_HINTS,
         "markerPattern": MARKER_PATTERN,
+        "notePattern": NOTE_PATTERN,
         "escapedEllipsis": ESCAPED_ELLIPSIS,
         "searchPattern": search_pattern(),
         "refusal": refusal_template(),

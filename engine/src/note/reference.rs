@@ -21,12 +21,13 @@ pub struct Reference([u8; LENGTH]);
 impl Reference {
     /// The reference of a call as the tool answered it.
     pub fn of_call(call: &ToolUse, result: Option<&ToolResult>) -> Self {
-        Self::of_answer(call, result.map_or("", |result| &result.text))
+        Self::of_answer(call, result.map_or("", |result| &result.text), None)
     }
 
-    /// The same, given the result's text.
-    pub fn of_answer(call: &ToolUse, result: &str) -> Self {
-        Self::new(&call.tool_use_id, &[&call.tool, &call.input.to_string(), result])
+    /// The same, given the result's text and a hash of any files in it.
+    pub fn of_answer(call: &ToolUse, result: &str, files: Option<&str>) -> Self {
+        let input = call.input.to_string();
+        Self::new(&call.tool_use_id, &[&call.tool, &input, result].into_iter().chain(files).collect::<Vec<_>>())
     }
 
     /// The reference of a list of dropped calls, for a line in the result of the call with this id.

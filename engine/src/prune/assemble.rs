@@ -70,12 +70,21 @@ impl Assembly<'_> {
         let merge = restore || rows.iter().any(|row| !vanishes(row) && row.tool_uses.iter().any(alters));
         let gone: Vec<bool> = rows.iter().map(vanishes).collect();
         self.changed |= merge || calls().any(is_dropped);
+        let is_left = |(row, gone): (&Row, &bool)| row.role == Role::Assistant && !gone;
+        let keeps_reasoning = calls().next().is_none() || rows.iter().zip(&gone).any(is_left);
         if merge {
+            let is_unbound = |row: &Row| row.is_thinking() && !row.is_bound_thinking();
+            let reasoning = reply.rows.clone().filter(|at| keeps_reasoning && is_unbound(&self.conversation.rows[*at]));
+            self.slots.extend(reasoning.map(Slot::Untouched));
             self.merged_reply(rows);
         }
         for (at, gone) in reply.rows.clone().zip(gone) {
             let row = &self.conversation.rows[at];
-            let stays = if row.is_thinking() { !self.changed || reply.in_progress } else { !gone };
+            let stays = match (row.is_bound_thinking(), row.is_thinking()) {
+                (true, _) => !self.changed,
+                (false, true) => keeps_reasoning,
+                (false, false) => !gone,
+            };
             match row.role {
                 Role::User => self.user_row(at, restore),
                 Role::Assistant if stays && !merge => self.slots.push(Slot::Untouched(at)),

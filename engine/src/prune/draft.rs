@@ -323,7 +323,7 @@ impl<'a> Draft<'a> {
     pub fn reference(&self) -> Option<Reference> {
         match self.call.earlier {
             Some(earlier) => earlier.reference,
-            None => self.archive.then(|| Reference::of_answer(self.call.tool_use, self.call.text)),
+            None => self.archive.then(|| self.call.own_reference()),
         }
     }
 

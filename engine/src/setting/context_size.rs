@@ -31,7 +31,7 @@ pub enum Trigger {
 
 /// The size of a context, in tokens.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(default)]
+#[serde(rename_all = "camelCase", default)]
 pub struct Context {
     /// What the last reply was answered over. The host has no figure between a compaction and the next reply.
     pub tokens: Option<u64>,
@@ -44,6 +44,9 @@ pub struct Context {
     /// How many requests the main conversation has sent to the model since the client started.
     pub requests: Option<u64>,
     pub cache: Option<PromptCache>,
+    /// The user has turned the host's automatic compaction off, so fjcd starts nothing either.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub is_manual_only: bool,
 }
 
 /// The main conversation's prompt cache.

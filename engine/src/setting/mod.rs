@@ -25,8 +25,8 @@ pub struct Setting<'a> {
     pub pins: &'a [Pin],
     /// The output in user rows that may be cut, from [`find_output`](crate::find_output).
     pub machine_output: &'a [MachineOutput],
-    /// The tokens of the images and documents in each result, by `tool_use_id`. The default is one screenshot's.
-    pub media_tokens: Option<&'a HashMap<String, u64>>,
+    /// The images and documents in each result, by `tool_use_id`. A result's image that is not here weighs a screenshot.
+    pub files: Option<&'a HashMap<String, Files>>,
     /// Take out hidden content that a later copy replaces, or that the host sends again after a compaction.
     pub drop_repeated_hidden: bool,
     /// Take out reminders that are out of date, such as an old list of tasks.
@@ -35,6 +35,22 @@ pub struct Setting<'a> {
     pub cuts_recent: bool,
     /// A summary comes before the first row, so that row is not protected and all thinking is stale.
     pub follows_summary: bool,
+}
+
+/// The images and documents of one result.
+#[derive(Clone, Debug, Default)]
+pub struct Files {
+    pub tokens: u64,
+    /// Of their contents, so that two results that differ only in those have different references.
+    pub hash: String,
+    /// The data of one did not arrive, so it cannot be archived.
+    pub is_incomplete: bool,
+}
+
+impl<'a> Setting<'a> {
+    pub(crate) fn files_of(&self, call_id: &str) -> Option<&'a Files> {
+        self.files?.get(call_id)
+    }
 }
 
 /// Names the calls that no prune may cut.

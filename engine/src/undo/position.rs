@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::note::{Earlier, RESTORED};
 use crate::row::{Role, Row};
+use crate::text::strings;
 
 /// Whether the row is a prompt, or other text of the host's on the user's side.
 pub(super) fn is_user_text(row: &Row) -> bool {
@@ -24,13 +25,35 @@ impl Position {
         self.user_texts += usize::from(is_user_text(row));
         self.calls += row.tool_uses.len();
         if row.role == Role::Assistant {
-            self.reply_bytes += row.text.split_whitespace().map(str::len).sum::<usize>();
+            self.reply_bytes += prose_bytes(&row.text);
         }
+    }
+
+    /// If the place lies inside this next row, the row's text on either side of it. A later prune may have joined the
+    /// replies that a dropped call stood between.
+    pub fn split(self, text: &str, has_calls: bool, place: Self) -> Option<(&str, &str)> {
+        let wanted = place.reply_bytes.checked_sub(self.reply_bytes).filter(|bytes| *bytes > 0)?;
+        if !(Self { reply_bytes: place.reply_bytes, ..self }).has_reached(place) {
+            return None;
+        }
+        let (mut passed, mut start) = (0, 0);
+        for (at, joint) in text.match_indices("\n\n") {
+            passed += prose_bytes(&text[start..at]);
+            start = at;
+            if passed == wanted && prose_bytes(&text[at..]) > 0 {
+                return Some((&text[..at], &text[at + joint.len()..]));
+            }
+        }
+        (has_calls && prose_bytes(text) == wanted).then_some((text, ""))
     }
 
     pub fn has_reached(self, place: Self) -> bool {
         self.user_texts >= place.user_texts && self.reply_bytes >= place.reply_bytes && self.calls >= place.calls
     }
+}
+
+pub(super) fn prose_bytes(text: &str) -> usize {
+    text.split_whitespace().map(str::len).sum()
 }
 
 /// A hash of the rows so far.
@@ -39,6 +62,8 @@ pub(super) struct Fingerprint {
     prose: blake3::Hasher,
     /// A sum, since parallel results come in any order.
     calls: u64,
+    /// What is left of the shortened inputs, which a later prune may shorten further.
+    input_bytes: usize,
 }
 
 impl Fingerprint {
@@ -51,6 +76,8 @@ impl Fingerprint {
         for (id, text) in inputs.chain(results) {
             self.add_part(id, text);
         }
+        let input_texts = row.tool_uses.iter().flat_map(|call| strings(&call.input)).map(|(_, text)| text);
+        self.input_bytes += input_texts.filter(|text| text.contains(" cut by fjcd")).map(prose_bytes).sum::<usize>();
         // Only the notes, since a host may give an input's keys in another order.
         for call in row.tool_uses.iter().filter(|call| Earlier::find(call, None).is_some()) {
             self.add_part(&call.tool_use_id, "shortened");
@@ -63,6 +90,11 @@ impl Fingerprint {
     }
 
     pub fn text(&self) -> String {
+        format!("{}-{:x}", self.released_text(), self.input_bytes)
+    }
+
+    /// As releases up to 0.2.0 stored it.
+    pub fn released_text(&self) -> String {
         format!("{:.16}{:016x}", self.prose.finalize().to_hex().as_str(), self.calls)
     }
 }

@@ -8,7 +8,7 @@ use super::position::{Fingerprint, Position, is_user_text};
 use crate::compaction::Compaction;
 use crate::conversation::{Call, Conversation};
 use crate::hosts::output_rows;
-use crate::note::{self, IMAGE_GONE, RESTORED, Reference};
+use crate::note::{self, IMAGE_GONE, RESTORED};
 use crate::prune::decide::{Action, Decision};
 use crate::row::Row;
 
@@ -17,6 +17,13 @@ use crate::row::Row;
 pub struct PruneRecord {
     /// Of the history that the prune left.
     fingerprint: String,
+    /// The same of each start of that history which a rewind could leave and which the prune changed, with the number
+    /// of the user's texts in it.
+    #[serde(default)]
+    starts: Vec<(usize, String)>,
+    /// The prune changed nothing that a fingerprint covers, so the rows do not tell whether it has been undone.
+    #[serde(default)]
+    pub leaves_no_trace: bool,
     pub(super) calls: Vec<CutCall>,
     pub(super) outputs: Vec<CutOutput>,
     #[serde(default)]
@@ -144,16 +151,27 @@ impl PruneRecord {
             return None;
         }
 
-        let mut fingerprint = Fingerprint::default();
-        for row in after {
-            fingerprint.add(row);
-        }
+        let before = fingerprints_at_user_texts(conversation.rows.iter());
+        let mut starts = fingerprints_at_user_texts(after.iter().copied());
+        let fingerprint = starts.pop().unwrap_or_default();
+        let leaves_no_trace = before.last() == Some(&fingerprint);
+        let starts = starts.into_iter().enumerate().filter(|(at, start)| before.get(*at) != Some(start)).collect();
         let thinking_before = conversation.rows.iter().filter(|row| row.is_thinking()).count();
         let lost_thinking = after.iter().filter(|row| row.is_thinking()).count() < thinking_before;
-        Some(Self { fingerprint: fingerprint.text(), calls, outputs, attachments, reminders, images, lost_thinking })
+        Some(Self {
+            fingerprint,
+            starts,
+            leaves_no_trace,
+            calls,
+            outputs,
+            attachments,
+            reminders,
+            images,
+            lost_thinking,
+        })
     }
 
-    /// The first of these prunes whose result the rows start with.
+    /// The first of these prunes whose result the rows start with. After a rewind, it is the part that they still hold.
     pub fn find<T, E>(
         rows: &[Row],
         prunes: impl Iterator<Item = Result<(T, Self), E>>,
@@ -162,21 +180,49 @@ impl PruneRecord {
         let mut starts = HashSet::default();
         for row in rows {
             fingerprint.add(row);
-            starts.insert(fingerprint.text());
+            starts.extend([fingerprint.text(), fingerprint.released_text()]);
         }
         for prune in prunes {
             let (key, record) = prune?;
             if starts.contains(&record.fingerprint) {
                 return Ok(Some((key, record)));
             }
+            if let Some(&(user_texts, _)) = record.starts.iter().rfind(|(_, start)| starts.contains(start)) {
+                return Ok(Some((key, record.within(user_texts, rows))));
+            }
         }
         Ok(None)
     }
+
+    /// The cuts in the start of the history that has this many of the user's texts.
+    fn within(mut self, user_texts: usize, rows: &[Row]) -> Self {
+        let ids: HashSet<&str> = rows.iter().flat_map(|row| &row.tool_uses).map(|call| &*call.tool_use_id).collect();
+        self.calls
+            .retain(|call| call.place.as_ref().map_or(ids.contains(&*call.id), |it| it.end.user_texts <= user_texts));
+        self.outputs.retain(|output| output.number < user_texts);
+        self.reminders.retain(|reminder| reminder.user_texts <= user_texts);
+        let had_image =
+            |call: &&CutCall| matches!(&call.original, Original::Inline { result, .. } if result.contains(IMAGE_GONE));
+        self.images = self.images.min(self.calls.iter().filter(had_image).count());
+        self
+    }
+}
+
+/// The fingerprint of the rows before each of the user's texts, and last that of all.
+fn fingerprints_at_user_texts<'a>(rows: impl Iterator<Item = &'a Row>) -> Vec<String> {
+    let mut fingerprint = Fingerprint::default();
+    let mut all = Vec::new();
+    for row in rows {
+        all.extend(is_user_text(row).then(|| fingerprint.text()));
+        fingerprint.add(row);
+    }
+    all.push(fingerprint.text());
+    all
 }
 
 fn original_of(call: &Call) -> Original {
     let Call { tool_use, result, .. } = *call;
-    let reference = || Reference::of_answer(tool_use, call.text);
+    let reference = || call.own_reference();
     if call.has_image() {
         // No rebuilt row can hold an image, so the result says where it is.
         let pointer = note::pointer(&tool_use.tool_use_id, Some(reference()));

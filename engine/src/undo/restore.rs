@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use foldhash::{HashMap, HashSet};
 use serde_json::{Map, Value};
 
-use super::position::{Position, is_user_text};
+use super::position::{Position, is_user_text, prose_bytes};
 use super::record::{CutAttachment, CutOutput, CutReminder, Original, Place, PruneRecord};
 use crate::conversation::Conversation;
 use crate::hosts::{FIRST_TO_KEEP_ROWS, output_rows};
@@ -116,11 +116,12 @@ impl PruneRecord {
                 restoration.attachments.insert(row, format!("{opening}{}{closing}", load(original)?.1));
             }
         }
+        let attachments = restoration.attachments.len();
         restoration.run();
         Ok(Undone {
             slots: with_reminders(restoration.slots, rows, &self.reminders),
             calls: self.calls.len(),
-            texts: self.outputs.len() + self.attachments.len(),
+            texts: self.outputs.len() + attachments,
             images: self.images,
             lost_thinking: self.lost_thinking || restoration.lost_thinking,
         })
@@ -186,7 +187,7 @@ impl<'a> Restoration<'a> {
                 self.insert_dropped(position);
             }
             let is_untouched = match row.role {
-                Role::Assistant => self.reply_row(row, rebuilt_replies.contains(&at)),
+                Role::Assistant => self.reply_row(row, rebuilt_replies.contains(&at), position),
                 Role::User => self.user_row(at, row, position),
             };
             if is_untouched {
@@ -218,15 +219,29 @@ impl<'a> Restoration<'a> {
             let id = call.tool_use_id.as_str();
             self.siblings.contains_key(id) || self.shortened.get(id).is_some_and(|pair| pair.call.input != call.input)
         };
+        let split_rows = self.rows_with_a_place_inside();
+        let is_rebuilt = |at: usize| split_rows.contains(&at) || rows[at].tool_uses.iter().any(changes);
         let spans = replies.iter().map(|reply| reply.rows.clone());
-        spans
-            .filter(|span| *rebuild_every_row || rows[span.clone()].iter().flat_map(|row| &row.tool_uses).any(changes))
-            .flatten()
-            .collect()
+        spans.filter(|span| *rebuild_every_row || span.clone().any(is_rebuilt)).flatten().collect()
+    }
+
+    fn rows_with_a_place_inside(&self) -> HashSet<usize> {
+        let mut places = self.dropped.iter().map(|(place, _)| place.end).peekable();
+        let mut position = Position::default();
+        let mut found = HashSet::default();
+        for (at, row) in self.conversation.rows.iter().enumerate() {
+            while places.next_if(|place| position.has_reached(*place)).is_some() {}
+            let is_inside = |place: &Position| position.split(&row.text, !row.tool_uses.is_empty(), *place).is_some();
+            if row.role == Role::Assistant && places.peek().is_some_and(is_inside) {
+                found.insert(at);
+            }
+            position.pass(row);
+        }
+        found
     }
 
     /// Returns whether the row stays untouched; if not, what takes its place has been added.
-    fn reply_row(&mut self, row: &Row, rebuild: bool) -> bool {
+    fn reply_row(&mut self, row: &Row, rebuild: bool, mut position: Position) -> bool {
         if row.is_thinking() && (self.changed || rebuild) {
             self.lost_thinking = true;
             return false;
@@ -234,13 +249,22 @@ impl<'a> Restoration<'a> {
         if !rebuild || row.block.is_some() {
             return true;
         }
+        let mut text = row.text.as_str();
+        while let Some((place, _)) = self.dropped.front().filter(|_| self.unanswered.is_empty())
+            && let Some((before, after)) = position.split(text, !row.tool_uses.is_empty(), place.end)
+        {
+            self.add_to_reply(before, Vec::new());
+            position.reply_bytes += prose_bytes(before);
+            self.insert_dropped(position);
+            text = after;
+        }
         let mut calls = Vec::new();
         for call in &row.tool_uses {
             let id = call.tool_use_id.as_str();
             calls.extend(self.siblings.get(id).into_iter().flatten().map(|pair| pair.call.clone()));
             calls.push(self.shortened.get(id).map_or(call, |pair| &pair.call).clone());
         }
-        self.add_to_reply(&row.text, calls);
+        self.add_to_reply(text, calls);
         false
     }
 

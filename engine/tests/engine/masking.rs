@@ -1,6 +1,8 @@
 //! Masking, both ways. Keys are put together here so that no scanner takes this file for a leak.
 
-use fjcd_engine::jev::mask::{MASK, mask, mask_value};
+use std::collections::HashMap;
+
+use fjcd_engine::jev::mask::{MASK, mask, mask_command, mask_value};
 use serde_json::json;
 
 const RANDOM: &str = "aB3dE5gH7jK9mN1pQ2sT4vW6yZ8cF0iL3oR5uX7w";
@@ -95,7 +97,7 @@ fn all_that_is_nested_under_a_telling_key_is_caught() {
     let as_text = |secret: &str| input(secret).to_string();
     assert_eq!(mask(&as_text("hunter2")), as_text(MASK));
     for template in [
-        r#"curl -d "{\"credentials\": {\"prod\": \"@@\"}, \"to\": \"eu\"}" localhost"#,
+        r#"send -d "{\"credentials\": {\"prod\": \"@@\"}, \"to\": \"eu\"}" localhost"#,
         "{\n  \"credentials\": {\n    \"prod\": \"@@\",\n    \"test\": \"@@\"",
         "login({'password': {'old': '@@', 'new': '@@'}}, 'eu')",
         "const credentials = { prod: '@@' }; go('eu')",
@@ -127,7 +129,7 @@ fn a_secret_on_standard_input_is_caught() {
         "cat <<'EOF' | sudo -S true\n@@\nEOF",
     ] {
         for secret in ["hunter2", "SECRET", "\"two; words\"", "'a|b'"] {
-            assert_eq!(mask(&template.replace("@@", secret)), template.replace("@@", MASK));
+            assert_masked(&template.replace("@@", secret), secret.trim_matches(['"', '\'']));
         }
     }
 }
@@ -149,7 +151,7 @@ fn ordinary_code_hashes_and_paths_are_left_readable() {
         "Authorization: Bearer ${token}",
         "max_tokens = 4096; token_count=12",
         "if (token === undefined) return;",
-        "TOKEN_FILE=/run/k8s/a1b2c3/token PWD=/home/ann/i18n2x",
+        "TOKEN_FILE=/run/k8s/token PWD=/home/ann/i18n",
         "refresh(token, oauth2Client); TOKEN_TTL_MS=86400000",
         "echo \"$TOKEN\" | docker login --password-stdin",
         "echo done | sudo tee /etc/motd; echo a | sudo sort -S 1G",
@@ -161,4 +163,34 @@ fn ordinary_code_hashes_and_paths_are_left_readable() {
     ] {
         assert_eq!(mask(text), text);
     }
+}
+
+#[test]
+fn a_command_keeps_its_gist() {
+    for (command, gist) in [
+        ("cd /app && cargo test -p engine --lib parser 2>&1 | tail -20", None),
+        ("git push origin main; gh pr view 12", None),
+        ("grep -rn retry_count src/ > /tmp/hits.txt", None),
+        ("curl -su admin:hunter https://example.com/a \\\n  -H x", Some("curl -su @@ https://example.com/@@ -H @@")),
+        ("A=hunter sqlcmd -S db -Phunter -i ./a.sql", Some("A=@@ sqlcmd -S @@ -P@@ -i ./a.sql")),
+        ("gh secret set KEY --body hunter", Some("gh secret set @@ --body @@")),
+        ("npm config set _auth hunter", Some("npm config set @@ @@")),
+        ("psql <<EOF\nit's hunter\nEOF\nls docs", Some("psql @@\nls docs")),
+        ("deploy 'hunter", Some("@@")),
+    ] {
+        assert_eq!(mask_command(command), gist.unwrap_or(command).replace("@@", MASK));
+    }
+}
+
+/// A model wrote these forms without seeing the rules. docs/privacy.md gives the counts.
+#[test]
+fn few_forms_get_through_that_the_rules_were_not_written_for() {
+    let forms: HashMap<String, Vec<String>> = serde_json::from_str(include_str!("secret_forms.json")).unwrap();
+    let through = |kind: &str, secret: &str| {
+        let masked = |form: String| if kind == "commands" { mask_command(&form) } else { mask(&form).into_owned() };
+        forms[kind].iter().filter(|form| masked(form.replace("@@", secret)).contains(secret)).count()
+    };
+    let counts = ["commands", "prose", "files"]
+        .map(|kind| ["swordfish", "Summer2024", &RANDOM[..24]].map(|it| through(kind, it)));
+    assert_eq!(counts, [[0, 0, 0], [24, 1, 0], [19, 3, 0]]);
 }

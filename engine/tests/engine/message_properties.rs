@@ -366,13 +366,13 @@ fn a_pruned_anthropic_array_is_valid() {
             assert_eq!(source.map(|source| &source["title"]), Some(&citation["title"]));
         }
 
-        // Thinking is signed over all that precedes it. Only the reply in progress has to keep it regardless.
+        // Thinking is signed over all that precedes it.
         let unchanged = before.iter().zip(&after).take_while(|(old, new)| old == new).count();
         let newest = step.before.iter().rfind(|message| message["role"] == "assistant").unwrap();
         let in_progress = list(&newest["content"]).iter().filter(|_| calls_of(newest).count() > 0);
-        let later = after[unchanged..].iter().map(|(_, block)| block).filter(|block| is_thinking(block));
-        assert!(later.clone().all(|thought| in_progress.clone().any(|block| block == thought)));
-        assert!(in_progress.clone().all(|block| after.iter().any(|(_, kept)| kept == block)));
+        assert!(!after[unchanged..].iter().any(|(_, block)| is_thinking(block)));
+        let mut in_progress = in_progress.filter(|block| !is_thinking(block));
+        assert!(in_progress.all(|block| after.iter().any(|(_, kept)| kept == block)));
     });
 }
 
@@ -430,6 +430,12 @@ fn a_pruned_openai_array_is_valid() {
             assert_eq!(asked, answered.collect());
             assert_ne!(turn[0]["tool_calls"], json!([]));
         }
+        let repeats = |all: &[Value]| {
+            all.windows(2).filter(|two| two[0]["role"] == two[1]["role"] && two[0]["role"] == "user").count()
+        };
+        let replies =
+            |all: &[Value]| all.windows(2).filter(|two| two.iter().all(|one| one["role"] == "assistant")).count();
+        assert!(repeats(&step.after) <= repeats(&step.before) && replies(&step.after) <= replies(&step.before));
         let is_json = |call: &Value| serde_json::from_str::<Value>(call["function"]["arguments"].as_str()?).ok();
         let was_json = step.before.iter().flat_map(calls_of).filter(|call| is_json(call).is_some());
         let tags: Vec<&Value> = was_json.map(|call| &call["tag"]).collect();
