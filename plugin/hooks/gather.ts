@@ -16,8 +16,7 @@ export async function optionsOf(host: Host, options: PluginOptions): Promise<Opt
     ((await host.settings.read()).env as Record<string, unknown> | undefined)?.TYPESAFE_API_KEY;
   const apiKey =
     trimmed(options.apiKey) || trimmed(await host.env.apiKey()) || trimmed(await fromSettings().catch(() => ""));
-  // The host gives an option that has no default and is not set as "".
-  return { ...options, apiKey, keepBudget: options.keepBudget === "" ? undefined : (options.keepBudget as number) };
+  return { ...options, apiKey };
 }
 
 /** The organisation's data rules, such as `hipaa`. They can change during a session, so they are read each time. */

@@ -77,8 +77,10 @@ export async function recall(host: BasicHost, call: Record<string, unknown>): Pr
   // The daemon checks the types, and names what the model got wrong.
   const { ref, query, lines, input, page, scope } = call as ToolRequest;
   try {
-    const agentId = typeof call.agentId === "string" ? call.agentId : undefined;
-    const conversation = { ...(await sessionOf(host)), messages: outlineOf(await currentRows(host, agentId)) };
+    // A subagent shares the past of the conversation that sent it.
+    const agents = typeof call.agentId === "string" ? [undefined, call.agentId] : [undefined];
+    const rows = await Promise.all(agents.map((agentId) => currentRows(host, agentId)));
+    const conversation = { ...(await sessionOf(host)), messages: outlineOf(rows.flat()) };
     const asked = { ref, query, lines: lines?.toString(), input: input === true, page, scope };
     return await ask(host, "tool", { ...conversation, ...asked });
   } catch (error) {

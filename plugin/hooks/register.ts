@@ -23,7 +23,9 @@ const TOOL: ToolSpec = {
   isConcurrencySafe: true,
 };
 
-export const register: Register = (on, options) => {
+export const register: Register = (on, given) => {
+  // The host gives an option that has no default, and is not set, as "".
+  const options = Object.fromEntries(Object.entries(given).filter(([, value]) => value !== ""));
   const trigger = new Trigger();
 
   on("session.start", async ($, event, next) => {

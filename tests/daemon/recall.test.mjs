@@ -103,9 +103,9 @@ test("a search ranks the whole phrase first, and reads any script", async (t) =>
 
 test("a conversation's search covers its fork's parent, and no other session or project", async (t) => {
   const box = await daemon(t);
-  const [own] = await archive(box, [bash("needle one")]);
   const messages = conversation().toSpliced(1, 0, ...pair("toolu_s0", "Skill", { skill: "deploy" }, "Loaded."));
-  await compact(box, { ...scope, messages });
+  messages[4].toolResults[0].text += "\nneedle one";
+  const own = (await compact(box, { ...scope, messages, options: { keepBudget: 0 } })).decisions[0].ref;
   await archive(box, [bash("needle two")], { sessionId: "far", project: "/work/bank" });
   const marks = ["toolu_s0"];
   assert.deepEqual(await search(box, { query: "needle", ...scope }), [own]);

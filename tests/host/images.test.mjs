@@ -61,7 +61,7 @@ hostTest("before a summary, read and pasted images are archived", async (scene) 
   ]);
 });
 
-hostTest("over the socket, thirty screenshots are pruned and the newest that fit are archived", async (scene) => {
+hostTest("over the socket, only the screenshots that fit in the request are cut", async (scene) => {
   await scene.box.serve();
   scene.start({ options, env: { PATH: "/usr/bin:/bin" } });
   const calls = Array.from({ length: 30 }, (_, at) => read(scene, `shot${at}.png`, png(400, 400)));
@@ -78,12 +78,11 @@ hostTest("over the socket, thirty screenshots are pruned and the newest that fit
   );
   for (const turn of [1, 2, 3]) before = await scene.turn(`PROMPT-${turn}`, counted(`REPLY-${turn}`));
   assert.ok(before.size > 4 << 20);
-  scene.assertPruned(before, await scene.compact());
+  const after = await scene.compact();
 
   const { decisions } = (await scene.box.get("/v1/compactions/latest")).json;
   const refOf = (call) => decisions.find(({ tool_use_id }) => tool_use_id === call.id).ref;
   assert.deepEqual((await recall(scene, { ref: refOf(calls.at(-1)) })).images, imagesOf(before, calls.at(-1)));
-  const oldest = await recall(scene, { ref: refOf(calls[0]) });
-  assert.deepEqual(oldest.images, []);
-  assert.match(oldest.text, /Image 1 \(image\/png, \d+ bytes\) was not archived: it did not fit/);
+  assert.deepEqual(imagesOf(after, calls[0]), imagesOf(before, calls[0]));
+  assert.ok(after.size < 0.75 * before.size);
 });

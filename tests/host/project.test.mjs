@@ -23,7 +23,7 @@ hostTest("a new session finds an earlier one's text only when it asks for the pr
   assert.match(await recalled({ query: "lease_id" }), /^Nothing in this conversation.*`scope: "project"`/);
   const found = await recalled({ query: "lease_id", scope: "project" });
   assert.ok(found.includes(SECRET));
-  const [, date, ref] = /\[(.* GMT), another session\] ref (\w{12})/.exec(found);
+  const [, date, ref] = /\[(.* GMT), from another session.*\] ref (\w{12})/.exec(found);
   assert.ok(Math.abs(Date.now() - Date.parse(date)) < 3_600_000, date);
   assert.ok((await recalled({ ref })).includes(SECRET));
 });

@@ -16,7 +16,7 @@ const FULL = 380_000;
 /** Its window is 200,000 tokens, and the host compacts it only once a request is refused as too long. */
 const args = ["--model", "claude-sonnet-4-5"];
 
-eachHostTest("the host's own compaction in mid-turn prunes, and leaves the newest reply as it is", async (scene) => {
+eachHostTest("the host's own compaction in mid-turn prunes, and leaves the newest call as it is", async (scene) => {
   const jev = await jevStub(scene.t);
   const newest = scene.read();
   scene.start({ env, options: { baseUrl: jev.url }, settings: { env: { TYPESAFE_API_KEY: jev.key } } });
@@ -26,8 +26,7 @@ eachHostTest("the host's own compaction in mid-turn prunes, and leaves the newes
   scene.assertPruned(scene.model.all().at(-2), after);
   assert.equal(jev.requests[0].status, 200);
   assert.match(after.resultOf(newest), /file1 line 200/);
-  // An older host needs every row rebuilt, which thinking does not survive.
-  assert.equal(JSON.stringify(after.body.messages).includes("still working"), scene.host === NEWEST);
+  assert.doesNotMatch(JSON.stringify(after.body.messages), /still working/);
   assert.deepEqual(
     (await scene.compactions()).map(({ trigger, outcome }) => [trigger, outcome]),
     [["auto", "pruned"]],

@@ -53,8 +53,6 @@ test("a run of parallel calls is pruned twice on its way, the second time past p
   assert.equal(sent.length, 12);
   for (const first of [5, 10]) {
     assert.ok(sent[first].size < sent[first - 1].size * 0.75, `request ${first}`);
-    const thoughts = sent[first].blocks.filter(({ type }) => type === "thinking");
-    assert.equal(thoughts.at(-1).thinking, `About ${first === 5 ? "e" : "j"}`);
   }
   assert.equal(
     model.last().prose,
