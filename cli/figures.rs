@@ -57,7 +57,12 @@ pub fn session(project: Option<&str>, id: Option<&str>) -> String {
     if name.is_empty() { "no session".into() } else { name }
 }
 
-/// Whether a prune's saved reads have paid for the cache that it rewrote, such as `breaks even in ~3 requests`.
+/// Such as `saved ~1.2M input tokens`.
+pub fn saving(tokens: i64) -> String {
+    format!("{} ~{} input tokens", if tokens < 0 { "lost" } else { "saved" }, count(tokens.unsigned_abs()))
+}
+
+/// Whether a prune's saved reads have paid for its question and the cache that it rewrote, such as `breaks even in ~3 requests`.
 pub fn break_even(balance: &Balance) -> String {
     match (balance.breaks_even_after, balance.requests) {
         (None, _) if balance.tokens_freed == 0 => "never breaks even".into(),

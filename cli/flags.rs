@@ -36,8 +36,14 @@ const PRUNING: &[Flag] = &[
     ("shortenInputs", "BOOL", "Whether a long input may be shortened; if not, it stays whole or its call goes"),
     ("cutMachineOutput", "BOOL", "Whether task notifications and the output of commands may be cut"),
     ("summarise", "oldest|all", "What a summary replaces when a prune cannot make room"),
-    ("compactAtPercent", "PERCENT", "Fill at which a compaction starts, which a prune has to stay well under"),
+    (
+        "compactAtPercent",
+        "PERCENT",
+        "Fill at which a compaction starts at the latest, which a prune has to stay well under",
+    ),
     ("pruneWhenIdle", "BOOL", "Whether to prune once the prompt cache has expired"),
+    ("pruneEarly", "BOOL", "Whether to prune before compactAtPercent, once it pays"),
+    ("askModel", "BOOL", "Whether each prune has the model's picks, and pays for the question"),
 ];
 /// The key is no flag, since it would show in the process list.
 const JEV: &[Flag] = &[
@@ -48,11 +54,11 @@ const JEV: &[Flag] = &[
     ("maxStateTokens", "N", "Estimated size of the state sent to Jev"),
     ("maxRequestTokens", "N", "Estimated size of one request to Jev"),
 ];
-const NOT_FOR_COMPACT: &[&str] = &["pruneWhenIdle"];
+const NOT_FOR_COMPACT: &[&str] = &["pruneWhenIdle", "pruneEarly", "askModel"];
 /// `eval` has a `--judge` of its own, and stops when Jev fails.
 const NOT_FOR_EVAL: &[&str] = &["judge", "onJevFailure"];
 /// `eval` takes these only with `--sessions`.
-const FOR_SESSIONS: &[&str] = &["cutMachineOutput", "summarise", "pruneWhenIdle"];
+const FOR_SESSIONS: &[&str] = &["cutMachineOutput", "summarise", "pruneWhenIdle", "pruneEarly", "askModel"];
 
 /// The options that were given, in the form of a request's `options`, and `--tools`.
 pub struct Flags<const FOR_EVAL: bool> {

@@ -34,6 +34,8 @@ export class Compactions {
   #requests = 0;
   /** A prune is due, and lets the run go on until the model has answered. */
   #isPutOff = false;
+  /** A prune would pay, and is made once the model has answered. */
+  #isEarly = false;
   /** Why the last attempt to prune failed. */
   #failure?: string;
   /** The line to follow the summary that is being written. */
@@ -54,6 +56,7 @@ export class Compactions {
   forgetPicks(): void {
     this.picks.cancel();
     this.#isPutOff = false;
+    this.#isEarly = false;
     this.picks = new Picks();
   }
 
@@ -69,17 +72,25 @@ export class Compactions {
     conversation: Conversation,
   ): Promise<ContextEditEntryDraft[]> {
     try {
-      const { compact, askAt, session } = await this.report(ctx, event.outcome !== "completed");
-      if (askAt && session.tokens >= askAt && event.outcome === "completed") {
+      const isCompleted = event.outcome === "completed";
+      const { compact, isEarly, askAt, session } = await this.report(ctx, !isCompleted);
+      if (compact && isEarly) this.#isEarly = await this.#wouldPrune(ctx, conversation);
+      if (askAt && (session.tokens >= askAt || (compact && this.#isEarly)) && isCompleted) {
         // The question outlasts this turn, and with it the turn's signal.
         const host = hostOf(ctx, new AbortController().signal);
         this.picks.askAhead(host, modelOf(this.#pi, ctx), async () => this.#gather(ctx, conversation), session.tokens);
       }
-      const isDue = compact || (this.#isPutOff && session.tokens >= session.trigger && event.outcome === "completed");
-      if (!isDue) return [];
-      if (!this.#isPutOff) await this.picks.wait(hostOf(ctx), GRACE_MS, ctx.signal);
-      this.#isPutOff = this.picks.isOpen && session.tokens < session.trigger * MOST_PAST_TRIGGER;
-      if (this.#isPutOff) return [];
+      const isFull = (compact && !isEarly) || (this.#isPutOff && session.tokens >= session.trigger && isCompleted);
+      if (isFull) {
+        this.#isEarly = false;
+        if (!this.#isPutOff) await this.picks.wait(hostOf(ctx), GRACE_MS, ctx.signal);
+        this.#isPutOff = this.picks.isOpen && session.tokens < session.trigger * MOST_PAST_TRIGGER;
+        if (this.#isPutOff) return [];
+      } else {
+        if (!this.#isEarly || !isCompleted || this.picks.isOpen) return [];
+        this.#isEarly = false;
+        if (!this.picks.isInHand) return [];
+      }
       this.picks.stop();
       const request = { ...this.#gather(ctx, conversation), ...(askAt ? this.picks.fields : {}) };
       const { edits, toast } = await prune(hostOf(ctx), conversation, request);
@@ -95,6 +106,11 @@ export class Compactions {
       this.#failure = reasonOf(error);
       return [];
     }
+  }
+
+  async #wouldPrune(ctx: ExtensionContext, conversation: Conversation): Promise<boolean> {
+    const request = { ...this.#gather(ctx, conversation), preview: true };
+    return (await ask(hostOf(ctx), "compact", request)).outcome === "pruned";
   }
 
   #gather(ctx: ExtensionContext, conversation: Conversation): Request {

@@ -39,7 +39,7 @@ export function contextOf(pi: ExtensionAPI, ctx: ExtensionContext): Context {
   const { enabled, reserveTokens } = SettingsManager.inMemory(pi.getSettings()).getCompactionSettings(ctx.model);
   const system = ctx.sessionManager.buildSessionProjection().messages.filter(({ role }) => role === "system");
   const threshold = enabled && window > reserveTokens ? window - reserveTokens : undefined;
-  return { tokens, window, threshold, overhead: tokensIn(system), isManualOnly: !enabled };
+  return { tokens, window, threshold, overhead: tokensIn(system), isManualOnly: !enabled, model: ctx.model?.id };
 }
 
 export function gather(pi: ExtensionAPI, ctx: ExtensionContext, conversation: Conversation, trigger: Trigger): Request {

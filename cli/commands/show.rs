@@ -89,7 +89,7 @@ fn why_unknown(entry: &LogEntry) -> &'static str {
     match (&entry.session_id, &entry.agent_id) {
         (None, _) => "Unknown: it belongs to no session.",
         (_, Some(_)) => "Unknown: a subagent's cache and requests are not reported.",
-        _ => "Unknown: the daemon has been restarted since.",
+        _ => "Unknown: it is too old.",
     }
 }
 
@@ -106,7 +106,9 @@ fn cost(balance: &Balance) -> String {
         Some((_, 0)) => format!("{each}, but no request {until}"),
         Some((tokens, requests)) => format!("~{}: {each}, over {} {until}", count(tokens), plural(requests, "request")),
     };
+    let net = balance.saving.map(|saving| figures::saving(saving) + "; ");
     wrap("  Rewritten    ", &rewritten)
         + &wrap("  Reads saved  ", &saved)
-        + &wrap("  Balance      ", &figures::break_even(balance))
+        + &wrap("  Question     ", &format!("~{}", count(balance.question_cost)))
+        + &wrap("  Balance      ", &(net.unwrap_or_default() + &figures::break_even(balance)))
 }

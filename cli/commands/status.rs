@@ -97,7 +97,11 @@ fn describe(status: &Status) -> String {
         bytes(store.max_bytes),
         plural(store.max_days, "day")
     );
-    text + &section("Totals", wrap("  ", &sums(totals)) + &wrap("  ", &archive), "")
+    let saving = match status.saving {
+        0 => String::new(),
+        saving => wrap("  ", &format!("Pruning has {} so far, at each model's prices.", figures::saving(saving))),
+    };
+    text + &section("Totals", wrap("  ", &sums(totals)) + &saving + &wrap("  ", &archive), "")
 }
 
 fn last_load(host: Host, Heard { at, hello }: &Heard) -> String {

@@ -58,12 +58,18 @@ impl Paths {
         self.state.join("archive")
     }
 
+    /// The balances of the prunes, and what the trigger knows of each session.
+    pub fn sessions(&self) -> PathBuf {
+        self.state.join("sessions.json")
+    }
+
     /// Every path that the daemon stores data in, including a damaged index and the rotated log.
-    pub fn stored(&self) -> [PathBuf; 6] {
+    pub fn stored(&self) -> [PathBuf; 7] {
         let index = self.index();
         let log = self.log();
         [
             self.archive(),
+            self.sessions(),
             index.with_extension("damaged"),
             index.with_extension("new"),
             index,

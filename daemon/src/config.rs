@@ -9,6 +9,8 @@ use serde::{Deserialize, Deserializer, de};
 use tracing::Level;
 use url::Url;
 
+use crate::prices::PriceTable;
+
 /// Every key of the config file. A key that is left out has its default.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -31,6 +33,7 @@ pub struct Config {
     pub jev_parallel_requests: u64,
     #[serde(deserialize_with = "level")]
     pub log_level: Level,
+    pub prices: PriceTable,
 }
 
 impl Default for Config {
@@ -44,6 +47,7 @@ impl Default for Config {
             jev_deadline_seconds: 20,
             jev_parallel_requests: 4,
             log_level: Level::INFO,
+            prices: PriceTable::default(),
         }
     }
 }

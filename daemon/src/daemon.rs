@@ -34,7 +34,7 @@ impl Daemon {
         let executable = std::env::current_exe().and_then(|own| own.canonicalize()).unwrap_or_default();
         Self {
             store: Store::new(paths, &config),
-            sessions: Sessions::default(),
+            sessions: Sessions::new(paths.sessions(), config.prices.clone()),
             stop: CancellationToken::new(),
             jev: Jev::new(&config),
             compactions: JobQueue::new(),
@@ -50,15 +50,10 @@ impl Daemon {
     pub fn after_turn(&self, mut request: TurnRequest) -> Result<TurnAnswer, OptionError> {
         let options = request.options.take().unwrap_or_default();
         options.validate()?;
-        if self.sessions.get(&request.session_id).is_none()
-            && let Some(record) = self.store.session_file(&request.session_id)
-        {
-            self.sessions.restore(&record);
-        }
         let answer = self.sessions.turn(&request, &options);
         let asks_jev = options.wants_jev() && !compaction::stays_local(options.judge, &request.data_rules);
         let may_compact = !request.cache_expired && !request.mid_turn && !request.context.is_manual_only;
-        if asks_jev && may_compact && nears_trigger(&answer.session) {
+        if asks_jev && may_compact && (answer.compact || nears_trigger(&answer.session)) {
             self.jev.warm(&options);
         }
         Ok(answer)

@@ -11,6 +11,7 @@ mod jobs;
 mod listener;
 mod logging;
 mod misconfigured;
+mod prices;
 mod resources;
 mod routes;
 mod serve;
@@ -22,8 +23,9 @@ mod wording;
 
 pub use config::{Config, ConfigError};
 pub use jev::{Jev, JevError};
+pub use prices::{PriceTable, Prices};
 pub use serve::{AlreadyRunning, Mode, serve};
 #[cfg(feature = "fuzzing")]
 pub use store::fuzzing;
 pub use tokio_util::sync::CancellationToken;
-pub use trigger::SessionTrigger;
+pub use trigger::{ANSWER_TOKENS, Due, Rule, SessionTrigger};

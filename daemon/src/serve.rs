@@ -83,6 +83,7 @@ pub fn serve(paths: &Paths, mode: Mode) -> Result<()> {
     info!("fjcd {VERSION} is listening on {}", path.display());
     let outcome = runtime.block_on(run(&daemon, socket, told_to_stop));
     runtime.shutdown_timeout(Duration::from_secs(1));
+    let _ = daemon.sessions.save();
     daemon.store.close();
     outcome.inspect(|()| info!("stopped"))
 }
@@ -137,6 +138,11 @@ async fn tidy(daemon: &Arc<Daemon>) {
             });
         }
         daemon.sessions.forget_idle(Instant::now());
+        if daemon.sessions.is_unsaved() {
+            let daemon = daemon.clone();
+            // It fails on a full disk, which costs only estimates.
+            tokio::task::spawn_blocking(move || daemon.sessions.save());
+        }
         if daemon.health().jobs == 0 {
             resources::release_memory();
         }

@@ -1,16 +1,18 @@
-//! What the daemon says about its work: all of it for `fjcd status`, and two lines for `/fjcd`.
+//! What the daemon says about its work: all of it for `fjcd status`, and a few lines for `/fjcd`.
 
 use fjcd_client::wire::{Effect, Health, LogEntry, Session, Status};
 use fjcd_engine::Judge;
 use fjcd_engine::text::one_line;
 
 use crate::daemon::Daemon;
+use crate::wording::about_tokens;
 
 const RECENT_COMPACTIONS: usize = 20;
 
 pub(crate) fn full(daemon: &Daemon, health: Health) -> Status {
     let stored = daemon.store.overview(RECENT_COMPACTIONS, |_| true);
-    let balances = stored.compactions.iter().filter_map(|logged| daemon.sessions.balances.get(logged.id)).collect();
+    let balances = stored.compactions.iter().filter_map(|logged| daemon.sessions.balances().get(logged.id)).collect();
+    let saving = daemon.sessions.balances().total_saving().round() as i64;
     Status {
         daemon: health,
         plugin: stored.last_hello.map(Into::into),
@@ -18,12 +20,13 @@ pub(crate) fn full(daemon: &Daemon, health: Health) -> Status {
         sessions: daemon.sessions.all(),
         compactions: stored.compactions.into_iter().map(Into::into).collect(),
         balances,
+        saving,
         totals: stored.totals.into(),
         store: stored.status,
     }
 }
 
-/// The text of `/fjcd`. The model is sent it too, so it is only two lines.
+/// The text of `/fjcd`. The model is sent it too, so it is short.
 pub(crate) fn brief(daemon: &Daemon, session_id: Option<&str>) -> String {
     let fill = match session_id.and_then(|id| daemon.sessions.get(id)) {
         Some(session) => describe_fill(&session),
@@ -36,7 +39,11 @@ pub(crate) fn brief(daemon: &Daemon, session_id: Option<&str>) -> String {
         Some(logged) => describe_compaction(&logged.into()),
         None => "No compaction yet in this session.".into(),
     };
-    format!("{fill}\n{last}")
+    let saving = session_id.and_then(|id| daemon.sessions.balances().saving_of(id)).map(|saving| {
+        let verb = if saving < 0.0 { "cost" } else { "saved" };
+        format!("\nSo far fjcd has {verb} this session {} of input.", about_tokens(saving.abs() as u64))
+    });
+    format!("{fill}\n{last}{}", saving.unwrap_or_default())
 }
 
 fn describe_fill(session: &Session) -> String {

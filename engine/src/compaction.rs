@@ -210,8 +210,8 @@ impl<'a> Compaction<'a> {
         let fits = self.share_that_fits();
         let (mut lines, mut dropped_lists) = (ti_vec![Vec::new(); drafts.len()], Vec::new());
         if let Some(rescue) = rescue {
-            let budget = self.room().budget(!judgement.passages.is_empty());
-            let room = rescue.fill(&mut drafts, &judgement.passages, budget);
+            let budget = self.room().budget(!judgement.passages.is_empty() || judgement.stands_in_for_picks);
+            let room = rescue.fill(&mut drafts, judgement, budget);
             (lines, dropped_lists) = rescue.runs.write(&self.conversation, &drafts, room);
         }
 
@@ -265,7 +265,7 @@ impl<'a> Compaction<'a> {
     pub(crate) fn tokens_before_and_after(&self, chars_after: usize) -> (u64, u64) {
         let tokens = self.tokens_now();
         let before = tokens.unwrap_or((self.chars() as f64 / CHARS_PER_TOKEN) as u64);
-        let context = self.conversation.setting.context.filter(|_| tokens.is_some()).copied().unwrap_or_default();
+        let context = self.conversation.setting.context.filter(|_| tokens.is_some()).cloned().unwrap_or_default();
         (before, context.scaled(before, chars_after as f64 / self.chars().max(1) as f64))
     }
 

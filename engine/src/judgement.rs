@@ -11,6 +11,8 @@ pub struct Judgement {
     pub passages: Vec<PickedPassage>,
     /// The id of the newest call that their judge saw. Later calls are favoured, as nobody has passed them over.
     pub seen_up_to: Option<String>,
+    /// A replay has no model to ask, so the ranking fills the room that picks would get.
+    pub stands_in_for_picks: bool,
 }
 
 /// The reason that a call with a picked passage is shown with.

@@ -56,7 +56,7 @@ pub struct Options {
     pub keep_threshold: f64,
     /// Newest rows that stay as they are, unless a summary would take them too.
     pub preserve_recent_messages: usize,
-    /// Fill of the context window at which the plugin starts a compaction.
+    /// Fill of the context window at which the plugin starts a compaction at the latest.
     pub compact_at_percent: f64,
     /// Smallest cut that replaces the history.
     pub min_reduction_ratio: f64,
@@ -72,7 +72,8 @@ pub struct Options {
     pub base_url: String,
     pub judge: Judge,
     pub on_jev_failure: OnJevFailure,
-    /// Share of the cuttable characters that rescue fills up to. Left out, it is about a quarter.
+    /// Share of the cuttable characters that rescue fills up to. Left out, it is about a quarter, and with picks at most
+    /// 70,000 characters.
     pub keep_budget: Option<f64>,
     /// Whether cut text is stored and notes say how to get it back.
     pub archive: bool,
@@ -87,6 +88,8 @@ pub struct Options {
     pub summarise: Summarise,
     /// Whether a turn that reports an expired prompt cache may be answered with a prune.
     pub prune_when_idle: bool,
+    /// Whether a prune may come before `compactAtPercent`, once it pays.
+    pub prune_early: bool,
     /// Whether the conversation's own model is to be asked which passages to keep.
     pub ask_model: bool,
 }
@@ -114,6 +117,7 @@ impl Default for Options {
             cut_machine_output: true,
             summarise: Summarise::Oldest,
             prune_when_idle: true,
+            prune_early: true,
             ask_model: true,
         }
     }

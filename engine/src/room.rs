@@ -11,6 +11,8 @@ const IMAGE_NOTE_CHARS: usize = 800;
 /// The default share in a host when there are no picks. The ranking alone is less sure of what matters, so it also gets
 /// the room that is won by cutting the host's reminders loose from their results.
 const HOST_SHARE_WITHOUT_PICKS: f64 = 0.28;
+/// What the work needs does not grow with the history, and picks find it. This is about 20,000 tokens.
+const MOST_CHARS_WITH_PICKS: usize = 70_000;
 
 pub(crate) struct Room<'a> {
     pub conversation: &'a Conversation<'a>,
@@ -36,11 +38,12 @@ impl Room<'_> {
         let removal = &conversation.hidden.removal;
         let hidden = removal.chars_removed.saturating_sub(removal.chars_resent) + conversation.routine_chars();
         let cuttable = conversation.cuttable_chars() + hidden + notes * IMAGE_NOTE_CHARS;
-        let share = match conversation.options.keep_budget {
-            None if conversation.has_host && !has_picks => HOST_SHARE_WITHOUT_PICKS,
-            _ => conversation.options.keep_share(),
-        };
-        (cuttable as f64 * share) as usize
+        let share_of = |share: f64| (cuttable as f64 * share) as usize;
+        match conversation.options.keep_budget {
+            None if has_picks => share_of(conversation.options.keep_share()).min(MOST_CHARS_WITH_PICKS),
+            None if conversation.has_host => share_of(HOST_SHARE_WITHOUT_PICKS),
+            _ => share_of(conversation.options.keep_share()),
+        }
     }
 
     /// Whether what no prune can cut already takes all of it.

@@ -55,7 +55,7 @@ export async function prune(
       showToast(host, answer.toast);
       return { messages };
     }
-    if (pruneOnly) return { skip: answer.reason ?? "" };
+    if (pruneOnly || answer.skipped) return { skip: answer.reason ?? "" };
     let split: Split | undefined;
     if (answer.kept) {
       rejected = answer.id;

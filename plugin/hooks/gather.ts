@@ -4,7 +4,7 @@ import type { PluginOptions } from "claude-code";
 import type { Host } from "./host.ts";
 import type { Context, Options } from "./wire.ts";
 
-export type Limits = Pick<Context, "window" | "overhead" | "threshold" | "isManualOnly">;
+export type Limits = Pick<Context, "window" | "overhead" | "threshold" | "isManualOnly" | "model">;
 
 /** For each session, the requests that its main conversation has sent to the model from this process. */
 const requestCounts = new Map<string, number>();
@@ -42,6 +42,7 @@ export async function limitsOf(host: Host): Promise<Limits> {
     window,
     overhead,
     threshold: breakdown?.autoCompactThreshold,
+    model: breakdown?.model,
     isManualOnly: breakdown?.isAutoCompactEnabled === false,
   };
 }

@@ -6,7 +6,7 @@ import { CLOSING_TAG, GUARD, OPENING_TAG } from "./wire.ts";
 
 const NOTE = new RegExp(GUARD.notePattern, "mu");
 /** How the texts open that stand on the user's side and are not the user's words. */
-const NOT_TYPED = /^\s*(?:<|\[fjcd|This session is being continued)/;
+const NOT_TYPED = /^\s*(?:<(?:system-reminder|bash-std|local-command|task-notification|fjcd)|\[fjcd|This session is being continued)/;
 const TYPED_IN_MID_TURN = `${OPENING_TAG}\nThe user sent`;
 
 /**
@@ -46,7 +46,7 @@ function holdsNote(messages: ApiMessage[]): boolean {
 function typedIn(messages: ApiMessage[]): string {
   const blocks = messages.filter(({ role }) => role === "user").flatMap(({ content }) => content);
   const prompts = blocks.filter(({ type }) => type === "text").map(textOf);
-  const isTyped = (text: string): boolean => !NOT_TYPED.test(text) || text.includes("<command-args>");
+  const isTyped = (text: string): boolean => !NOT_TYPED.test(text);
   const inMidTurn = blocks.flatMap((block) => textOf(block).split(TYPED_IN_MID_TURN).slice(1));
   return [...prompts.filter(isTyped), ...inMidTurn.map((text) => text.split(CLOSING_TAG)[0])].join("\n");
 }

@@ -1,10 +1,11 @@
 // Prunes once the prompt cache has expired, when the next request has to write all of it again anyway.
 
 import type { PluginOptions, SessionCompactInput } from "claude-code";
+import { picksOf } from "./asking.ts";
 import { type Outcome, prune } from "./compact.ts";
 import type { Host } from "./host.ts";
 import { compactWith } from "./precompact.ts";
-import { askForPreview } from "./preview.ts";
+import { wouldPrune } from "./preview.ts";
 import { reportExpiredCache } from "./turn.ts";
 
 /** A timer stands still while the machine sleeps, and the cache does not wait for it. */
@@ -43,7 +44,9 @@ export function startIdleSpell(host: Host, options: PluginOptions, askModel?: ()
     }
     if (left > 0) return after(Math.min(left, LONGEST_WAIT_MS), askOnceExpired);
     if (await isInUse(host)) return after(WHILE_IN_USE_MS, askOnceExpired);
-    if ((await reportExpiredCache(host, options)) && (await wouldPrune(host, options))) after(0, pruneOnceFree);
+    const { prune: isDue, isEarly } = await reportExpiredCache(host, options);
+    const lacksPicks = isEarly && !(await picksOf(host)).isInHand;
+    if (isDue && !lacksPicks && (await wouldPrune(host, options))) after(0, pruneOnceFree);
   }
 
   // Asking took time, in which the person may have come back.
@@ -74,11 +77,6 @@ async function isInUse(host: Host): Promise<boolean> {
 }
 
 const isIdle = async (host: Host): Promise<boolean> => (await host.session.info()).state?.status === "idle";
-
-/** `/compact` leaves its echo and runs the user's hooks even if nothing comes of it, so a preview goes first. */
-async function wouldPrune(host: Host, options: PluginOptions): Promise<boolean> {
-  return (await askForPreview(host, { trigger: "plugin" }, options))?.outcome === "pruned";
-}
 
 /** The host queues `/compact` behind a turn that starts at the same moment. */
 async function pruneIfCold(

@@ -31,6 +31,10 @@ export class Picks {
     return this.#fields;
   }
 
+  get isInHand(): boolean {
+    return this.#fields.picks !== undefined;
+  }
+
   get isOpen(): boolean {
     return this.#asking !== undefined;
   }

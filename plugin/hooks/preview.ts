@@ -10,7 +10,7 @@ import type { CompactAnswer } from "./wire.ts";
 import { describePreview } from "./wording.ts";
 
 /** There is no answer for an empty conversation. */
-export async function askForPreview(
+async function askForPreview(
   host: Host,
   event: Omit<SessionCompactInput, "messages">,
   options: PluginOptions,
@@ -19,6 +19,11 @@ export async function askForPreview(
   if (messages.length === 0) return undefined;
   const request = await gather(host, { ...event, messages }, options);
   return ask(host, "compact", { ...request, ...(await picksOf(host)).fields, preview: true });
+}
+
+/** A compaction runs the user's hooks even if nothing comes of it, so one that can be left out is previewed first. */
+export async function wouldPrune(host: Host, options: PluginOptions): Promise<boolean> {
+  return (await askForPreview(host, { trigger: "plugin" }, options))?.outcome === "pruned";
 }
 
 export async function preview(host: Host, instructions: string, options: PluginOptions): Promise<string> {

@@ -57,7 +57,8 @@ export const register: Register = (on, given) => {
   on("classic.PreCompact", ($, event, next) =>
     pruneAfterHooks(
       () => next(event),
-      (compaction, interrupt) => prune(hostOf($), compaction, options, interrupt),
+      (compaction, interrupt) =>
+        prune(hostOf($), compaction, options, interrupt, trigger.isEarly && compaction.trigger === "plugin"),
     ),
   );
 

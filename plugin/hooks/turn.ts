@@ -33,9 +33,8 @@ export async function reportTurn(host: Host, passive: boolean, options: PluginOp
   return ask(host, "turn", { ...(await turnOf(host, options)), passive });
 }
 
-/** Returns whether a prune is due. */
-export async function reportExpiredCache(host: Host, options: PluginOptions): Promise<boolean> {
-  return (await ask(host, "turn", { ...(await turnOf(host, options)), cacheExpired: true })).prune === true;
+export async function reportExpiredCache(host: Host, options: PluginOptions): Promise<TurnAnswer> {
+  return ask(host, "turn", { ...(await turnOf(host, options)), cacheExpired: true });
 }
 
 async function turnOf(host: Host, options: PluginOptions): Promise<TurnRequest> {

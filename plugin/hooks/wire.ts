@@ -350,6 +350,10 @@ export interface Context {
   requests?: number | null;
   cache?: PromptCache | null;
   /**
+   * The model's id, for its prices. Without it, no prune comes before `compactAtPercent`.
+   */
+  model?: string | null;
+  /**
    * The user has turned the host's automatic compaction off, so fjcd starts nothing either.
    */
   isManualOnly?: boolean;
@@ -378,7 +382,7 @@ export interface Options {
    */
   preserveRecentMessages?: number;
   /**
-   * Fill of the context window at which the plugin starts a compaction.
+   * Fill of the context window at which the plugin starts a compaction at the latest.
    */
   compactAtPercent?: number;
   /**
@@ -408,7 +412,8 @@ export interface Options {
   judge?: Judge;
   onJevFailure?: OnJevFailure;
   /**
-   * Share of the cuttable characters that rescue fills up to. Left out, it is about a quarter.
+   * Share of the cuttable characters that rescue fills up to. Left out, it is about a quarter, and with picks at most
+   * 55,000 characters.
    */
   keepBudget?: number | null;
   /**
@@ -430,6 +435,10 @@ export interface Options {
    */
   pruneWhenIdle?: boolean;
   /**
+   * Whether a prune may come before `compactAtPercent`, once it pays.
+   */
+  pruneEarly?: boolean;
+  /**
    * Whether the conversation's own model is to be asked which passages to keep.
    */
   askModel?: boolean;
@@ -443,6 +452,11 @@ export interface TurnAnswer {
    * To `cacheExpired`: prune now if that frees enough, but do not summarise.
    */
   prune?: boolean;
+  /**
+   * The prune that is due, or with `askBeforeIdle` the one that will follow, comes early because it pays. Make it
+   * only with picks, and with `pruneOnly`.
+   */
+  isEarly?: boolean;
   /**
    * The size from which a prune is near, so that the model should be asked for its picks in the background.
    */
@@ -466,7 +480,7 @@ export interface Session {
   estimated: boolean;
   window: number;
   /**
-   * The size at which it is compacted.
+   * The size at which it is compacted at the latest.
    */
   trigger: number;
   /**

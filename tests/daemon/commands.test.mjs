@@ -66,7 +66,7 @@ test("undo refuses a conversation that is not the prune's, and an archive with a
   const other = await undo(box, [user("Another start."), ...pruned.slice(1)]);
   assert.deepEqual(other, {
     rows: undefined,
-    text: "Nothing was undone: the archive has no prune of this conversation.",
+    text: "Nothing was undone: no prune in the archive matches this conversation.",
   });
 
   await box.fjcd(["stop"]);

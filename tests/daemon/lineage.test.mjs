@@ -12,7 +12,7 @@ const KEY = "aB3dE5gH7jK9mN1pQ2sT4vW6";
 const talk = (name) => [1, 2, 3].flatMap((at) => [user(`Question ${name}${at}?`), assistant("Done.")]);
 /** A turn in which a command prints `migration_NAME`. The second call is one that no prune drops. */
 const turn = (name, id = `toolu_01Hq7${name}Zx9`) => [
-  user(`Do ${name}.`),
+  user(`<task>Do ${name}.</task>`),
   ...pair(id, "Bash", { command: "make" }, `${filler(name)}\napplied migration_${name}`),
   ...pair(`${id}S`, "Skill", { skill: "deploy" }, "Loaded."),
   assistant("Done."),
@@ -43,10 +43,10 @@ test("a rewind takes back what was archived of the turns that it takes back, for
   assert.equal(await past(box, "s", pruned), "ab");
   const rewound = pruned.slice(
     0,
-    pruned.findIndex(({ text }) => text === "Do b."),
+    pruned.findIndex(({ text }) => text === "<task>Do b.</task>"),
   );
   assert.equal(await past(box, "s", rewound), "a");
-  const retried = [...rewound, user("Do b."), ...turn("c").slice(1), ...talk("x")];
+  const retried = [...rewound, user("<task>Do b.</task>"), ...turn("c").slice(1), ...talk("x")];
   assert.equal(await past(box, "s", await prune(box, "s", retried)), "ac");
   assert.equal(await past(box, "s", pruned), "ab");
   const wide = await tool(box, { sessionId: "s", messages: rewound, query: "migration_b", scope: "project" });
@@ -89,7 +89,7 @@ test("the past goes on through summaries and undos", async (t) => {
       "fork",
       second.slice(
         0,
-        second.findIndex(({ text }) => text === "Do d."),
+        second.findIndex(({ text }) => text === "<task>Do d.</task>"),
       ),
     ),
     "abc",
@@ -159,4 +159,18 @@ test("a purge leaves nothing of the session in any file or in the status", async
     assert.ok(!readFileSync(join(file.parentPath, file.name)).includes("to-forget"), file.name);
   }
   assert.equal((await compact(box, { sessionId: "kept" })).id, 3);
+});
+
+test("strangers whose numbered calls differ in a single result stay strangers", async (t) => {
+  const box = await daemon(t);
+  const pruned = async (sessionId, name) => {
+    const messages = conversation({ id: "call_" });
+    messages[8].toolResults[0].text += `\napplied migration_${name}`;
+    return prune(box, sessionId, messages, { options: { keepBudget: 0.05 } });
+  };
+  const [one, two] = [await pruned("one", "a"), await pruned("two", "b")];
+  await box.post("/v1/pins", { sessionId: "one", project, messages: one, pin: "Read" });
+  const pins = async (messages) => (await box.post("/v1/pins", { sessionId: "new", project, messages })).json.text;
+  assert.deepEqual([await pins(two), (await pins(one)).slice(0, 5)], ["Nothing is pinned.", "1 pin"]);
+  assert.match(await tool(box, { sessionId: "fork", messages: two, query: "applied" }), /^Matches: 1,.*migration_b/s);
 });

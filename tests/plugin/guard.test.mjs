@@ -28,7 +28,7 @@ pluginTest("a marker is refused only once a prune has left one, and never if the
   assert.deepEqual(await write("[... 12 lines cut]"), { result: "ran" });
   await scene.compact();
   assert.match((await write("[... 12 lines cut]")).deny, /^fjcd refused/);
-  await scene.turn("Write [... 12 lines cut] into the test.");
+  await scene.turn("<task>Write [... 12 lines cut] into the test.</task>");
   assert.deepEqual(await write("[... 12 lines cut]"), { result: "ran" });
   assert.match((await write("[... 13 lines cut]")).deny, /^fjcd refused/);
 });

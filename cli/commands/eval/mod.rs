@@ -57,6 +57,9 @@ pub struct Args {
     /// Replay whole sessions with the local judge, and price them beside Claude Code's own compaction
     #[arg(long, conflicts_with = "judge")]
     sessions: bool,
+    /// With --sessions, use this model's prices and not each session's own
+    #[arg(long, value_name = "MODEL", requires = "sessions")]
+    priced_as: Option<String>,
     #[command(flatten)]
     flags: Flags<true>,
 }
@@ -71,7 +74,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     };
     let files = transcripts::find(&args.paths)?;
     if args.sessions {
-        let report = sessions::replay(&files, &pruning)?;
+        let report = sessions::replay(&files, &pruning, &config.prices, args.priced_as.as_deref())?;
         if args.json {
             output::json(&report)?;
         } else {

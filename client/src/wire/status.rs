@@ -66,9 +66,12 @@ pub struct Status {
     pub sessions: Vec<Session>,
     /// The most recent first.
     pub compactions: Vec<LogEntry>,
-    /// For those of `compactions` that pruned a main conversation since the daemon started.
+    /// For those of `compactions` that pruned a main conversation.
     #[serde(default)]
     pub balances: Vec<Balance>,
+    /// The sum of every prune's `saving`, less the questions that no prune followed.
+    #[serde(default)]
+    pub saving: i64,
     pub totals: Totals,
     pub store: StoreStatus,
 }
@@ -117,7 +120,7 @@ pub struct Report {
     pub decisions: Vec<Decision>,
     /// The percentage kept of each of a number of equal stretches of the conversation, oldest first.
     pub map: Vec<u8>,
-    /// Null unless it pruned a main conversation since the daemon started.
+    /// Null unless it pruned a main conversation.
     pub balance: Option<Balance>,
 }
 
@@ -164,8 +167,12 @@ pub struct Balance {
     pub requests: Option<u64>,
     /// The tokens that those requests did not have to read.
     pub reads_saved: Option<u64>,
-    /// The number of requests whose saved reads pay for the rewrite. Also null if nothing was freed.
+    /// The number of requests whose saved reads pay for the rewrite and the question. Also null if nothing was freed.
     pub breaks_even_after: Option<u64>,
+    /// What asking the model for its picks cost, in input tokens.
+    pub question_cost: u64,
+    /// What it has saved so far, less the rewrite and the question, in input tokens. Under zero it is a loss.
+    pub saving: Option<i64>,
     /// A later compaction has ended the savings.
     pub is_final: bool,
 }

@@ -37,6 +37,10 @@ pub struct TurnAnswer {
     /// To `cacheExpired`: prune now if that frees enough, but do not summarise.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub prune: bool,
+    /// The prune that is due, or with `askBeforeIdle` the one that will follow, comes early because it pays. Make it
+    /// only with picks, and with `pruneOnly`.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_early: bool,
     /// The size from which a prune is near, so that the model should be asked for its picks in the background.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub ask_at: Option<u64>,
@@ -56,7 +60,7 @@ pub struct Session {
     /// `tokens` is the daemon's estimate: the host has no figure between a compaction and the next reply.
     pub estimated: bool,
     pub window: u64,
-    /// The size at which it is compacted.
+    /// The size at which it is compacted at the latest.
     pub trigger: u64,
     /// The user has turned automatic compaction off, so nothing happens at `trigger`.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]

@@ -39,11 +39,10 @@ pub(crate) fn complete_session_id(store: &Store, scope: &mut Scope) -> Result<()
 /// Erases the session whose id starts with `prefix`, or everything if there is no prefix.
 pub(crate) fn purge(store: &Store, live: &Sessions, prefix: Option<&str>) -> Result<Purged, SessionError> {
     let purged = match prefix {
-        None => store.purge_all().inspect(|_| live.forget(|_| true))?,
+        None => live.purge(None).and(store.purge_all())?,
         Some(prefix) => {
             let session_id = find(store, prefix)?.ok_or_else(|| SessionError::Unknown(prefix.into()))?;
-            live.forget(|id| id == session_id);
-            store.purge_session(&session_id)?
+            live.purge(Some(&session_id)).and(store.purge_session(&session_id))?
         }
     };
     info!(compactions = purged.compactions, bytes = purged.bytes, "purged");

@@ -10,7 +10,7 @@ use fjcd_engine::{Context, Row, ToolResult, hosts};
 use tracing::info;
 
 use crate::daemon::Daemon;
-use crate::store::records::{EffectRecord, SessionRecord, StatsRecord};
+use crate::store::records::{EffectRecord, StatsRecord};
 use crate::store::{Asker, Reader, Trail};
 use crate::wording::{about_tokens, counted};
 
@@ -19,7 +19,7 @@ const MOST_OF_LIMIT: f64 = 0.97;
 
 #[derive(Debug, thiserror::Error)]
 enum Refusal {
-    #[error("the archive has no prune of this conversation")]
+    #[error("no prune in the archive matches this conversation")]
     NoPrune,
     #[error("a summary cannot be taken back, and the archive has no prune since the last one")]
     Summarised,
@@ -63,8 +63,9 @@ fn undo(daemon: &Daemon, request: &UndoRequest) -> Result<(Undone, u64), Refusal
     });
     let Some((id, record)) = PruneRecord::find(rows, prunes)? else { return Err(why_none(rows, &mut reader)) };
 
+    let context = request.context.clone().unwrap_or_default();
     let stats = store.report(Some(id))?.ok_or(Refusal::NotArchived)?.compaction.stats;
-    let tokens = tokens_after_undo(request.context.unwrap_or_default(), &stats)?;
+    let tokens = tokens_after_undo(&context, &stats)?;
     let undone = record.undo(rows, request.host.as_ref(), |reference| match reader.recall(reference) {
         Ok(Some(archived)) => Ok((archived.input, archived.result)),
         Ok(None) => Err(format!("{reference} has expired or was purged")),
@@ -72,9 +73,9 @@ fn undo(daemon: &Daemon, request: &UndoRequest) -> Result<(Undone, u64), Refusal
     })?;
     if !request.preview {
         info!(id, "undo");
-        daemon.sessions.compacted(session_id, None, tokens);
+        daemon.sessions.compacted(session_id, None, tokens, &context);
         daemon.sessions.last_prunes.forget(session_id);
-        let _ = store.save_session_file(&SessionRecord { session_id: session_id.clone(), tokens_after_undo: tokens });
+        let _ = daemon.sessions.save();
         // The store logs its own faults, and a wrong total is no reason to refuse.
         let _ = store.take_back(id, Some(session_id), EffectRecord::Undone);
     }
@@ -99,7 +100,7 @@ fn why_none(rows: &[Row], reader: &mut Reader) -> Refusal {
     }
 }
 
-fn tokens_after_undo(context: Context, prune: &StatsRecord) -> Result<u64, Refusal> {
+fn tokens_after_undo(context: &Context, prune: &StatsRecord) -> Result<u64, Refusal> {
     // The host has no figure until the first reply after a compaction.
     let tokens = context.tokens.unwrap_or(prune.tokens_after).saturating_add(prune.tokens_freed());
     let room = (context.threshold.unwrap_or(context.window) as f64 * MOST_OF_LIMIT) as u64;

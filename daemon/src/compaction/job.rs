@@ -51,6 +51,8 @@ pub struct Picks {
     pub(super) why_none: Option<String>,
     /// The answer that the conversation's last prune went by.
     pub(super) earlier: Option<String>,
+    /// See [`fjcd_engine::Judgement::stands_in_for_picks`].
+    pub is_stand_in: bool,
 }
 
 /// Whose conversation it is.
@@ -91,6 +93,13 @@ impl<'a> Job<'a> {
         let trigger = request.trigger.unwrap_or_default();
         // The host may never use a precomputed answer, so like a preview it must leave no trace.
         let leaves_no_trace = request.preview || trigger == Trigger::Precompute;
+        let options = request.options.unwrap_or_default();
+        // A prune that comes early, because it pays, is no reason for a summary.
+        let is_early = |it: &Context| {
+            it.model.is_some() && it.tokens.is_some_and(|now| now < it.trigger(options.compact_at_percent))
+        };
+        request.prune_only |=
+            trigger == Trigger::Plugin && request.fallback.is_none() && request.context.as_ref().is_some_and(is_early);
         let mode = match request.fallback.map(|reason| Reason::Caller(one_line(&reason, 300))) {
             _ if trigger == Trigger::Precompute => Mode::Skip(Reason::Precompute),
             Some(reason) if request.preview || request.prune_only => Mode::Skip(reason),
@@ -99,7 +108,6 @@ impl<'a> Job<'a> {
             None if request.prune_only => Mode::PruneOnly,
             None => Mode::Compact,
         };
-        let options = request.options.unwrap_or_default();
         let cuts_output = options.cut_machine_output && profile.can_cut_user_rows();
         // A caller with a host checks each answer, and the plugin of the last release refuses these cuts.
         let may_cut_more = request.host.is_none() || request.cut_attachments;
@@ -119,7 +127,7 @@ impl<'a> Job<'a> {
                 up_to: request.picks_up_to,
                 is_cut_off: request.picks_are_cut_off,
                 why_none: request.why_no_picks,
-                earlier: None,
+                ..Picks::default()
             },
             profile,
             host: request.host,
@@ -149,7 +157,8 @@ impl<'a> Job<'a> {
 
     /// The same with the answered results among the newest messages cuttable, if a summary would take them anyway.
     pub(super) fn compaction_of_recent(&self) -> Result<Option<Compaction<'_>>, OptionError> {
-        let is_at_threshold = self.context.is_some_and(|it| it.threshold.is_some_and(|limit| it.tokens >= Some(limit)));
+        let is_at_threshold =
+            self.context.as_ref().is_some_and(|it| it.threshold.is_some_and(|limit| it.tokens >= Some(limit)));
         let summary_follows = match self.mode {
             Mode::PruneOnly => self.profile.summarises_at_threshold() && is_at_threshold,
             _ => true,

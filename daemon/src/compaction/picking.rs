@@ -12,6 +12,7 @@ const STORED_CHARS: usize = MAX_PICKS * 250;
 
 /// Without a new answer, the last prune's holds: the model has passed none of its passages over.
 pub(super) fn add(picks: &Picks, compaction: &Compaction, judgement: &mut Judgement, compacted: &mut Compacted) {
+    judgement.stands_in_for_picks = picks.is_stand_in;
     let mut go_by = |answer: &str| {
         let found = compaction.find_picks(answer);
         judgement.passages = found.passages;

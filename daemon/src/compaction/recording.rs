@@ -155,8 +155,8 @@ impl Records<'_> {
 
     /// Estimates the session's new size, since the host has no figure until the next reply.
     fn update_session(&self, job: &Job, Compacted { outcome, stats, id, .. }: &Compacted) {
-        let Sessions { balances, last_prunes, .. } = self.sessions;
-        let context = job.context.unwrap_or_default();
+        let last_prunes = &self.sessions.last_prunes;
+        let context = job.context.clone().unwrap_or_default();
         let (tokens_left, rows_left) = match outcome {
             Outcome::Pruned(slots) => (stats.tokens_after, Some(slots.len())),
             Outcome::Partial { slots, .. } => {
@@ -170,14 +170,15 @@ impl Records<'_> {
             (None, _) => {}
         }
         if let Some(id) = id {
-            balances.forget(*id);
+            self.sessions.change_balances().forget(*id);
         }
         let Some(session_id) = job.caller.main_session() else { return };
-        balances.count(session_id, &context);
-        self.sessions.compacted(session_id, *id, tokens_left);
-        let _ = self.store.remove_session_file(session_id);
+        self.sessions.compacted(session_id, *id, tokens_left, &context);
         if let (Outcome::Pruned(_), Some(id)) = (outcome, id) {
-            balances.open(*id, session_id, stats, &context);
+            let has_picks = job.picks.answer.is_some();
+            // A client that says why it has none does ask.
+            let never_asks = job.trigger == Trigger::Plugin && job.picks.why_none.is_none();
+            self.sessions.pruned(session_id, *id, stats, &context, (has_picks || never_asks).then_some(!has_picks));
         }
     }
 }

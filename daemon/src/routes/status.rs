@@ -35,7 +35,7 @@ pub(super) async fn report(State(daemon): State<Arc<Daemon>>, Path(id): Path<Str
     };
     from_store(&daemon, move |daemon| match (daemon.store.report(id)?, id) {
         (Some(report), _) => {
-            let balance = daemon.sessions.balances.get(report.compaction.id);
+            let balance = daemon.sessions.balances().get(report.compaction.id);
             Ok(Report { balance, ..report.into() })
         }
         (None, Some(id)) => Err(Refused::new(StatusCode::NOT_FOUND, format!("there is no compaction {id}"))),
@@ -52,6 +52,7 @@ pub(super) fn hello(daemon: &Daemon, mut hello: Hello, _: &CancellationToken) ->
 }
 
 pub(super) fn asked(daemon: &Daemon, asked: QuestionCost, _: &CancellationToken) -> Reply<Health> {
+    daemon.sessions.asked(asked.session_id.as_deref().unwrap_or_default(), asked.usage);
     daemon.store.count_question(asked.usage.into())?;
     Ok(daemon.health())
 }

@@ -1,120 +1,180 @@
-//! What each prune has cost and saved in the prompt cache, against leaving the conversation as it was.
+//! What each prune has cost and saved, against leaving the conversation as it was until the next compaction.
 //!
-//! The figures are in memory only: a daemon that was not running cannot know how many requests it missed.
+//! Costs are in input tokens. These types are saved across restarts, so a new field needs a default.
 
 use std::collections::BTreeMap;
 
-use fjcd_client::wire::{Balance, Stats};
+use fjcd_client::wire::{Balance, Stats, Usage};
 use fjcd_engine::{CacheLifetime, Context};
-use parking_lot::Mutex;
+use serde::{Deserialize, Serialize};
 
-/// Prices as percentages of that of an input token.
-const READ_PRICE: u64 = 10;
-const FIVE_MINUTE_WRITE_PRICE: u64 = 125;
-const ONE_HOUR_WRITE_PRICE: u64 = 200;
+use crate::prices::Prices;
+
 /// As many as the store's log keeps.
 const MAX_PRUNES: usize = 500;
 
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
 struct Prune {
     session_id: String,
-    balance: Balance,
+    tokens_freed: u64,
+    tokens_rewritten: Option<u64>,
+    read_price: f64,
+    /// `None` if the cache's lifetime is not known.
+    write_price: Option<f64>,
+    question_cost: f64,
+    requests: Option<u64>,
     /// The client's count of requests when it last reported one.
     last_count: Option<u64>,
+    is_final: bool,
     /// The compaction that ended its savings.
     closed_by: Option<u64>,
 }
 
-/// By the id of the compaction.
-#[derive(Default)]
-pub(crate) struct Balances(Mutex<BTreeMap<u64, Prune>>);
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Balances {
+    /// By the id of the compaction.
+    prunes: BTreeMap<u64, Prune>,
+    /// By session, the cost of the questions since its last prune.
+    open_questions: BTreeMap<String, f64>,
+    /// What is left of the prunes and sessions that have been forgotten.
+    earlier_saving: f64,
+}
 
 impl Balances {
+    pub fn asked(&mut self, session_id: &str, usage: Usage, prices: Prices) {
+        *self.open_questions.entry(session_id.into()).or_default() += prices.of_usage(usage);
+    }
+
     /// Starts the balance of a prune. The overhead is the start of the prompt, so it stays cached.
-    pub fn open(&self, id: u64, session_id: &str, stats: &Stats, context: &Context) {
-        let freed = stats.tokens_before.saturating_sub(stats.tokens_after);
-        let mut balance = Balance { id, estimated: true, tokens_freed: freed, ..Balance::default() };
-        if let Some(cache) = context.cache {
-            let rewritten = if cache.is_warm { stats.tokens_after.saturating_sub(context.overhead) } else { 0 };
-            balance.tokens_rewritten = Some(rewritten);
-            balance.breaks_even_after = requests_to_break_even(rewritten, freed, cache.ttl);
-        }
-        if context.requests.is_some() {
-            balance.requests = Some(0);
-            balance.reads_saved = Some(0);
-        }
-        let mut prunes = self.0.lock();
-        prunes.insert(
-            id,
-            Prune { session_id: session_id.into(), balance, last_count: context.requests, closed_by: None },
-        );
-        if prunes.len() > MAX_PRUNES {
-            prunes.pop_first();
+    pub fn open(&mut self, id: u64, session_id: &str, stats: &Stats, context: &Context, prices: Prices) {
+        let rewritten = stats.tokens_after.saturating_sub(context.overhead);
+        let lifetime = context.cache.map(|cache| cache.ttl).filter(|ttl| *ttl != CacheLifetime::Other);
+        let prune = Prune {
+            session_id: session_id.into(),
+            tokens_freed: stats.tokens_before.saturating_sub(stats.tokens_after),
+            tokens_rewritten: context.cache.map(|cache| if cache.is_warm { rewritten } else { 0 }),
+            read_price: prices.cache_read,
+            write_price: lifetime.map(|lifetime| prices.write(lifetime)),
+            question_cost: self.open_questions.remove(session_id).unwrap_or(0.0),
+            requests: context.requests.map(|_| 0),
+            last_count: context.requests,
+            ..Prune::default()
+        };
+        self.prunes.insert(id, prune);
+        if self.prunes.len() > MAX_PRUNES {
+            self.earlier_saving += self.prunes.pop_first().map_or(0.0, |(_, oldest)| oldest.known_saving());
         }
     }
 
     /// Credits a session's last prune with the requests that were made since the last report.
-    pub fn count(&self, session_id: &str, context: &Context) {
-        let Some(count) = context.requests else { return };
-        self.change_open(session_id, |Prune { balance, last_count, .. }| {
-            let (Some(last), Some(so_far)) = (*last_count, balance.requests) else { return };
+    pub fn count(&mut self, session_id: &str, context: &Context) {
+        if let Some(prune) = self.open_prune(session_id)
+            && let (Some(count), Some(last), Some(so_far)) = (context.requests, prune.last_count, prune.requests)
+        {
             // A client that was restarted counts from zero again.
-            let requests = so_far.saturating_add(count.checked_sub(last).unwrap_or(count));
-            balance.requests = Some(requests);
-            balance.reads_saved = Some(requests.saturating_mul(balance.tokens_freed));
-            *last_count = Some(count);
-        });
+            prune.requests = Some(so_far.saturating_add(count.checked_sub(last).unwrap_or(count)));
+            prune.last_count = Some(count);
+        }
     }
 
     /// Ends the savings of a session's last prune.
-    pub fn close(&self, session_id: &str, by: Option<u64>) {
-        self.change_open(session_id, |prune| {
-            prune.balance.is_final = true;
-            prune.closed_by = by;
-        });
+    pub fn close(&mut self, session_id: &str, by: Option<u64>) {
+        if let Some(prune) = self.open_prune(session_id) {
+            (prune.is_final, prune.closed_by) = (true, by);
+        }
     }
 
     /// Forgets a compaction that was not applied, so that the prune before it goes on saving.
-    pub fn take_back(&self, session_id: &str, id: u64) {
-        let mut prunes = self.0.lock();
-        prunes.retain(|own, prune| *own != id || prune.session_id != session_id);
-        for prune in prunes.values_mut().filter(|prune| prune.session_id == session_id && prune.closed_by == Some(id)) {
-            prune.balance.is_final = false;
+    pub fn take_back(&mut self, session_id: &str, id: u64) {
+        for (_, prune) in self.prunes.extract_if(id..=id, |_, prune| prune.session_id == session_id) {
+            *self.open_questions.entry(prune.session_id).or_default() += prune.question_cost;
+        }
+        for prune in self.prunes.values_mut().filter(|it| it.session_id == session_id && it.closed_by == Some(id)) {
+            prune.is_final = false;
         }
     }
 
-    /// An id is given out again after a purge, and must not find the balance of its last owner.
-    pub fn forget(&self, id: u64) {
-        self.0.lock().remove(&id);
+    /// An id is given out again if the store was deleted, and must not find the balance of its last owner.
+    pub fn forget(&mut self, id: u64) {
+        self.prunes.remove(&id);
     }
 
-    pub fn forget_sessions(&self, is_purged: impl Fn(&str) -> bool) {
-        self.0.lock().retain(|_, prune| !is_purged(&prune.session_id));
+    /// Keeps of a session only what it adds to the total.
+    pub fn forget_session(&mut self, session_id: &str) {
+        self.earlier_saving += self.saving_of(session_id).unwrap_or(0.0);
+        self.prunes.retain(|_, prune| prune.session_id != session_id);
+        self.open_questions.remove(session_id);
+    }
+
+    /// Writes off the questions of the sessions that are no longer live.
+    pub fn write_off_questions(&mut self, is_live: impl Fn(&str) -> bool) {
+        self.earlier_saving -=
+            self.open_questions.extract_if(.., |id, _| !is_live(id)).map(|(_, cost)| cost).sum::<f64>();
     }
 
     pub fn get(&self, id: u64) -> Option<Balance> {
-        self.0.lock().get(&id).map(|prune| prune.balance.clone())
+        self.prunes.get(&id).map(|prune| prune.describe(id))
     }
 
-    fn change_open(&self, session_id: &str, change: impl FnOnce(&mut Prune)) {
-        let mut prunes = self.0.lock();
-        if let Some(prune) = prunes.values_mut().find(|prune| !prune.balance.is_final && prune.session_id == session_id)
-        {
-            change(prune);
-        }
+    pub fn total_saving(&self) -> f64 {
+        let questions: f64 = self.open_questions.values().sum();
+        self.earlier_saving + self.prunes.values().map(Prune::known_saving).sum::<f64>() - questions
+    }
+
+    /// `None` if the session has had neither a prune whose saving is known, nor a question.
+    pub fn saving_of(&self, session_id: &str) -> Option<f64> {
+        let prunes = self.prunes.values().filter(|prune| prune.session_id == session_id);
+        let known = prunes.filter(|prune| prune.saving().is_some() || prune.question_cost > 0.0);
+        let questions = self.open_questions.get(session_id).map(|cost| -cost);
+        known.map(Prune::known_saving).chain(questions).reduce(|sum, saving| sum + saving)
+    }
+
+    fn open_prune(&mut self, session_id: &str) -> Option<&mut Prune> {
+        self.prunes.values_mut().rev().find(|prune| !prune.is_final && prune.session_id == session_id)
     }
 }
 
-/// `None` if it never does, or the price is unknown. What was rewritten would otherwise have been read, so only the difference is a cost.
-fn requests_to_break_even(rewritten: u64, freed: u64, lifetime: CacheLifetime) -> Option<u64> {
-    let write_price = match lifetime {
-        CacheLifetime::FiveMinutes => FIVE_MINUTE_WRITE_PRICE,
-        CacheLifetime::OneHour => ONE_HOUR_WRITE_PRICE,
-        CacheLifetime::Other => return None,
-    };
-    let cost = rewritten.saturating_mul(write_price - READ_PRICE);
-    match freed {
-        0 if cost > 0 => None,
-        0 => Some(0),
-        _ => Some(cost.div_ceil(freed.saturating_mul(READ_PRICE))),
+impl Prune {
+    /// What the first request after it costs or saves once, beyond its reads. With a warm cache, what is rewritten would
+    /// otherwise have been read. With a cold one, what was freed would have been written.
+    fn cost(&self) -> Option<f64> {
+        let (rewritten, premium) = (self.tokens_rewritten?, self.write_price? - self.read_price);
+        let tokens = if rewritten == 0 { -(self.tokens_freed as f64) } else { rewritten as f64 };
+        Some(self.question_cost + tokens * premium)
+    }
+
+    fn saving(&self) -> Option<f64> {
+        let (requests, cost) = (self.requests?, self.cost()?);
+        Some(if requests == 0 { -self.question_cost } else { requests as f64 * self.saved_by_a_request() - cost })
+    }
+
+    fn known_saving(&self) -> f64 {
+        self.saving().unwrap_or(-self.question_cost)
+    }
+
+    fn saved_by_a_request(&self) -> f64 {
+        self.tokens_freed as f64 * self.read_price
+    }
+
+    fn describe(&self, id: u64) -> Balance {
+        let requests_needed = |cost: f64| if cost <= 0.0 { 0.0 } else { (cost / self.saved_by_a_request()).ceil() };
+        Balance {
+            id,
+            estimated: true,
+            tokens_freed: self.tokens_freed,
+            tokens_rewritten: self.tokens_rewritten,
+            requests: self.requests,
+            reads_saved: self.requests.map(|requests| requests.saturating_mul(self.tokens_freed)),
+            breaks_even_after: self
+                .cost()
+                .map(requests_needed)
+                .filter(|count| count.is_finite())
+                .map(|count| count as u64),
+            question_cost: self.question_cost.round() as u64,
+            saving: self.saving().map(|saving| saving.round() as i64),
+            is_final: self.is_final,
+        }
     }
 }

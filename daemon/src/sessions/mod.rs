@@ -1,108 +1,148 @@
 //! How full each live session is, and whether it is time to compact it.
 
 mod balance;
+mod fill;
+mod saved;
 mod thrashing;
 
+use std::path::PathBuf;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
+use std::{fs, io};
 
 use dashmap::DashMap;
 use dashmap::mapref::one::RefMut;
-use fjcd_client::wire::{Session, TurnAnswer, TurnRequest};
-use fjcd_engine::Options;
+use fjcd_client::wire::{Session, Stats, TurnAnswer, TurnRequest, Usage};
 use fjcd_engine::hosts::Profile;
+use fjcd_engine::{Context, Options};
+use parking_lot::{Mutex, MutexGuard};
 
-use crate::store::records::SessionRecord;
-use crate::trigger::{self, SessionTrigger};
+use crate::clock;
+use crate::prices::PriceTable;
+use crate::trigger::{Due, Rule, SessionTrigger};
 use balance::Balances;
+use fill::Fill;
+use saved::Saved;
 use thrashing::LastPrunes;
 
 const FORGOTTEN_AFTER: Duration = Duration::from_secs(6 * 60 * 60);
-/// The weight of the newest turn in the average growth.
-const GROWTH_WEIGHT: f64 = 0.3;
-/// A few short turns say nothing about a time further off than this.
-const MAX_TURNS_LEFT: u64 = 100;
 /// From this share of its trigger on, a session may well compact after its next turn.
 const NEAR: f64 = 0.8;
 
-#[derive(Clone)]
-struct Fill {
-    project: Option<String>,
-    tokens: u64,
-    window: u64,
-    trigger: u64,
-    is_manual_only: bool,
-    growth: Option<f64>,
-    /// The host has not counted since the last compaction, so `tokens` is an estimate.
-    estimated: bool,
-    due: SessionTrigger,
-    seen: Instant,
-    /// How it stood before the last compaction, in case the client rejects that one.
-    before: Option<(u64, Box<Fill>)>,
-}
-
-#[derive(Default)]
 pub(crate) struct Sessions {
     fills: DashMap<String, Fill>,
-    pub balances: Balances,
+    /// The triggers from before the daemon started, of the sessions that have not reported since.
+    earlier: DashMap<String, (u64, SessionTrigger)>,
+    balances: Mutex<Balances>,
     pub last_prunes: LastPrunes,
+    prices: PriceTable,
+    /// It is locked while it is written.
+    file: Mutex<PathBuf>,
+    is_unsaved: AtomicBool,
 }
 
 impl Sessions {
+    pub fn new(file: PathBuf, prices: PriceTable) -> Self {
+        let Saved { balances, triggers } = Saved::read(&file);
+        Self {
+            fills: DashMap::new(),
+            earlier: triggers.into_iter().collect(),
+            balances: Mutex::new(balances),
+            last_prunes: LastPrunes::default(),
+            prices,
+            file: Mutex::new(file),
+            is_unsaved: AtomicBool::new(false),
+        }
+    }
+
     /// Notes a session's size, and says whether to compact it.
     pub fn turn(&self, turn: &TurnRequest, options: &Options) -> TurnAnswer {
         let TurnRequest { session_id, context, .. } = turn;
-        let percent = options.compact_at_percent;
-        let asks = options.ask_model && options.keep_share() > 0.0 && context.window > 0 && !context.is_manual_only;
-        let ask_at = asks.then(|| trigger::ask_at(context, percent, turn.passive));
+        let rule = Rule::new(context, options, &self.prices);
+        let ask_at = rule.ask_at(turn.passive);
         if turn.mid_turn {
             let session = self.get(session_id).unwrap_or_else(|| Fill::new().describe(session_id));
-            return TurnAnswer { compact: false, prune: false, ask_at, ask_before_idle: false, session };
+            return TurnAnswer {
+                compact: false,
+                prune: false,
+                is_early: false,
+                ask_at,
+                ask_before_idle: false,
+                session,
+            };
         }
-        self.balances.count(session_id, context);
-        let mut fill = self.fill_of(turn, percent);
+        self.change_balances().count(session_id, context);
+        let mut fill = self.fill_of(turn, options.compact_at_percent);
         // An expired cache is no turn, so the growth stays as it is.
-        if let Some(tokens) = context.tokens.filter(|_| fill.estimated || !turn.cache_expired) {
-            fill.count(tokens);
+        if fill.estimated || !turn.cache_expired {
+            fill.count(context);
         }
-        let (mut compact, mut prune) = (false, false);
-        if turn.cache_expired {
-            prune = options.prune_when_idle && !context.is_manual_only && fill.due.when_idle(context, percent);
+        let due = if turn.cache_expired {
+            fill.due.when_idle(&rule)
         } else {
             fill.seen = Instant::now();
             let profile = turn.host_version.as_deref().map(Profile::of_version).unwrap_or_default();
             let is_last_chance = profile.summarises_at_threshold()
                 && context.tokens.zip(context.threshold).is_some_and(|(tokens, limit)| tokens > limit);
-            compact =
-                !turn.passive && !context.is_manual_only && (fill.due.after_turn(context, percent) || is_last_chance);
+            if turn.passive { None } else { fill.due.after_turn(&rule).or(is_last_chance.then_some(Due::Full)) }
+        };
+        let when_idle = fill.due.clone().when_idle(&rule).filter(|_| rule.asks());
+        TurnAnswer {
+            compact: due.is_some() && !turn.cache_expired,
+            prune: due.is_some() && turn.cache_expired,
+            is_early: due.or(when_idle) == Some(Due::Early),
+            ask_at,
+            ask_before_idle: when_idle.is_some(),
+            session: fill.describe(session_id),
         }
-        let ask_before_idle = asks && options.prune_when_idle && fill.due.clone().when_idle(context, percent);
-        TurnAnswer { compact, prune, ask_at, ask_before_idle, session: fill.describe(session_id) }
     }
 
     fn fill_of(&self, turn: &TurnRequest, compact_at_percent: f64) -> RefMut<'_, String, Fill> {
-        let mut fill = self.fills.entry(turn.session_id.clone()).or_insert_with(Fill::new);
+        let due = self.earlier.remove(&turn.session_id).map(|(_, (_, due))| due).unwrap_or_default();
+        let mut fill = self.fills.entry(turn.session_id.clone()).or_insert_with(|| Fill { due, ..Fill::new() });
         fill.project = turn.project.clone().or(fill.project.take());
         fill.window = turn.context.window;
         fill.is_manual_only = turn.context.is_manual_only;
         fill.trigger = turn.context.trigger(compact_at_percent);
+        fill.prices = self.prices.of(turn.context.model.as_deref());
         fill
     }
 
     /// Notes a compaction or an undo of the main conversation. `id` is that of a compaction in the log.
-    pub fn compacted(&self, session_id: &str, id: Option<u64>, tokens_left: u64) {
-        self.balances.close(session_id, id);
-        if let Some(mut fill) = self.fills.get_mut(session_id) {
-            fill.before = id.map(|id| (id, Box::new(Fill { before: None, ..fill.clone() })));
-            fill.tokens = tokens_left;
-            fill.estimated = true;
-            fill.seen = Instant::now();
-            fill.due.compacted(tokens_left);
+    pub fn compacted(&self, session_id: &str, id: Option<u64>, tokens_left: u64, context: &Context) {
+        let mut balances = self.change_balances();
+        balances.count(session_id, context);
+        balances.close(session_id, id);
+        drop(balances);
+        let Some(mut fill) = self.fills.get_mut(session_id) else {
+            let mut earlier = self.earlier.entry(session_id.into()).or_default();
+            earlier.0 = clock::now();
+            return earlier.1.compacted(tokens_left, context.requests);
+        };
+        fill.before = id.map(|id| (id, Box::new(Fill { before: None, ..fill.clone() })));
+        fill.tokens = tokens_left;
+        fill.estimated = true;
+        fill.seen = Instant::now();
+        fill.due.compacted(tokens_left, context.requests);
+    }
+
+    /// Starts the balance of a prune. `lacks_picks` is given for one that tells whether the client sends any.
+    pub fn pruned(&self, session_id: &str, id: u64, stats: &Stats, context: &Context, lacks_picks: Option<bool>) {
+        self.change_balances().open(id, session_id, stats, context, self.prices.of(context.model.as_deref()));
+        if let (Some(mut fill), Some(lacks_picks)) = (self.fills.get_mut(session_id), lacks_picks) {
+            fill.due.lacks_picks = lacks_picks;
         }
+    }
+
+    /// Charges a session for a question to its model.
+    pub fn asked(&self, session_id: &str, usage: Usage) {
+        let prices = self.fills.get(session_id).map(|fill| fill.prices).unwrap_or_default();
+        self.change_balances().asked(session_id, usage, prices);
     }
 
     /// Forgets a compaction that the client did not apply.
     pub fn take_back(&self, session_id: &str, id: u64) {
-        self.balances.take_back(session_id, id);
+        self.change_balances().take_back(session_id, id);
         if let Some(mut fill) = self.fills.get_mut(session_id)
             && let Some((_, before)) = fill.before.take_if(|(last, _)| *last == id)
         {
@@ -110,15 +150,44 @@ impl Sessions {
         }
     }
 
-    /// Takes up a session from before the daemon started.
-    pub fn restore(&self, record: &SessionRecord) {
-        self.fills.entry(record.session_id.clone()).or_insert_with(Fill::new).due.compacted(record.tokens_after_undo);
+    /// Forgets a session, or with `None` all of them, on disk too.
+    pub fn purge(&self, session_id: Option<&str>) -> io::Result<()> {
+        let stays = |id: &String| session_id.is_some_and(|purged| purged != id);
+        self.fills.retain(|id, _| stays(id));
+        self.earlier.retain(|id, _| stays(id));
+        match session_id {
+            Some(id) => self.change_balances().forget_session(id),
+            None => *self.change_balances() = Balances::default(),
+        }
+        // On a full disk it can only be emptied.
+        self.save().or_else(|_| fs::write(&*self.file.lock(), ""))
     }
 
-    /// Forgets the sessions whose id `is_purged`.
-    pub fn forget(&self, is_purged: impl Fn(&str) -> bool) {
-        self.fills.retain(|id, _| !is_purged(id));
-        self.balances.forget_sessions(is_purged);
+    pub fn is_unsaved(&self) -> bool {
+        self.is_unsaved.load(Ordering::Relaxed)
+    }
+
+    /// Writes the file, if anything has changed.
+    pub fn save(&self) -> io::Result<()> {
+        let file = self.file.lock();
+        if !self.is_unsaved.swap(false, Ordering::Relaxed) {
+            return Ok(());
+        }
+        let now = clock::now();
+        let live = self.fills.iter().map(|it| (it.key().clone(), (now - it.seen.elapsed().as_secs(), it.due.clone())));
+        let triggers = self.earlier.iter().map(|it| (it.key().clone(), it.value().clone())).chain(live).collect();
+        let balances = self.balances().clone();
+        Saved { balances, triggers }.write(&file)
+    }
+
+    pub fn balances(&self) -> MutexGuard<'_, Balances> {
+        self.balances.lock()
+    }
+
+    /// Every change of a trigger comes with one of the balances, so this marks both as unsaved.
+    pub fn change_balances(&self) -> MutexGuard<'_, Balances> {
+        self.is_unsaved.store(true, Ordering::Relaxed);
+        self.balances()
     }
 
     pub fn get(&self, session_id: &str) -> Option<Session> {
@@ -135,56 +204,13 @@ impl Sessions {
     pub fn forget_idle(&self, now: Instant) {
         self.last_prunes.forget_idle(now);
         self.fills.retain(|_, fill| now.duration_since(fill.seen) < FORGOTTEN_AFTER);
+        self.earlier.retain(|_, (seen, _)| clock::now().saturating_sub(*seen) < FORGOTTEN_AFTER.as_secs());
+        self.balances().write_off_questions(|id| self.fills.contains_key(id) || self.earlier.contains_key(id));
     }
 }
 
 pub(crate) fn nears_trigger(session: &Session) -> bool {
     session.tokens as f64 >= session.trigger as f64 * NEAR || session.turns_left.is_some_and(|turns| turns <= 2)
-}
-
-impl Fill {
-    fn new() -> Self {
-        Self {
-            project: None,
-            tokens: 0,
-            window: 0,
-            trigger: 0,
-            is_manual_only: false,
-            growth: None,
-            estimated: true,
-            due: SessionTrigger::default(),
-            seen: Instant::now(),
-            before: None,
-        }
-    }
-
-    fn count(&mut self, tokens: u64) {
-        // Every reply adds tokens. The same count again comes from a command, or a turn that got no reply.
-        if tokens > self.tokens && !self.estimated {
-            let grown = (tokens - self.tokens) as f64;
-            self.growth = Some(self.growth.map_or(grown, |average| average + (grown - average) * GROWTH_WEIGHT));
-        }
-        self.due.counted(tokens);
-        self.tokens = tokens;
-        self.estimated = false;
-    }
-
-    fn describe(&self, session_id: &str) -> Session {
-        let tokens_left = self.trigger.saturating_sub(self.tokens) as f64;
-        let turns_left = self.growth.map(|growth| (tokens_left / growth).ceil() as u64);
-        Session {
-            session_id: session_id.to_owned(),
-            project: self.project.clone(),
-            tokens: self.tokens,
-            estimated: self.estimated,
-            window: self.window,
-            trigger: self.trigger,
-            is_manual_only: self.is_manual_only,
-            growth_per_turn: self.growth.map(|growth| growth as u64),
-            turns_left: turns_left.filter(|turns| *turns <= MAX_TURNS_LEFT && !self.is_manual_only),
-            idle_seconds: self.seen.elapsed().as_secs(),
-        }
-    }
 }
 
 #[cfg(test)]
@@ -193,7 +219,7 @@ mod tests {
 
     #[test]
     fn an_idle_session_is_forgotten() {
-        let sessions = Sessions::default();
+        let sessions = Sessions::new(PathBuf::new(), PriceTable::default());
         let turn = serde_json::from_str(r#"{"sessionId": "s", "context": {"tokens": 10, "window": 100}}"#).unwrap();
         sessions.turn(&turn, &Options::default());
         sessions.forget_idle(Instant::now() + FORGOTTEN_AFTER / 2);

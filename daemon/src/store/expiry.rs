@@ -23,7 +23,6 @@ impl Store {
             info!(bytes, "expired the oldest of the archive");
         }
         self.remove_over_cap()?;
-        self.expire_session_files(oldest)?;
         self.expire_pins(oldest)
     }
 

@@ -1,6 +1,6 @@
 //! What fjcd keeps on disk: cut text in compressed packs, and an index that can be rebuilt from them.
 //!
-//! `handle.rs` defines [`Store`] and its locking. `writing`, `log`, `lineage`, `pins`, `session_files`, `expiry` and `purge` each add
+//! `handle.rs` defines [`Store`] and its locking. `writing`, `log`, `lineage`, `pins`, `expiry` and `purge` each add
 //! methods to it.
 
 mod catalog;
@@ -24,7 +24,6 @@ mod reader;
 pub(crate) mod records;
 mod recovery;
 mod removal;
-mod session_files;
 mod steps;
 #[cfg(test)]
 mod tests;

@@ -28,7 +28,6 @@ impl Store {
     pub fn purge_session(&self, session_id: &str) -> io::Result<Purged> {
         let _alone = self.removal_lock.lock();
         self.remove_pins(session_id)?;
-        self.remove_session_file(session_id)?;
         self.remove_from_ancestors(session_id)?;
         let mut compactions: HashSet<u64> = self.find(Link::Session(session_id))?.into_iter().collect();
         // A pack that names no owner may hold this session's text.

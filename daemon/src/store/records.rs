@@ -166,14 +166,6 @@ pub(crate) struct UsageRecord {
     pub output: u64,
 }
 
-/// What a restart of the daemon must not forget of a live session.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase", default)]
-pub(crate) struct SessionRecord {
-    pub session_id: String,
-    pub tokens_after_undo: u64,
-}
-
 /// What the plugin said when it last loaded.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]

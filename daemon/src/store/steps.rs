@@ -6,9 +6,9 @@ use std::collections::HashMap;
 
 use fjcd_engine::hosts::results::is_api_error;
 use fjcd_engine::hosts::user_rows;
-use fjcd_engine::note::{Earlier, MARK_CHARS, SEARCHABLE};
+use fjcd_engine::note::{Earlier, MARK_CHARS, RECALL_TOOL, SEARCHABLE};
 use fjcd_engine::text::{chars, head};
-use fjcd_engine::{Role, Row, ToolResult, ToolUse};
+use fjcd_engine::{Role, Row, ToolResult};
 use serde::{Deserialize, Serialize};
 
 /// Anthropic gives each call a random id that starts with this.
@@ -42,8 +42,10 @@ impl Step {
 #[derive(Default)]
 pub(crate) struct Trail {
     pub(super) steps: Vec<Step>,
-    /// The texts that only it and its forks have, oldest first: random ids of calls, or else the references in notes.
+    /// The texts that only it and its forks have, oldest first: random ids of calls, or else hashes of its results.
     pub proofs: Vec<String>,
+    /// Strangers may then share the first proofs.
+    pub has_counted_ids: bool,
     /// The references in the notices that follow summaries.
     pub outlines: Vec<String>,
     /// People repeat their prompts, but a model does not write this much twice.
@@ -63,6 +65,7 @@ impl Trail {
         let results = rows.clone().into_iter().flat_map(Row::results);
         let results: HashMap<&str, &ToolResult> = results.map(|result| (&*result.tool_use_id, result)).collect();
         let mut trail = Self::default();
+        let (mut all_results, mut has_note) = (blake3::Hasher::new(), false);
         for row in rows {
             if starts_a_turn(row) {
                 let words: String = head(row.text.trim_start(), MARK_CHARS).split_whitespace().collect();
@@ -74,11 +77,19 @@ impl Trail {
                     Some(head(&row.text, MARK_CHARS)).filter(|it| chars(it) == MARK_CHARS).map(Into::into);
             }
             for call in &row.tool_uses {
-                let proof = proof_of(call, results.get(&*call.tool_use_id).copied());
-                trail
-                    .steps
-                    .push(proof.as_ref().map_or_else(|| Step::new(&call.tool, 0), |it| Step::new(it, Step::PROOF)));
-                trail.proofs.extend(proof);
+                if is_random(&call.tool_use_id) {
+                    trail.steps.push(Step::new(&call.tool_use_id, Step::PROOF));
+                    trail.proofs.push(call.tool_use_id.clone());
+                    continue;
+                }
+                // Strangers may make the same call, so it takes all results so far, with a note among them.
+                let result = results.get(&*call.tool_use_id).copied();
+                let text = result.map_or("", |result| &result.text);
+                has_note |= text.contains(RECALL_TOOL) || Earlier::find(call, result).is_some_and(|it| it.reference.is_some());
+                trail.steps.push(Step::new(text, 0));
+                let so_far = all_results.update(text.as_bytes()).finalize();
+                trail.proofs.extend(has_note.then(|| format!("{:.32}", so_far.to_hex().as_str())));
+                trail.has_counted_ids = true;
             }
         }
         trail
@@ -130,16 +141,7 @@ pub(crate) fn turns_by_row(rows: &[Row]) -> Vec<u32> {
 
 /// It goes by the start of the text alone, which is all that a search sends.
 fn starts_a_turn(row: &Row) -> bool {
-    let text = row.text.trim_start();
-    let is_notice = text.starts_with('<') || text.starts_with("[fjcd") || user_rows::is_summary(row);
-    row.role == Role::User && !text.is_empty() && (!is_notice || text.starts_with("<command-message>"))
-}
-
-fn proof_of(call: &ToolUse, result: Option<&ToolResult>) -> Option<String> {
-    if is_random(&call.tool_use_id) {
-        return Some(call.tool_use_id.clone());
-    }
-    Earlier::find(call, result)?.reference.map(|reference| reference.to_string())
+    row.role == Role::User && user_rows::opens_a_turn(row.text.trim_start())
 }
 
 /// An id such as `call_0` or `functions.Bash:0` is only a count, which every conversation of that client has.

@@ -10,6 +10,7 @@ mod measure;
 mod names_in_context;
 mod needs;
 mod regression;
+mod rereads;
 mod stub;
 mod summaries;
 

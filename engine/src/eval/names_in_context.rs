@@ -6,8 +6,9 @@ use foldhash::{HashMap, HashSet};
 use serde::Serialize;
 
 use super::cuts::texts;
+use super::rereads::Sources;
 use crate::rescue::words::{each_word, is_name, parts_of_path};
-use crate::row::Row;
+use crate::row::{Row, ToolResult, ToolUse};
 use crate::text::strings;
 
 /// A replay has no model to write a summary, so each name is taken to survive one as often as in real summaries.
@@ -28,26 +29,48 @@ pub struct NamesInContext<'a> {
     in_rows: HashSet<&'a str>,
     /// The chance that the summary has a name.
     in_summary: HashMap<&'a str, f64>,
+    sources: Sources<'a>,
     uses: NameUses,
 }
 
 impl<'a> NamesInContext<'a> {
-    /// Adds a reply and what followed it. Its calls were written without sight of any of these rows.
-    pub fn add(&mut self, rows: &'a [Row]) {
+    /// Adds a reply and what followed it. Its calls were written without sight of any of these rows. If they needed
+    /// what was no longer there, it returns the calls whose results have to be read again, which may be none.
+    pub fn add(&mut self, rows: &'a [Row]) -> Option<Vec<(&'a ToolUse, &'a ToolResult)>> {
+        let calls = || rows.iter().flat_map(|row| &row.tool_uses);
         let mut used = HashSet::default();
-        for (_, text) in rows.iter().flat_map(|row| &row.tool_uses).flat_map(|call| strings(&call.input)) {
+        let mut missing: Vec<&str> = calls().flat_map(|call| self.sources.missing_lines(call)).collect();
+        for (_, text) in calls().flat_map(|call| strings(&call.input)) {
             each_word(text, |word| {
                 if self.ever_shown.contains(word) && used.insert(word) && !self.in_rows.contains(word) {
+                    let whole_misses = self.uses.missing.floor();
                     self.uses.missing += 1.0 - self.in_summary.get(word).unwrap_or(&0.0);
+                    // A summary has a name only by chance, so that share of the names is not looked up.
+                    missing.extend((self.uses.missing.floor() > whole_misses).then_some(word));
                 }
             });
         }
         self.uses.used += used.len();
+        let mut again: Vec<(&ToolUse, &ToolResult)> = missing.iter().filter_map(|text| self.sources.of(text)).collect();
+        again.sort_by_key(|(call, _)| &call.tool_use_id);
+        again.dedup_by_key(|(call, _)| &call.tool_use_id);
+        for (_, result) in &again {
+            self.sources.show_again(result);
+            names_in(&result.text, |name| self.in_rows.extend([name]));
+        }
+
         each_name(rows, |name| {
             if self.in_rows.insert(name) {
                 self.ever_shown.insert(name);
             }
         });
+        for row in rows {
+            self.sources.add(row);
+            for result in row.results() {
+                names_in(&result.text, |name| self.sources.add_name(name, result));
+            }
+        }
+        (!missing.is_empty()).then_some(again)
     }
 
     /// Notes that these rows went into a summary, together with any earlier summary.
@@ -64,6 +87,7 @@ impl<'a> NamesInContext<'a> {
 
     /// Notes that a compaction left only these rows.
     pub fn keep_only(&mut self, rows: &[Row]) {
+        self.sources.keep_only(rows);
         self.in_rows.clear();
         each_name(rows, |name| self.in_rows.extend(self.ever_shown.get(name)));
     }
@@ -75,18 +99,22 @@ impl<'a> NamesInContext<'a> {
 
 fn each_name<'a>(rows: &'a [Row], mut found: impl FnMut(&'a str)) {
     for (_, text) in rows.iter().flat_map(texts) {
-        each_word(text, |word| {
-            if !is_name(word) {
-                return;
-            }
-            found(word);
-            if word.contains('/') {
-                for part in parts_of_path(word).filter(|part| is_name(part)) {
-                    found(part);
-                }
-            }
-        });
+        names_in(text, &mut found);
     }
+}
+
+fn names_in<'a>(text: &'a str, mut found: impl FnMut(&'a str)) {
+    each_word(text, |word| {
+        if !is_name(word) {
+            return;
+        }
+        found(word);
+        if word.contains('/') {
+            for part in parts_of_path(word).filter(|part| is_name(part)) {
+                found(part);
+            }
+        }
+    });
 }
 
 impl NameUses {
@@ -124,6 +152,21 @@ mod tests {
             names.add(call);
         }
         assert_eq!(names.uses(), NameUses { used: 3, missing: 1.0 });
+    }
+
+    #[test]
+    fn a_result_is_read_again_once_for_the_names_and_the_lines_that_were_cut() {
+        let shown = [
+            Row::call("r", "Read", json!({"file_path": "a"})),
+            Row::result("r", "1\tlet retry_limit = the old value;"),
+        ];
+        let edit = json!({"file_path": "a", "old_string": "let retry_limit = the old value;", "new_string": ""});
+        let edit = [Row::call("e", "Edit", edit)];
+        let mut names = NamesInContext::default();
+        assert_eq!(names.add(&shown), None);
+        names.keep_only(&[]);
+        assert_eq!(names.add(&edit), Some(vec![(&shown[0].tool_uses[0], &shown[1].results()[0])]));
+        assert_eq!(names.add(&edit), None);
     }
 
     #[test]

@@ -24,6 +24,9 @@ pub struct Request {
     /// As the transcript has it, which is RFC 3339.
     pub timestamp: String,
     pub usage: Usage,
+    pub model: Option<String>,
+    /// pi made it, and not Claude Code.
+    pub is_from_pi: bool,
 }
 
 /// The tokens that a request was billed for.
@@ -56,13 +59,21 @@ pub fn read(text: &str) -> Result<Vec<Request>, ReadError> {
             let billed = billed(entry.line);
             let is_new_reply = billed.is_some() && entry.reply_id.clone().is_none_or(|id| reply_ids.insert(id));
             match billed {
-                Some((timestamp, usage)) if is_new_reply => {
+                Some((timestamp, usage, model)) if is_new_reply => {
                     let turn_ended_after = pending.iter().position(is_prompt);
                     let next_turn = in_order(pending.split_off(turn_ended_after.unwrap_or(pending.len())));
                     let mut new_rows = in_order(std::mem::take(&mut pending));
                     let turn_ended_after = turn_ended_after.map(|_| new_rows.len());
                     new_rows.extend(next_turn);
-                    requests.push(Request { new_rows, turn_ended_after, follows_compaction, timestamp, usage });
+                    requests.push(Request {
+                        new_rows,
+                        turn_ended_after,
+                        follows_compaction,
+                        timestamp,
+                        usage,
+                        model,
+                        is_from_pi: false,
+                    });
                     follows_compaction = false;
                 }
                 // Up to the first new reply, a summary, a reply or a result was put there by the compaction, and so
@@ -72,7 +83,7 @@ pub fn read(text: &str) -> Result<Vec<Request>, ReadError> {
                     continue;
                 }
                 // Each line of a reply has the output so far.
-                Some((_, usage)) => {
+                Some((_, usage, _)) => {
                     if let Some(request) = requests.last_mut() {
                         request.usage.output = request.usage.output.max(usage.output);
                     }
@@ -93,18 +104,20 @@ fn is_prompt(entry: &MessageLine) -> bool {
     entry.line.is_meta != Some(true) && !entry.rows.is_empty() && is_plain_user_text(entry)
 }
 
-/// The time and usage of a line that is part of a real reply.
-fn billed(line: &Line) -> Option<(String, Usage)> {
+/// The time, usage and model of a line that is part of a real reply.
+fn billed(line: &Line) -> Option<(String, Usage, Option<String>)> {
     #[derive(Deserialize)]
     struct Message {
         usage: Value,
+        #[serde(default)]
+        model: Value,
     }
 
     if line.role() != Some(Role::Assistant) {
         return None;
     }
     let timestamp = serde_json::from_str(line.timestamp?.get()).ok()?;
-    let figures = serde_json::from_str::<Message>(line.message?.get()).ok()?.usage;
+    let Message { usage: figures, model } = serde_json::from_str(line.message?.get()).ok()?;
     let cache_written = tokens(&figures["cache_creation_input_tokens"]);
     let usage = Usage {
         context: tokens(&figures["input_tokens"]) + tokens(&figures["cache_read_input_tokens"]) + cache_written,
@@ -112,7 +125,7 @@ fn billed(line: &Line) -> Option<(String, Usage)> {
         cache_written,
         cache_written_for_an_hour: tokens(&figures["cache_creation"]["ephemeral_1h_input_tokens"]),
     };
-    (usage.context > 0).then_some((timestamp, usage))
+    (usage.context > 0).then_some((timestamp, usage, model.as_str().map(str::to_owned)))
 }
 
 /// The requests on a pi session's live branch. Its edits are taken out like its compactions.
@@ -131,7 +144,16 @@ fn of_pi(session: &Session) -> Vec<Request> {
         if let Some((timestamp, usage)) = billed_by_pi(entry).filter(|_| !rows.is_empty()) {
             let new_rows = std::mem::take(&mut pending);
             let turn_ended_after = turn_ended_after.take();
-            requests.push(Request { new_rows, turn_ended_after, follows_compaction, timestamp, usage });
+            let model = entry["message"]["model"].as_str().map(str::to_owned);
+            requests.push(Request {
+                new_rows,
+                turn_ended_after,
+                follows_compaction,
+                timestamp,
+                usage,
+                model,
+                is_from_pi: true,
+            });
             follows_compaction = false;
         }
         pending.extend(rows);

@@ -120,7 +120,8 @@ fn is_path(word: &str) -> bool {
     let has_shape =
         has_extension || word.ends_with('/') || ["/", "./", "../", "~/"].iter().any(|it| word.starts_with(it));
     let is_part = |part: &str| part.chars().all(|letter| letter.is_alphanumeric() || "_-.~*".contains(letter));
-    has_shape && word.split('/').all(|part| is_part(part) && !looks_generated(part))
+    // As in `sed s/old/new/`.
+    has_shape && !word.starts_with("s/") && word.split('/').all(|part| is_part(part) && !looks_generated(part))
 }
 
 fn is_name(word: &str) -> bool {

@@ -204,13 +204,14 @@ fn mask_under(secret_key: bool, value: &Value) -> Value {
                 .collect()
         }
         Value::Object(fields) => {
-            // `{"name": "DB_PASSWORD", "value": "…"}` is an assignment too.
+            // `{"name": "DB_PASSWORD", "value": "…"}` is an assignment too, and so is typing into a browser's field.
+            let is_password_field = |text: &str| text.len() < 100 && text.to_lowercase().contains("passw");
             let named =
-                ["name", "key"].iter().any(|key| fields.get(*key).and_then(Value::as_str).is_some_and(names_secret));
+                ["name", "key"].iter().any(|key| fields.get(*key).and_then(Value::as_str).is_some_and(names_secret)) || fields.values().filter_map(Value::as_str).any(is_password_field);
             let field = |(key, item): (&String, &Value)| {
                 let is_telling =
                     if item.is_object() || item.is_array() { holds_secrets(key) } else { names_secret(key) };
-                let is_secret = secret_key || is_telling || (named && key == "value");
+                let is_secret = secret_key || is_telling || (named && (key == "value" || key == "text"));
                 (mask(key).into_owned(), mask_under(is_secret, gist_under(key, item).as_ref().unwrap_or(item)))
             };
             fields.iter().map(field).collect()

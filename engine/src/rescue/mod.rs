@@ -40,7 +40,7 @@ use text_index::TextIndex;
 use weights::Weights;
 
 use crate::conversation::{Conversation, CuttableId};
-use crate::judgement::PickedPassage;
+use crate::judgement::{Judgement, PickedPassage};
 use crate::prune::draft::Drafts;
 use crate::prune::dropped_runs::DroppedRuns;
 
@@ -53,6 +53,10 @@ const OTHER_CHANGES_PART: usize = 6;
 const LINE_CHARS_PER_CALL: usize = 20;
 const ONE_LINE_CHARS: usize = 140;
 const LINES_PART: usize = 12;
+/// About what a model picks of a long history.
+const USUAL_PICKED_CHARS: usize = 20_000;
+/// A stand-in for picks gets no credit for the names that real ones would keep only by chance.
+const NEEDS_ALONE: f32 = 100.0;
 
 /// The ranking, as far as it can be made without a judgement.
 pub(crate) struct Rescue {
@@ -100,7 +104,8 @@ impl Rescue {
 
     /// Adds to the drafts until those that are not pinned take `chars` characters in all. It returns how many
     /// of those it has left for the lines that stand for dropped calls.
-    pub fn fill(&self, drafts: &mut Drafts, passages: &[PickedPassage], chars: usize) -> usize {
+    pub fn fill(&self, drafts: &mut Drafts, judgement: &Judgement, chars: usize) -> usize {
+        let passages = &judgement.passages;
         for draft in &self.stale {
             drafts[*draft].mark_stale();
         }
@@ -124,7 +129,10 @@ impl Rescue {
         budget.at_most(budget.left.saturating_sub(for_lines.min(chars / 3)), |budget| {
             self.keep_required(passages, budget)
         });
-        select::best_passages(&self.scoring, &self.runs, &mut budget);
+        if judgement.stands_in_for_picks {
+            budget.at_most(USUAL_PICKED_CHARS, |budget| select::best_passages(&self.scoring, &self.runs, budget, NEEDS_ALONE));
+        }
+        select::best_passages(&self.scoring, &self.runs, &mut budget, 1.0);
         let left = budget.left;
         for draft in &self.superseded {
             if !drafts[*draft].is_present() {

@@ -83,10 +83,12 @@ struct Selection<'s, 'd, 'a> {
     waiting: Vec<Candidate>,
     /// Calls of which nothing stays yet may still be kept.
     adds_calls: bool,
+    need_factor: f32,
 }
 
-/// It leaves as much of the budget as the lines for the dropped calls take.
-pub(super) fn best_passages(scoring: &Scoring, runs: &DroppedRuns, budget: &mut Budget) {
+/// It leaves as much of the budget as the lines for the dropped calls take. `need_factor` weighs what a reader would
+/// miss against names and edits.
+pub(super) fn best_passages(scoring: &Scoring, runs: &DroppedRuns, budget: &mut Budget, need_factor: f32) {
     let mut texts_of: TiVec<CuttableId, Vec<ScoredId>> = ti_vec![Vec::new(); budget.drafts.len()];
     for (id, text) in scoring.texts.iter_enumerated() {
         texts_of[text.draft].push(id);
@@ -101,6 +103,7 @@ pub(super) fn best_passages(scoring: &Scoring, runs: &DroppedRuns, budget: &mut 
         queue: BinaryHeap::new(),
         waiting: Vec::new(),
         adds_calls: true,
+        need_factor,
         texts_of,
         scoring,
         budget,
@@ -369,7 +372,7 @@ impl Selection<'_, '_, '_> {
             // The line is kept elsewhere already. It still has a little worth, for making this passage complete.
             gain.recency += worth.recency / 8.0;
         } else {
-            gain.need += worth.need;
+            gain.need += worth.need * self.need_factor;
             gain.edit += worth.edit;
             gain.error += worth.error;
             gain.requested += worth.requested;

@@ -30,7 +30,7 @@ pub enum Trigger {
 }
 
 /// The size of a context, in tokens.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", default)]
 pub struct Context {
     /// What the last reply was answered over. The host has no figure between a compaction and the next reply.
@@ -44,6 +44,9 @@ pub struct Context {
     /// How many requests the main conversation has sent to the model since the client started.
     pub requests: Option<u64>,
     pub cache: Option<PromptCache>,
+    /// The model's id, for its prices. Without it, no prune comes before `compactAtPercent`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub model: Option<String>,
     /// The user has turned the host's automatic compaction off, so fjcd starts nothing either.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub is_manual_only: bool,
@@ -69,7 +72,7 @@ pub enum CacheLifetime {
 }
 
 impl Context {
-    /// The size at which the plugin starts a compaction.
+    /// The size at which the plugin starts a compaction at the latest.
     pub fn trigger(&self, compact_at_percent: f64) -> u64 {
         let own = self.window as f64 * compact_at_percent / 100.0;
         self.threshold.map_or(own, |threshold| own.min(threshold as f64 * AHEAD_OF_HOST)) as u64

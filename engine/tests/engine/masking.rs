@@ -87,6 +87,7 @@ fn a_private_key_is_caught_whole_or_cut_off() {
 fn values_under_a_telling_key_are_caught_at_any_depth() {
     let input = |secret: &str| json!({"a": [{"db": {"password": secret}}], "env": [{"name": "API_TOKEN", "value": secret}], "argv": ["--api-key", secret], "n": 3});
     assert_eq!(mask_value(&input("plain words")), input(MASK));
+    assert_eq!(mask_value(&json!({"element": "Password field", "text": "hunter"}))["text"], MASK);
 }
 
 #[test]
@@ -176,6 +177,7 @@ fn a_command_keeps_its_gist() {
         ("gh secret set KEY --body hunter", Some("gh secret set @@ --body @@")),
         ("npm config set _auth hunter", Some("npm config set @@ @@")),
         ("psql <<EOF\nit's hunter\nEOF\nls docs", Some("psql @@\nls docs")),
+        ("sed -i 's/CHANGEME/hunter/' .env", Some("sed -i @@ .env")),
         ("deploy 'hunter", Some("@@")),
     ] {
         assert_eq!(mask_command(command), gist.unwrap_or(command).replace("@@", MASK));

@@ -8,6 +8,7 @@ mod simulation;
 use std::path::PathBuf;
 
 use anyhow::Result;
+use fjcd_daemon::PriceTable;
 use fjcd_engine::formats::requests;
 
 use super::pruning::Pruning;
@@ -18,10 +19,10 @@ use report::Report;
 use session::{LEAST_STEPS, Session, Unfit};
 use simulation::{Comparison, WINDOWS, Window};
 
-pub fn replay(files: &[PathBuf], policy: &Pruning) -> Result<Report> {
+pub fn replay(files: &[PathBuf], policy: &Pruning, prices: &PriceTable, priced_as: Option<&str>) -> Result<Report> {
     let outcomes = transcripts::each_read_by(requests::read, files, "Replaying", |_, requests| {
-        Ok(match Session::new(requests) {
-            Ok(session) => Ok(compare(&session, policy)?),
+        Ok(match Session::new(requests, priced_as) {
+            Ok(session) => Ok(compare(&session, policy, prices)?),
             Err(unfit) => Err(unfit),
         })
     })?;
@@ -48,13 +49,14 @@ pub fn replay(files: &[PathBuf], policy: &Pruning) -> Result<Report> {
 }
 
 /// The session in each window.
-fn compare(session: &Session, policy: &Pruning) -> Result<Vec<Comparison>> {
+fn compare(session: &Session, policy: &Pruning, prices: &PriceTable) -> Result<Vec<Comparison>> {
     let in_window = |window: Window| {
+        let window = if session.is_from_pi() { window.in_pi() } else { window };
         Ok(Comparison {
             window,
-            trigger: window.context(None, 0).trigger(policy.options.compact_at_percent),
-            built_in: simulation::run(session, window, None)?,
-            fjcd: simulation::run(session, window, Some(policy))?,
+            trigger: window.context().trigger(policy.options.compact_at_percent),
+            built_in: simulation::run(session, window, None, prices)?,
+            fjcd: simulation::run(session, window, Some(policy), prices)?,
         })
     };
     WINDOWS.into_iter().map(in_window).collect()

@@ -9,7 +9,7 @@ use crate::figures::{count, plural};
 use crate::output::{BOLD, DIM, paint, wrap};
 
 const LEGEND: &str = "cost: as a multiple of the built-in's. idle: those of the prunes that an expired cache started. \
-    context: mean tokens of a request. names: percent of the paths, identifiers and ids that calls used again which \
+    rereads: further requests for what was no longer there. context: mean tokens of a request. names: percent of the paths, identifiers and ids that calls used again which \
     were in the context just then. What Claude does is held fixed, so this is a model, not a bill.";
 
 #[derive(Serialize)]
@@ -43,6 +43,7 @@ struct Figures {
     summaries: usize,
     prunes: usize,
     idle_prunes: usize,
+    rereads: usize,
     mean_context: u64,
     names: NameUses,
 }
@@ -81,7 +82,8 @@ impl Report {
                 opening += &format!(" {} left out: {why}.", plural(left_out, "transcript"));
             }
         }
-        let heading = line("", ["cost", "summaries", "prunes", "idle", "context", "names"].map(str::to_owned));
+        let heading =
+            line("", ["cost", "summaries", "prunes", "idle", "rereads", "context", "names"].map(str::to_owned));
         let mut table = paint(DIM, heading) + "\n";
         for (window, figures) in WINDOWS.iter().zip(&self.windows) {
             table += &(line(&format!("{:4} built-in", window.name), figures.built_in.cells()) + "\n");
@@ -95,8 +97,8 @@ impl Report {
     }
 }
 
-fn line(name: &str, [cost, summaries, prunes, idle, context, names]: [String; 6]) -> String {
-    format!("{name:13} {cost:>6} {summaries:>10} {prunes:>7} {idle:>5} {context:>8} {names:>7}")
+fn line(name: &str, [cost, summaries, prunes, idle, rereads, context, names]: [String; 7]) -> String {
+    format!("{name:13} {cost:>6} {summaries:>10} {prunes:>7} {idle:>5} {rereads:>8} {context:>8} {names:>7}")
 }
 
 impl Figures {
@@ -107,17 +109,19 @@ impl Figures {
             summaries: totals.summaries,
             prunes: totals.prunes,
             idle_prunes: totals.idle_prunes,
+            rereads: totals.rereads,
             mean_context: (totals.context / totals.requests as f64).round() as u64,
             names: totals.names,
         }
     }
 
-    fn cells(&self) -> [String; 6] {
+    fn cells(&self) -> [String; 7] {
         [
             format!("{:.3}", self.cost),
             self.summaries.to_string(),
             self.prunes.to_string(),
             self.idle_prunes.to_string(),
+            self.rereads.to_string(),
             count(self.mean_context),
             self.names.percent().map_or("-".into(), |percent| format!("{percent:.2}")),
         ]

@@ -1,7 +1,7 @@
 //! A recorded session, with what its usage figures say about its tokens and its cache.
 
-use fjcd_engine::Row;
 use fjcd_engine::formats::requests::Request;
+use fjcd_engine::{CacheLifetime, Row};
 use jiff::Timestamp;
 
 /// With fewer requests that grew the context, the characters of a token are a guess.
@@ -14,7 +14,9 @@ pub struct Session {
     pub chars_per_token: f64,
     /// The tokens that no compaction removes.
     pub overhead: f64,
-    pub caches_for_an_hour: bool,
+    pub cache_lifetime: CacheLifetime,
+    /// The model whose prices apply.
+    pub model: String,
 }
 
 pub struct Step {
@@ -35,7 +37,7 @@ pub fn chars(rows: &[Row]) -> f64 {
 }
 
 impl Session {
-    pub fn new(requests: Vec<Request>) -> Result<Self, Unfit> {
+    pub fn new(requests: Vec<Request>, priced_as: Option<&str>) -> Result<Self, Unfit> {
         let first = requests.first().ok_or(Unfit::NoUsage)?;
         let mut growing_steps = 0;
         let mut chars_grown = 0.0;
@@ -55,6 +57,10 @@ impl Session {
         let written: u64 = requests.iter().map(|request| request.usage.cache_written).sum();
         let for_an_hour: u64 = requests.iter().map(|request| request.usage.cache_written_for_an_hour).sum();
 
+        let cache_lifetime =
+            if 2 * for_an_hour > written { CacheLifetime::OneHour } else { CacheLifetime::FiveMinutes };
+        let model = priced_as.or(requests[requests.len() / 2].model.as_deref()).unwrap_or_default().to_owned();
+
         let mut steps = Vec::new();
         let mut last_time = None;
         for request in requests {
@@ -63,11 +69,18 @@ impl Session {
             last_time = Some(time);
         }
         let overhead = overhead.clamp(OVERHEAD.0, OVERHEAD.1);
-        Ok(Self { steps, chars_per_token, overhead, caches_for_an_hour: 2 * for_an_hour > written })
+        Ok(Self { steps, chars_per_token, overhead, cache_lifetime, model })
     }
 
     /// Whether the prompt cache had expired by this step.
     pub fn is_cold(&self, step: &Step) -> bool {
-        step.pause > if self.caches_for_an_hour { 3600.0 } else { 300.0 }
+        let Request { is_from_pi, usage, .. } = step.request;
+        // pi keeps its cache warm while it is open, so only the record tells.
+        let stayed_warm = is_from_pi && 2 * usage.cache_written < usage.context;
+        !stayed_warm && step.pause > if self.cache_lifetime == CacheLifetime::OneHour { 3600.0 } else { 300.0 }
+    }
+
+    pub fn is_from_pi(&self) -> bool {
+        self.steps[0].request.is_from_pi
     }
 }

@@ -3,24 +3,21 @@
 use std::ops::AddAssign;
 
 use anyhow::Result;
-use fjcd_daemon::SessionTrigger;
 use fjcd_daemon::compaction::{Mode, Outcome};
+use fjcd_daemon::{ANSWER_TOKENS, Due, PriceTable, Prices, Rule, SessionTrigger};
 use fjcd_engine::eval::{NameUses, NamesInContext};
-use fjcd_engine::{Context, Row, Trigger, rows_of};
+use fjcd_engine::{Context, PromptCache, Row, ToolResult, ToolUse, Trigger, rows_of};
 
 use super::super::pruning::Pruning;
 use super::session::{Session, Step, chars};
-
-// Prices, as multiples of an input token.
-const CACHE_READ: f64 = 0.1;
-const CACHE_WRITE: f64 = 1.25;
-const CACHE_WRITE_FOR_AN_HOUR: f64 = 2.0;
-const OUTPUT: f64 = 5.0;
 
 /// The tokens that the model writes for a summary.
 const SUMMARY_OUTPUT: f64 = 7_000.0;
 /// The tokens that a summary leaves over the overhead, with what the host attaches to it.
 const AFTER_SUMMARY: f64 = 20_000.0;
+/// The tokens of a call that reads something again.
+const REREAD_OUTPUT: f64 = 100.0;
+const RESERVED_BY_PI: u64 = 16_384;
 
 /// A context window, and where Claude Code summarises in it.
 #[derive(Clone, Copy)]
@@ -46,6 +43,8 @@ pub struct Totals {
     pub prunes: usize,
     /// Those of the prunes that an expired cache started.
     pub idle_prunes: usize,
+    /// The further requests in which the model read something again.
+    pub rereads: usize,
     pub names: NameUses,
 }
 
@@ -71,11 +70,13 @@ pub struct Comparison {
 }
 
 /// With no policy, only the host compacts.
-pub fn run(session: &Session, window: Window, policy: Option<&Pruning>) -> Result<Run> {
+pub fn run(session: &Session, window: Window, policy: Option<&Pruning>, table: &PriceTable) -> Result<Run> {
     let mut simulation = Simulation {
         session,
         window,
         policy,
+        table,
+        prices: table.of(Some(&session.model)),
         trigger: SessionTrigger::default(),
         rows: Vec::new(),
         tokens: session.overhead,
@@ -92,6 +93,8 @@ struct Simulation<'a> {
     session: &'a Session,
     window: Window,
     policy: Option<&'a Pruning<'a>>,
+    table: &'a PriceTable,
+    prices: Prices,
     trigger: SessionTrigger,
     rows: Vec<Row>,
     /// The size of the context now.
@@ -109,53 +112,65 @@ impl<'a> Simulation<'a> {
         let request = &step.request;
         let is_cold = self.session.is_cold(step);
         let summaries_before = self.totals.summaries;
-        let (old_turn, new_turn) = request.new_rows.split_at(request.turn_ended_after.unwrap_or(0));
+        // pi reports its size after every reply.
+        let reported_after = request.turn_ended_after.or(request.is_from_pi.then_some(request.new_rows.len()));
+        let (old_turn, new_turn) = request.new_rows.split_at(reported_after.unwrap_or(0));
         self.add(old_turn);
-        if let (Some(policy), Some(_)) = (self.policy, request.turn_ended_after) {
-            self.between_turns(policy, is_cold)?;
+        if let (Some(policy), Some(_)) = (self.policy, reported_after) {
+            self.between_turns(policy, is_cold && !request.is_from_pi)?;
         }
         if is_cold {
             self.cached = 0.0;
         }
         self.add(new_turn);
         if self.tokens >= self.window.threshold as f64 {
-            self.compact(Trigger::Auto, Mode::Compact)?;
+            match self.policy.filter(|_| !request.is_from_pi) {
+                Some(policy) => self.compact(policy, Trigger::Auto, Mode::Compact)?,
+                None => self.summarise(Vec::new()),
+            }
         }
 
-        let write = if self.session.caches_for_an_hour { CACHE_WRITE_FOR_AN_HOUR } else { CACHE_WRITE };
-        self.totals.cost += self.input_cost(write) + OUTPUT * request.usage.output as f64;
+        self.send(request.usage.output as f64);
         self.totals.requests += 1;
         self.totals.context += self.tokens;
+        Ok(Point { tokens: self.tokens, is_cold, follows_summary: self.totals.summaries > summaries_before })
+    }
+
+    fn send(&mut self, output: f64) {
+        self.totals.cost +=
+            self.input_cost(self.prices.write(self.session.cache_lifetime)) + self.prices.output * output;
         self.cached = self.tokens;
         self.counted = Some(self.tokens as u64);
-        Ok(Point { tokens: self.tokens, is_cold, follows_summary: self.totals.summaries > summaries_before })
     }
 
     /// Asks the trigger what the plugin would: once as the turn ends, and again if the cache then expires.
     fn between_turns(&mut self, policy: &Pruning, cache_expires: bool) -> Result<()> {
-        let percent = policy.options.compact_at_percent;
-        if let Some(tokens) = self.counted {
-            self.trigger.counted(tokens);
+        let context = self.context();
+        self.trigger.counted(&context);
+        match self.trigger.after_turn(&Rule::new(&context, &policy.options, self.table)) {
+            Some(Due::Full) if !self.session.is_from_pi() => self.compact(policy, Trigger::Plugin, Mode::Compact)?,
+            Some(_) => self.compact(policy, Trigger::Plugin, Mode::PruneOnly)?,
+            None => {}
         }
-        if self.trigger.after_turn(&self.context(), percent) {
-            self.compact(Trigger::Plugin, Mode::Compact)?;
-        }
-        if cache_expires && policy.options.prune_when_idle && self.trigger.when_idle(&self.context(), percent) {
+        let context = self.context();
+        if cache_expires && self.trigger.when_idle(&Rule::new(&context, &policy.options, self.table)).is_some() {
             let prunes_before = self.totals.prunes;
-            self.compact(Trigger::Plugin, Mode::PruneOnly)?;
+            self.compact(policy, Trigger::Plugin, Mode::PruneOnly)?;
             self.totals.idle_prunes += self.totals.prunes - prunes_before;
         }
         Ok(())
     }
 
-    fn compact(&mut self, trigger: Trigger, mode: Mode) -> Result<()> {
-        let Some(policy) = self.policy else {
-            self.summarise(Vec::new());
-            return Ok(());
-        };
+    fn compact(&mut self, policy: &Pruning, trigger: Trigger, mode: Mode) -> Result<()> {
         let mut job = policy.job(&self.rows);
         (job.trigger, job.mode, job.context) = (trigger, mode, Some(self.context()));
-        match policy.run(&job)?.outcome {
+        job.picks.is_stand_in = Rule::new(&self.context(), &policy.options, self.table).asks();
+        let outcome = policy.run(&job)?.outcome;
+        // A preview comes before the question of a prune that can be left out.
+        if job.picks.is_stand_in && !matches!(outcome, Outcome::Skipped(_)) {
+            self.totals.cost += self.prices.cache_read * self.tokens + self.prices.output * ANSWER_TOKENS;
+        }
+        match outcome {
             Outcome::Pruned(slots) => {
                 self.totals.prunes += 1;
                 self.replace_rows(rows_of(&slots, &self.rows).into_iter().cloned().collect());
@@ -177,7 +192,7 @@ impl<'a> Simulation<'a> {
     /// Replaces the rows with a summary of them, followed by `newest`.
     fn summarise(&mut self, newest: Vec<Row>) {
         self.totals.summaries += 1;
-        self.totals.cost += self.input_cost(1.0) + OUTPUT * SUMMARY_OUTPUT;
+        self.totals.cost += self.input_cost(1.0) + self.prices.output * SUMMARY_OUTPUT;
         self.names.summarise(&self.rows);
         let summary = Row::user("x".repeat((AFTER_SUMMARY * self.session.chars_per_token) as usize));
         self.replace_rows([summary].into_iter().chain(newest).collect());
@@ -188,7 +203,23 @@ impl<'a> Simulation<'a> {
     }
 
     fn add(&mut self, rows: &'a [Row]) {
-        self.names.add(rows);
+        if let Some(results) = self.names.add(rows) {
+            self.read_again(&results);
+        }
+        self.push(rows);
+    }
+
+    /// Charges the request in which the model fetches what it lacks, and puts the results into the context.
+    fn read_again(&mut self, results: &[(&ToolUse, &ToolResult)]) {
+        self.totals.rereads += 1;
+        self.send(REREAD_OUTPUT);
+        for (call, result) in results {
+            let id = format!("again-{}-{}", self.totals.rereads, call.tool_use_id);
+            self.push(&[Row::call(&id, &call.tool, call.input.clone()), Row::result(&id, &result.text)]);
+        }
+    }
+
+    fn push(&mut self, rows: &[Row]) {
         self.rows.extend_from_slice(rows);
         self.tokens += chars(rows) / self.session.chars_per_token;
     }
@@ -199,22 +230,34 @@ impl<'a> Simulation<'a> {
         self.rows = rows;
         self.counted = None;
         self.cached = self.cached.min(self.session.overhead);
-        self.trigger.compacted(self.tokens as u64);
+        self.trigger.compacted(self.tokens as u64, self.context().requests);
     }
 
     /// What it costs to send the context, at this price for the part that is not cached.
     fn input_cost(&self, uncached_price: f64) -> f64 {
-        CACHE_READ * self.cached + uncached_price * (self.tokens - self.cached)
+        self.prices.cache_read * self.cached + uncached_price * (self.tokens - self.cached)
     }
 
     fn context(&self) -> Context {
-        self.window.context(self.counted, self.session.overhead as u64)
+        Context {
+            tokens: self.counted,
+            overhead: self.session.overhead as u64,
+            requests: Some((self.totals.requests + self.totals.rereads) as u64),
+            cache: Some(PromptCache { is_warm: true, ttl: self.session.cache_lifetime }),
+            model: Some(self.session.model.clone()),
+            ..self.window.context()
+        }
     }
 }
 
 impl Window {
-    pub fn context(self, tokens: Option<u64>, overhead: u64) -> Context {
-        Context { tokens, window: self.tokens, threshold: Some(self.threshold), overhead, ..Context::default() }
+    pub fn context(self) -> Context {
+        Context { window: self.tokens, threshold: Some(self.threshold), ..Context::default() }
+    }
+
+    /// The same window with pi's threshold.
+    pub fn in_pi(self) -> Self {
+        Self { threshold: self.tokens - RESERVED_BY_PI, ..self }
     }
 }
 
@@ -226,6 +269,7 @@ impl AddAssign for Totals {
         self.summaries += other.summaries;
         self.prunes += other.prunes;
         self.idle_prunes += other.idle_prunes;
+        self.rereads += other.rereads;
         self.names += other.names;
     }
 }

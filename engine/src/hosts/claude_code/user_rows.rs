@@ -48,6 +48,13 @@ pub fn typed(row: &Row) -> Option<Cow<'_, str>> {
     Some(replace_output(&row.text, |_| String::new())).filter(|text| !text.trim().is_empty())
 }
 
+/// Whether a row that opens like this is a prompt or a slash command that the model answers. Only the start counts.
+pub fn opens_a_turn(text: &str) -> bool {
+    let is_output = text.strip_prefix('<').is_some_and(|rest| OUTPUT_TAGS.iter().any(|tag| rest.starts_with(tag)));
+    let is_notice = text.starts_with(RESTORED) || NOTICES.iter().any(|notice| text.starts_with(notice));
+    text.starts_with("<command-message>") || !(text.is_empty() || is_output || is_notice)
+}
+
 /// Whether a person set Claude to work with this row, by a prompt or by a slash command with arguments.
 pub(crate) fn gives_a_task(row: &Row) -> bool {
     let has_arguments = || row.text.contains("<command-args>") && !row.text.contains("<command-args></");
