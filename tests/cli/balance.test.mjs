@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { compact, daemon } from "../support/daemon.mjs";
 
-const size = { tokens: 100_000, window: 200_000, overhead: 20_000 };
+const size = { tokens: 100_000, window: 200_000, overhead: 20_000, model: "claude-opus-4-6" };
 const warm = { isWarm: true, ttl: "5m" };
 
 const prune = (box, usage, more) => compact(box, { context: { ...size, ...usage }, ...more });
@@ -33,6 +33,8 @@ test("a prune's savings count its own session's requests, and end at the next co
     requests: 41,
     readsSaved: 41 * freed,
     breaksEvenAfter: needed,
+    questionCost: 0,
+    saving: Math.round(41 * (freed * 0.1) - rewritten * (1.25 - 0.1)),
     isFinal: true,
   };
   assert.deepEqual(await balanceOf(box, id), balance);
@@ -63,9 +65,41 @@ test("what is not known is called unknown", async (t) => {
   const status = await printed(box, "status");
   assert.match(status, /#3 +unknown\n +#2 +rewrote .*break-even unknown\n +#1 +rewrite unknown, savings unknown/);
   assert.match(await printed(box, "show", "3"), /Unknown: a subagent's/);
+});
+
+test("a prune breaks even later where reads are cheaper, and the config file can price a model", async (t) => {
+  const box = await daemon(t, '[prices."house-model"]\ncache_read = 0.5');
+  for (const [model, read] of [
+    ["claude-opus-5-6[1m]", 0.05],
+    ["claude-fable-5-2", 0.025],
+    ["never-heard-of", 0.025],
+    ["house-model-v2", 0.5],
+  ]) {
+    const { id } = await prune(box, { model, requests: 1, cache: warm });
+    const { tokensRewritten, tokensFreed, breaksEvenAfter } = await balanceOf(box, id);
+    assert.equal(breaksEvenAfter, Math.ceil((tokensRewritten * (1.25 - read)) / (tokensFreed * read)), model);
+  }
+  box.config('[prices.other]\ncache_read = "cheap"');
+  assert.match((await box.fjcd(["eval", "--sessions"])).stderr, /line 2[\s\S]*multiple of the price/);
+});
+
+test("the balance includes the question, survives a restart, and turns from a loss into a saving", async (t) => {
+  const box = await daemon(t);
+  await report(box, 10);
+  await box.post("/v1/asked", { sessionId: "s", usage: { input: 0, cacheRead: 100_000, cacheWrite: 0, output: 1_000 } });
+  const brief = async () => (await box.post("/v1/brief", { sessionId: "s" })).json.text;
+  assert.match(await printed(box, "status"), /lost ~15\.0k input tokens/);
+  const { id } = await prune(box, { requests: 10, cache: warm });
+  await report(box, 11);
+  const before = await balanceOf(box, id);
+  assert.equal(before.questionCost, 15_000);
+  assert.match(await brief(), /has cost this session/);
 
   await box.fjcd(["stop"]);
   await box.serve();
-  assert.equal(await balanceOf(box, 2), null);
-  assert.match(await printed(box, "show", "2"), /Unknown: the daemon has been restarted/);
+  assert.deepEqual(await balanceOf(box, id), before);
+  await report(box, 500);
+  assert.equal((await balanceOf(box, id)).requests, 490);
+  assert.match(await printed(box, "status"), /Pruning has saved ~/);
+  assert.match(await brief(), /has saved this session/);
 });

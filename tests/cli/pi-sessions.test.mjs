@@ -1,6 +1,7 @@
 // `fjcd compact` and `fjcd eval` on a session file that the real pi wrote.
 
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import { reply, scriptedModel, use } from "../support/model.mjs";
 import { needsPi, Pi, preparePi } from "../support/pi.mjs";
@@ -45,4 +46,12 @@ test("a session of pi is read as pi sends it, before and after its summary", nee
     const { code, stderr } = await box.fjcd(["eval", sessionFile, ...flags]);
     assert.equal(code, 0, stderr);
   }
+
+  // pi makes no idle prunes, however long the pauses are.
+  const slow = readFileSync(sessionFile, "utf8").trim().split("\n").map((line, at) =>
+    JSON.stringify({ ...JSON.parse(line), timestamp: new Date(at * 7_200_000).toISOString() }),
+  );
+  const flags = ["--sessions", "--json", "--compact-at-percent", "25"];
+  const { fjcd } = (await box.fjcd(["eval", box.write("slow.jsonl", slow.join("\n")), ...flags])).json.windows[0];
+  assert.ok(fjcd.prunes > 0 && fjcd.idlePrunes === 0, JSON.stringify(fjcd));
 });

@@ -28,6 +28,7 @@ function recorded(rows, { pause = 10, forAnHour = false } = {}) {
     line.timestamp = new Date(seconds * 1000).toISOString();
     if (row.role === "assistant") {
       line.message.id = `m${at}`;
+      line.message.model = "claude-opus-4-6";
       line.message.usage = {
         cache_read_input_tokens: OVERHEAD + Math.round(chars / CHARS_PER_TOKEN) - 1,
         cache_creation_input_tokens: 1,
@@ -82,6 +83,27 @@ test("fjcd prunes where the built-in summarises, and keeps a name that the summa
 
   const earlier = (await replay(box, lines, "--compact-at-percent", "35")).fjcd;
   assert.ok(earlier.prunes > fjcd.prunes && earlier.meanContext < fjcd.meanContext);
+});
+
+test("whoever has lost the lines that a call edits pays for reading them again", async (t) => {
+  const box = sandbox(t);
+  const edit = { file_path: "/src/3.js", old_string: "r3 line 77 of plain filler text", new_string: "" };
+  const [reads, editing] = [turns(40, reading), [user("Edit it."), ...pair("e", "Edit", edit, "Done."), assistant("Ok.")]];
+  const late = await replay(box, recorded([...reads, ...editing]), "--keep-budget", "0");
+  const inTime = await replay(box, recorded(reads.toSpliced(20, 0, ...editing)), "--keep-budget", "0");
+  const rereads = ({ builtIn, fjcd }) => [builtIn.rereads, fjcd.rereads];
+  assert.deepEqual([rereads(late), rereads(inTime)], [[1, 1], [0, 0]]);
+  assert.ok(late.builtIn.costInInputTokens > inTime.builtIn.costInInputTokens + 5_000);
+});
+
+test("in a large window, an early prune saves money, and less of it where reads are cheap", async (t) => {
+  const box = sandbox(t);
+  const busy = (at) => [...reading(at), ...turns(4, (step) => pair(`b${at}-${step}`, "Bash", { command: "true" }, ""))];
+  const file = box.write("session.jsonl", jsonl(recorded(turns(60, (at) => [...busy(at), assistant("Done.")]))));
+  const large = async (...flags) => (await box.fjcd(["eval", "--sessions", file, "--json", ...flags])).json.windows[1].fjcd;
+  const [early, cheap, fixed] = [await large(), await large("--priced-as", "opus-5-6"), await large("--prune-early", "false")];
+  assert.ok(early.prunes > 0 && early.cost < cheap.cost && cheap.cost < 1, JSON.stringify([early, cheap]));
+  assert.ok(early.meanContext < fixed.meanContext && early.summaries === 0);
 });
 
 test("pruning once the cache has expired saves money, and never summarises", async (t) => {
@@ -148,7 +170,7 @@ test("the table and the plot show both windows, and say what was left out", asyn
   const curves = [...readFileSync(plot, "utf8").matchAll(/<polyline points="([\d., ]+)"/g)];
   assert.deepEqual(
     curves.map(([, points]) => points.split(" ").length),
-    [80, 80, 80, 80],
+    [80, 80, 80, 80, 80, 80],
   );
 });
 

@@ -8,7 +8,7 @@ import { eachHostTest } from "./scene.mjs";
 
 eachHostTest("a prune's balance has the warm cache, and each later request of the main conversation", async (scene) => {
   const { box, model } = scene;
-  scene.start();
+  scene.start({ args: ["--model", "claude-sonnet-4-5"] });
   await scene.work();
   await scene.turn("And on.", { ...reply("Cached."), tokens: 90_000, cached: true });
   const earlier = model.all().length;
@@ -19,8 +19,12 @@ eachHostTest("a prune's balance has the warm cache, and each later request of th
 
   const status = async () => (await box.hook("status")).json;
   await until("the turn's report", async () => Math.abs((await status()).sessions[0].tokens - 50_000) < 100);
-  const [{ requests, tokensRewritten }] = (await status()).balances;
+  const [{ requests, tokensRewritten, tokensFreed, questionCost, breaksEvenAfter }] = (await status()).balances;
   assert.equal(requests, model.all().length - earlier);
   // An older host does not tell of its cache.
   assert.ok(scene.host === NEWEST ? tokensRewritten > 0 : tokensRewritten === null);
+  if (scene.host !== NEWEST) return;
+  // The host's name for its model has found the row with reads at 0.1.
+  const requestsNeeded = (questionCost + tokensRewritten * 1.15) / (tokensFreed * 0.1);
+  assert.ok(questionCost > 0 && Math.abs(breaksEvenAfter - requestsNeeded) <= 1, `${breaksEvenAfter}`);
 });

@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { failure, reply } from "../support/model.mjs";
+import { failure, reply, use } from "../support/model.mjs";
 import { needsPi } from "../support/pi.mjs";
 import { pick } from "../support/rows.mjs";
 import { until } from "../support/wait.mjs";
@@ -43,3 +43,20 @@ for (const [name, answer, kept] of [
     assert.equal(PICKED.test(model.last().text), kept);
   });
 }
+
+test("in a large window, a prune that pays comes early, and only once there are picks", needsPi, async (t) => {
+  const { pi, model } = await afterReads(t, { settings: { defaultModel: "claude-opus-4-6" } });
+  const before = model.last();
+  const work = async (tokens) => {
+    const small = () => at(tokens, use("read", { path: "f0.txt", limit: 1 }));
+    model.script.push(...Array.from({ length: 60 }, small), at(tokens, "Done."));
+    await pi.say("Go on.");
+    return model.last().resultOf(before.calls[5]) === before.resultOf(before.calls[5]);
+  };
+  model.picksScript.push(failure(400, "no"));
+  assert.ok(await work(200_000));
+  assert.equal(model.all("picks").length, 1);
+  model.picksScript.push(ANSWER);
+  assert.ok(!(await work(260_000)));
+  assert.match(model.last().text, PICKED);
+});

@@ -25,6 +25,7 @@ export class FakeHost {
   // What the host tells the plugin. A test can change these, or replace a method of `$`.
   window = 200_000;
   threshold = 167_000;
+  model = "claude-opus-4-6";
   /** Unknown before the first reply, and after a compaction. */
   tokens;
   cacheExpiresAt;
@@ -182,9 +183,9 @@ export class FakeHost {
   }
 
   #usage(request, tellsOfCache) {
-    const { tokens, window, threshold, cacheExpiresAt: expiresAt } = this;
+    const { tokens, window, threshold, model, cacheExpiresAt: expiresAt } = this;
     const categories = [{ id: "system", kind: "used", name: "System prompt", tokens: OVERHEAD_TOKENS }];
-    const breakdown = request?.breakdown && { autoCompactThreshold: threshold, isAutoCompactEnabled: true, categories };
+    const breakdown = request?.breakdown && { autoCompactThreshold: threshold, isAutoCompactEnabled: true, categories, model };
     const promptCache = { isWarm: this.clock.now < expiresAt, expiresAt, ttl: "5m" };
     return { context: { tokens, window, breakdown }, ...(tellsOfCache && expiresAt && { promptCache }) };
   }

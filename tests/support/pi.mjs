@@ -18,11 +18,12 @@ export const needsPi = {
 
 export const agentFolder = (box) => box.env.PI_CODING_AGENT_DIR ?? join(box.home, ".pi/agent");
 
-/** Makes the scripted model pi's only one, under the names `scripted`, `other` and `deepseek`. `settings` go into its settings.json. */
+/** Makes the scripted model pi's only one, under several names. `settings` go into its settings.json. */
 export function preparePi(box, model, settings = {}) {
   box.env.PI_OFFLINE = "1";
   const abilities = { reasoning: true, input: ["text", "image"], contextWindow: WINDOW, maxTokens: 8_000 };
   const models = ["scripted", "other", "deepseek"].map((id) => ({ id, ...abilities }));
+  models.push({ ...abilities, id: "claude-opus-4-6", contextWindow: 1_000_000 });
   const providers = { scripted: { baseUrl: model.url, api: "anthropic-messages", apiKey: "none", models } };
   box.write(join(agentFolder(box), "models.json"), JSON.stringify({ providers }));
   const defaults = { defaultProvider: "scripted", defaultModel: "scripted", retry: { enabled: false } };

@@ -74,7 +74,13 @@ pub fn run(args: Args) -> Result<ExitCode> {
     };
     let files = transcripts::find(&args.paths)?;
     if args.sessions {
-        let report = sessions::replay(&files, &pruning, &config.prices, args.priced_as.as_deref())?;
+        let fixed_trigger = (args.plot.is_some() && pruning.options.prune_early).then(|| Pruning {
+            compactor: Compactor::new(&jev, &config),
+            tools: pruning.tools.clone(),
+            options: Options { prune_early: false, ..pruning.options.clone() },
+        });
+        let priced_as = args.priced_as.as_deref();
+        let report = sessions::replay(&files, &pruning, fixed_trigger.as_ref(), &config.prices, priced_as)?;
         if args.json {
             output::json(&report)?;
         } else {

@@ -91,6 +91,20 @@ fn a_pick_stays_with_its_call_where_the_ranking_would_drop_it() {
 }
 
 #[test]
+fn with_picks_a_long_history_keeps_no_more_than_a_fixed_size_unless_a_share_is_set() {
+    let rows = conversation([reads("r", 250)]);
+    let kept = |options: &Options, answer: &str| {
+        let compaction = Compaction::new(&rows, options, Setting::default()).unwrap();
+        let judgement = Judgement { passages: compaction.find_picks(answer).passages, ..Judgement::default() };
+        let pruned = compaction.prune_by(&judgement, || false).unwrap();
+        pruned.rows(&rows).into_iter().map(Row::chars).sum::<usize>()
+    };
+    let answer = lines_of("r2", 50, 54);
+    assert!((60_000..72_000).contains(&kept(&Options::default(), &answer)));
+    assert!(kept(&Options::default(), "") > 150_000 && kept(&budget(0.25), &answer) > 150_000);
+}
+
+#[test]
 fn the_first_picks_win_and_records_still_stay() {
     let commit = bash("commit", "git commit -m Fix", "[main 3f2a9c1] Fix");
     let rows = conversation([commit, reads("r", 30)]);

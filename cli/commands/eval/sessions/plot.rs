@@ -10,12 +10,18 @@ const HEIGHT: f64 = 180.0;
 const PITCH: f64 = 260.0;
 const BUILT_IN: &str = "#e69f00";
 const FJCD: &str = "#0072b2";
+const FIXED_TRIGGER: &str = "#9ecae8";
 
 pub fn draw(windows: &[Comparison], sessions: usize) -> String {
     let panels: String = windows.iter().zip(0..).map(|(one, at)| panel(one, 44.0 + PITCH * f64::from(at))).collect();
     let keys = PITCH * windows.len() as f64 + 24.0;
     let height = keys + 40.0;
     let which = if sessions == 1 { "One session".into() } else { format!("The largest of {sessions} sessions") };
+    let fixed = if windows.iter().any(|one| one.fixed_trigger.is_some()) {
+        format!("<path d=\"M440 -4h20\" stroke=\"{FIXED_TRIGGER}\" stroke-width=\"2\"/><text x=\"466\">fjcd with pruneEarly off</text>")
+    } else {
+        String::new()
+    };
     format!(
         "<svg xmlns=\"http://www.w3.org/2000/svg\" viewBox=\"0 0 780 {height}\" font-family=\"sans-serif\" font-size=\"12\">\n\
          <title>Context over time</title>\n<rect width=\"780\" height=\"{height}\" fill=\"white\"/>\n{panels}\
@@ -23,12 +29,12 @@ pub fn draw(windows: &[Comparison], sessions: usize) -> String {
          <path d=\"M0 -4h20\" stroke=\"{BUILT_IN}\" stroke-width=\"2\"/><text x=\"26\">built-in</text>\n\
          <path d=\"M110 -4h20\" stroke=\"{FJCD}\" stroke-width=\"2\"/><text x=\"136\">fjcd</text>\n\
          <circle cx=\"210\" cy=\"-4\" r=\"3.5\" fill=\"#555\"/><text x=\"220\">summary</text>\n\
-         <path d=\"M320 0v-8\" stroke=\"#555\"/><text x=\"328\">cache expired</text>\n\
+         <path d=\"M320 0v-8\" stroke=\"#555\"/><text x=\"328\">cache expired</text>{fixed}\n\
          <text y=\"24\" fill=\"#666\">{which}. A model, not a bill.</text>\n</g>\n</svg>\n"
     )
 }
 
-fn panel(Comparison { window, trigger, built_in, fjcd }: &Comparison, top: f64) -> String {
+fn panel(Comparison { window, trigger, built_in, fjcd, fixed_trigger }: &Comparison, top: f64) -> String {
     let last = built_in.points.len() - 1;
     let peak = built_in.points.iter().chain(&fjcd.points).map(|point| point.tokens).fold(0.0, f64::max);
     let most = (peak.max(window.threshold as f64) / 100_000.0).ceil() * 100_000.0;
@@ -76,5 +82,6 @@ fn panel(Comparison { window, trigger, built_in, fjcd }: &Comparison, top: f64) 
     for (at, _) in built_in.points.iter().enumerate().filter(|(_, point)| point.is_cold) {
         svg += &format!("<path d=\"M{:.1} {}v-8\" stroke=\"#555\"/>\n", x(at), y(0.0));
     }
-    svg + &curve(built_in, BUILT_IN) + &curve(fjcd, FJCD)
+    let fixed = fixed_trigger.as_ref().map(|run| curve(run, FIXED_TRIGGER)).unwrap_or_default();
+    svg + &curve(built_in, BUILT_IN) + &fixed + &curve(fjcd, FJCD)
 }

@@ -9,8 +9,9 @@ use crate::figures::{count, plural};
 use crate::output::{BOLD, DIM, paint, wrap};
 
 const LEGEND: &str = "cost: as a multiple of the built-in's. idle: those of the prunes that an expired cache started. \
-    rereads: further requests for what was no longer there. context: mean tokens of a request. names: percent of the paths, identifiers and ids that calls used again which \
-    were in the context just then. What Claude does is held fixed, so this is a model, not a bill.";
+    rereads: further requests for what was no longer there. context: mean tokens of a request. \
+    names: percent of the paths, identifiers and ids that calls used again which were in the context just then. \
+    Otherwise what Claude does is held fixed, so this is a model, not a bill.";
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]

@@ -67,6 +67,7 @@ pub struct Comparison {
     pub trigger: u64,
     pub built_in: Run,
     pub fjcd: Run,
+    pub fixed_trigger: Option<Run>,
 }
 
 /// With no policy, only the host compacts.
