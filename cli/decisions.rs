@@ -18,7 +18,7 @@ pub fn judge_name(judge: Judge) -> &'static str {
     if judge == Judge::Jev { "Jev" } else { "the local judge" }
 }
 
-fn label_and_style(action: Action) -> (&'static str, Style) {
+pub fn label_and_style(action: Action) -> (&'static str, Style) {
     match action {
         Action::Keep => ("keep", GOOD),
         Action::Shorten => ("shorten", WARN),

@@ -2,6 +2,7 @@
 
 mod commands;
 mod decisions;
+mod diff;
 mod figures;
 mod flags;
 mod input;

@@ -40,6 +40,7 @@ export async function runCommand(
 async function answer(pi: ExtensionAPI, ctx: ExtensionCommandContext, word: string, rest: string): Promise<string> {
   switch (word) {
     case "":
+    case "status":
       return (await ask(hostOf(ctx), "brief", await sessionOf(hostOf(ctx)))).text;
     case "pin":
       return pins(ctx, { pin: rest || undefined });

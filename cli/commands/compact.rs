@@ -12,13 +12,14 @@ use fjcd_engine::jev::Interview;
 use crate::figures::{count, plural};
 use crate::flags::{self, Flags};
 use crate::output::{self, BOLD, GOOD, WARN, hinted, paint, plain, wrap};
-use crate::{decisions, input};
+use crate::{decisions, diff, input};
 
 const EXAMPLES: &str = "\
 Needs no daemon, stores nothing and never changes FILE.
 
 Examples:
   fjcd compact                             This project's newest transcript
+  fjcd compact --diff                      The lines that stay and go
   fjcd compact session.jsonl --json        The pruned conversation
   fjcd compact --keep-budget 0.1           A deeper cut
   fjcd compact --show-request | jq .state  What Jev would see";
@@ -33,6 +34,9 @@ pub struct Args {
     /// Print the answer that the daemon would give
     #[arg(long)]
     json: bool,
+    /// Print the lines that stay and go, as a diff
+    #[arg(long, conflicts_with_all = ["json", "show_request"])]
+    diff: bool,
     /// Print each request that would go to Jev, one a line, and send nothing
     #[arg(long)]
     show_request: bool,
@@ -76,6 +80,11 @@ pub fn run(args: Args) -> Result<ExitCode> {
         return Ok(ExitCode::SUCCESS);
     }
     let has_picks = request.picks.is_some();
+    if args.diff {
+        let (answer, diff) = compactor.answer_with_diff(request, conversation, &CancellationToken::new())?;
+        diff::print(&format!("{}\n{}", paint(BOLD, plain(&name)), conclusion(&answer, has_picks)), &diff)?;
+        return Ok(ExitCode::SUCCESS);
+    }
     let answer = compactor.answer(request, conversation, &CancellationToken::new())?;
     if args.json { output::json(&answer) } else { output::print(&describe(&name, &answer, has_picks)) }?;
     // The process is about to end, and freeing a long conversation piece by piece takes a while.
@@ -91,7 +100,7 @@ fn read(text: &str) -> Result<(CompactRequest, Input), ReadError> {
     CompactRequest::read(&json::mend(text))
 }
 
-fn describe(name: &str, answer: &CompactAnswer, has_picks: bool) -> String {
+fn conclusion(answer: &CompactAnswer, has_picks: bool) -> String {
     let judge = decisions::judge_name(answer.judge);
     let reason = plain(answer.reason.as_deref().unwrap_or_default());
     let instead = |what: &str| format!("{} with {judge}: {reason}.", paint(WARN.bold(), what));
@@ -110,10 +119,14 @@ fn describe(name: &str, answer: &CompactAnswer, has_picks: bool) -> String {
         0 => String::new(),
         found => format!(" {} found.", plural(found, "pick")),
     };
+    wrap("", &(conclusion + &picks))
+}
+
+fn describe(name: &str, answer: &CompactAnswer, has_picks: bool) -> String {
     let decisions = decisions::table(&answer.decisions, false);
     let overview = decisions::overview(&answer.map, &answer.decisions, &answer.stats);
     let unrecognised = decisions::unrecognised(&answer.unrecognised_tools);
-    format!("{}\n\n{decisions}{overview}{unrecognised}{}", paint(BOLD, plain(name)), wrap("", &(conclusion + &picks)))
+    format!("{}\n\n{decisions}{overview}{unrecognised}{}", paint(BOLD, plain(name)), conclusion(answer, has_picks))
 }
 
 fn show_requests(job: &Job) -> Result<()> {

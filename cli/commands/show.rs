@@ -1,17 +1,18 @@
 use std::process::ExitCode;
 
 use anyhow::Result;
-use fjcd_client::wire::{Balance, Effect, LogEntry, Report};
+use fjcd_client::wire::{Balance, DiffRequest, Effect, LogEntry, Report};
 use fjcd_client::{Client, Error};
 
-use crate::decisions;
 use crate::figures::{self, ago, count, millis, plural};
 use crate::output::{self, BOLD, GOOD, WARN, hinted, paint, plain, wrap};
+use crate::{decisions, diff};
 
 const EXAMPLES: &str = "\
 Examples:
-  fjcd show      The latest
-  fjcd show 12   One that `fjcd status` lists
+  fjcd show          The latest
+  fjcd show 12       One that `fjcd status` lists
+  fjcd show --diff   The lines that stayed and went
   fjcd show --json | jq '.decisions[] | select(.action == \"drop\")'";
 
 /// See what one compaction kept and cut, and why
@@ -24,29 +25,37 @@ pub struct Args {
     /// Print JSON
     #[arg(long)]
     json: bool,
+    /// Print the lines that stayed and went, as a diff
+    #[arg(long, conflicts_with = "json")]
+    diff: bool,
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
     let route = format!("/v1/compactions/{}", args.id.map_or("latest".into(), |id| id.to_string()));
-    let report: Report = Client::from_env()?.get(&route).map_err(|error| match error {
+    let client = Client::from_env()?;
+    let report: Report = client.get(&route).map_err(|error| match error {
         Error::Refused(reason) => {
             hinted(reason, "`fjcd status` lists the recent ones, and `fjcd compact` previews one")
         }
         other => other.into(),
     })?;
+    if args.diff {
+        let lines = client.post("/v1/diff", &DiffRequest { id: report.entry.id, tool_use_id: None })?;
+        diff::print(&wrap("", &format!("{}\n{}", title(&report.entry), conclusion(&report.entry))), &lines)?;
+        return Ok(ExitCode::SUCCESS);
+    }
     if args.json { output::json(&report) } else { output::print(&describe(&report)) }?;
     Ok(ExitCode::SUCCESS)
 }
 
-fn describe(Report { entry, decisions, map, balance }: &Report) -> String {
+fn title(entry: &LogEntry) -> String {
     let session = figures::session(entry.project.as_deref(), entry.session_id.as_deref());
     let agent = if entry.agent_id.is_some() { " (a subagent)" } else { "" };
     let trigger = format!("{:?}", entry.trigger).to_lowercase();
-    let title = format!(
-        "{} in {session}{agent}, {trigger}, {}",
-        paint(BOLD, format!("Compaction {}", entry.id)),
-        ago(entry.at)
-    );
+    format!("{} in {session}{agent}, {trigger}, {}", paint(BOLD, format!("Compaction {}", entry.id)), ago(entry.at))
+}
+
+fn conclusion(entry: &LogEntry) -> String {
     let reason = entry.reason.as_deref().map(|reason| format!(": {}", plain(reason))).unwrap_or_default();
     let how = format!("with {} in {}{reason}.", decisions::judge_name(entry.judge), millis(entry.millis));
     let warn = |text: &str| paint(WARN.bold(), text);
@@ -67,6 +76,11 @@ fn describe(Report { entry, decisions, map, balance }: &Report) -> String {
         let requests = plural(entry.stats.jev_requests, "request");
         conclusion += &format!(" {requests} to Jev, {} tokens.", count(entry.stats.jev_tokens));
     }
+    conclusion
+}
+
+fn describe(Report { entry, decisions, map, balance }: &Report) -> String {
+    let mut conclusion = conclusion(entry);
     if entry.effect == Effect::Partial && !decisions.is_empty() {
         conclusion += " The calls and sizes above are those of the newest turns.";
     }
@@ -77,7 +91,7 @@ fn describe(Report { entry, decisions, map, balance }: &Report) -> String {
     }
     let table = decisions::table(decisions, true);
     let overview = decisions::overview(map, decisions, &entry.stats);
-    let mut text = format!("{}\n{table}{overview}{}", wrap("", &title), wrap("", &conclusion));
+    let mut text = format!("{}\n{table}{overview}{}", wrap("", &title(entry)), wrap("", &conclusion));
     if entry.effect == Effect::Pruned {
         text += &format!("\n{}", wrap("", &paint(BOLD, "Prompt cache, in estimated tokens")));
         text += &balance.as_ref().map_or_else(|| wrap("  ", why_unknown(entry)), cost);

@@ -29,12 +29,17 @@ pub(super) fn install(installation: &Installation) -> Result<Vec<Step>> {
     agent.insert("ProgramArguments".into(), Value::Array(arguments.map(Value::from).into()));
     let variables = Dictionary::from_iter([("FJCD_HOME", as_text(&installation.paths().state)?)]);
     agent.insert("EnvironmentVariables".into(), variables.into());
+    // What the daemon says before its own log is open. launchd creates no folder, and every Mac has this one.
+    let errors = installation.home.join("Library/Logs/fjcd.log");
+    agent.insert("StandardErrorPath".into(), as_text(&errors)?.into());
     let mut xml = Vec::new();
     plist::to_writer_xml(&mut xml, &agent)?;
     let bootstrap =
         [words(&format!("launchctl bootstrap {}", domain())), vec![as_text(&file(installation))?.into()]].concat();
     Ok(vec![
         Step::Write(file(installation), String::from_utf8(xml)? + "\n"),
+        // macOS does not run a program that a browser downloaded, and the person has only allowed this one.
+        Step::Try([words("xattr -d com.apple.quarantine"), vec![as_text(&installation.hook)?.into()]].concat()),
         // launchd refuses to load an agent whose last process is still on its way out.
         Step::StopDaemon,
         unload(),

@@ -8,15 +8,12 @@ use std::time::{Duration, Instant};
 
 use bytes::buf::Chain;
 use bytes::{Buf, Bytes};
-use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use socket2::{Domain, SockAddr, Socket, Type};
 
 use crate::error::Error;
 
 /// The longest that one call on the socket blocks. It is set once: macOS refuses to after the peer has closed.
 const TICK: Duration = Duration::from_millis(20);
-/// How long a daemon may take from ending its half of a connection to closing it.
-const CLOSE_WITHIN: Timespec = Timespec { tv_sec: 2, tv_nsec: 0 };
 const READ_BYTES: usize = 64 << 10;
 const MAX_HEADERS: usize = 32;
 
@@ -27,8 +24,8 @@ pub(crate) struct RoundTrip {
     stream: UnixStream,
     unsent: Chain<Bytes, Bytes>,
     received: Vec<u8>,
-    /// The daemon closed the connection before it had read the whole request.
-    is_unread: bool,
+    /// The daemon takes no more of the request.
+    is_closed: bool,
 }
 
 impl RoundTrip {
@@ -37,25 +34,26 @@ impl RoundTrip {
         let route: http::Uri = route.parse().map_err(io::Error::other)?;
         let method = if body.is_some() { "POST" } else { "GET" };
         let body = body.unwrap_or_default();
-        // In HTTP/1.0 an answer is never chunked, and the connection ends with it.
+        // With `expect`, the daemon sends a line as soon as it starts on the body. The client does not wait for it.
         let head = format!(
-            "{method} {route} HTTP/1.0\r\nhost: fjcd\r\ncontent-type: application/json\r\ncontent-length: {}\r\n\r\n",
+            "{method} {route} HTTP/1.1\r\nhost: fjcd\r\nconnection: close\r\nexpect: 100-continue\r\n\
+             content-type: application/json\r\ncontent-length: {}\r\n\r\n",
             body.len()
         );
         let stream = connect(socket).map_err(|error| match error.kind() {
-            ErrorKind::NotFound | ErrorKind::ConnectionRefused => Error::NotRunning,
+            ErrorKind::NotFound => Error::NotRunning,
             // The queue of connections is full, because nothing accepts them.
             ErrorKind::WouldBlock => Error::Hung,
             _ => Error::Io(error),
         })?;
-        Ok(Self { stream, unsent: Buf::chain(Bytes::from(head), body), received: Vec::new(), is_unread: false })
+        Ok(Self { stream, unsent: Buf::chain(Bytes::from(head), body), received: Vec::new(), is_closed: false })
     }
 
     /// `None` if it is not over within `patience`.
     pub fn wait(&mut self, patience: Duration) -> Option<Answer> {
         let started = Instant::now();
         loop {
-            if self.unsent.has_remaining() && !self.is_unread {
+            if self.unsent.has_remaining() && !self.is_closed {
                 self.write_some();
             } else if !self.read_some() {
                 return Some(self.answer());
@@ -70,7 +68,7 @@ impl RoundTrip {
         match self.stream.write(self.unsent.chunk()) {
             Ok(written) => self.unsent.advance(written),
             // A refusal may be waiting to be read.
-            Err(error) => self.is_unread = !is_delay(&error),
+            Err(error) => self.is_closed = !is_delay(&error),
         }
     }
 
@@ -82,30 +80,16 @@ impl RoundTrip {
                 self.received.extend_from_slice(&buffer[..read]);
                 read > 0
             }
-            Err(error) => {
-                self.is_unread |= error.kind() == ErrorKind::ConnectionReset;
-                is_delay(&error)
-            }
+            Err(error) => is_delay(&error),
         }
     }
 
     fn answer(&mut self) -> Answer {
-        // A daemon that was stopping never saw this request, so it is safe to send to the next.
-        if self.received.is_empty() && (self.is_unread || self.closes_unread()) {
+        // The daemon went away before it started on this request, so it is safe to send to the next.
+        if self.received.is_empty() {
             return Err(Error::NotRunning);
         }
         parse(std::mem::take(&mut self.received).into()).ok_or(Error::Dropped)
-    }
-
-    /// Whether the daemon closes with the request unread. A stopping daemon first ends only its own half of the
-    /// connection. The reset that tells of unread bytes comes with the close, and only on Linux.
-    fn closes_unread(&self) -> bool {
-        if !cfg!(target_os = "linux") {
-            return false;
-        }
-        // With no flags, this waits for the close alone.
-        let _ = poll(&mut [PollFd::new(&self.stream, PollFlags::empty())], Some(&CLOSE_WITHIN));
-        matches!(self.stream.take_error(), Ok(Some(error)) if error.kind() == ErrorKind::ConnectionReset)
     }
 }
 
@@ -128,6 +112,9 @@ fn parse(received: Bytes) -> Option<(u16, Bytes)> {
     let mut head = httparse::Response::new(&mut headers);
     let httparse::Status::Complete(head_bytes) = head.parse(&received).ok()? else { return None };
     let body = received.slice(head_bytes..);
+    if head.code == Some(100) {
+        return parse(body);
+    }
     let length = head.headers.iter().find(|header| header.name.eq_ignore_ascii_case("content-length"));
     let is_whole = length.is_none_or(|length| length.value == body.len().to_string().as_bytes());
     is_whole.then_some((head.code?, body))

@@ -1,6 +1,7 @@
 //! Requests to the daemon, and how long they are waited for.
 
-use std::io;
+use std::io::{self, ErrorKind};
+use std::thread::sleep;
 use std::time::{Duration, Instant};
 
 use bytes::Bytes;
@@ -8,6 +9,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use crate::error::Error;
+use crate::lock;
 use crate::paths::Paths;
 use crate::round_trip::RoundTrip;
 use crate::wire::{MAX_REQUEST_BYTES, Refusal};
@@ -16,6 +18,7 @@ use crate::wire::{MAX_REQUEST_BYTES, Refusal};
 pub(crate) const HUNG_AFTER: Duration = Duration::from_secs(4);
 /// Long enough for a search of the whole archive.
 const TIMEOUT: Duration = Duration::from_secs(300);
+const CONNECT_AGAIN_AFTER: Duration = Duration::from_millis(5);
 /// One last wait before giving up, in case the answer arrived during the health check.
 const LAST_LOOK: Duration = Duration::from_millis(10);
 
@@ -66,15 +69,14 @@ impl Client {
         if body.as_ref().is_some_and(|body| body.len() > MAX_REQUEST_BYTES) {
             return Err(Error::TooLarge);
         }
-        let socket = self.paths.socket()?;
         let started = Instant::now();
         let patience = || timeout.saturating_sub(started.elapsed()).min(HUNG_AFTER);
-        let is_alive = || match RoundTrip::start(&socket, "/v1/health", None) {
+        let is_alive = || match self.start_round_trip("/v1/health", None) {
             Ok(mut health) => health.wait(patience()).is_some(),
             // A daemon that is stopping has no socket, and still finishes its work.
             Err(error) => !matches!(error, Error::Hung),
         };
-        let mut round_trip = RoundTrip::start(&socket, route, body)?;
+        let mut round_trip = self.start_round_trip(route, body)?;
         // A slow answer is waited for only while the daemon shows signs of life.
         let answer = loop {
             if let Some(answer) = round_trip.wait(patience()) {
@@ -85,5 +87,24 @@ impl Client {
             }
         };
         answer.map(|(status, body)| Response { status, body })
+    }
+
+    /// macOS refuses a connection both when nothing listens and when the queue is full. The lock tells them apart.
+    fn start_round_trip(&self, route: &str, body: Option<Bytes>) -> Result<RoundTrip, Error> {
+        let (socket, started) = (self.paths.socket()?, Instant::now());
+        loop {
+            match RoundTrip::start(&socket, route, body.clone()) {
+                Err(Error::Io(error)) if error.kind() == ErrorKind::ConnectionRefused => {}
+                outcome => return outcome,
+            }
+            if lock::holder(&self.paths).is_none() {
+                return Err(Error::NotRunning);
+            }
+            // A daemon that is starting holds the lock a moment before it listens.
+            if started.elapsed() >= HUNG_AFTER {
+                return Err(Error::Hung);
+            }
+            sleep(CONNECT_AGAIN_AFTER);
+        }
     }
 }

@@ -6,6 +6,7 @@ mod commands;
 pub mod compaction;
 mod config;
 mod daemon;
+mod diff;
 mod jev;
 mod jobs;
 mod listener;

@@ -14,13 +14,24 @@ pub(crate) fn release_memory() {
     mimalloc::collect(true);
 }
 
-/// Runs work that gives way to the socket's thread. Only Linux has a priority for each thread, and a thread can never
-/// raise its own again, so the work gets a new one.
-pub(crate) fn in_the_background<T: Send>(work: impl FnOnce() -> T + Send) -> T {
+/// Runs work that gives way to the socket's thread. The more `jobs` there are, the less each one counts. A thread can
+/// never raise its own priority again, so the work gets a new one.
+pub(crate) fn in_the_background<T: Send>(jobs: usize, work: impl FnOnce() -> T + Send) -> T {
     let lowered = || {
-        #[cfg(target_os = "linux")]
-        let _ = rustix::process::nice(10);
+        lower_priority(jobs);
         work()
     };
     thread::scope(|scope| scope.spawn(lowered).join()).unwrap_or_else(|failure| panic::resume_unwind(failure))
+}
+
+/// Three steps of niceness halve a thread's share of the processor.
+#[cfg(target_os = "linux")]
+fn lower_priority(jobs: usize) {
+    let _ = rustix::process::nice(7 + 3 * jobs.ilog2() as i32);
+}
+
+/// Here `nice` would slow the whole process.
+#[cfg(not(target_os = "linux"))]
+fn lower_priority(_jobs: usize) {
+    let _ = thread_priority::set_current_thread_priority(thread_priority::ThreadPriority::Min);
 }

@@ -1,6 +1,6 @@
 //! What the daemon says about its work: all of it for `fjcd status`, and a few lines for `/fjcd`.
 
-use fjcd_client::wire::{Effect, Health, LogEntry, Session, Status};
+use fjcd_client::wire::{Brief, Effect, Health, LogEntry, Report, Session, Status};
 use fjcd_engine::Judge;
 use fjcd_engine::text::one_line;
 
@@ -26,24 +26,21 @@ pub(crate) fn full(daemon: &Daemon, health: Health) -> Status {
     }
 }
 
-/// The text of `/fjcd`. The model is sent it too, so it is short.
-pub(crate) fn brief(daemon: &Daemon, session_id: Option<&str>) -> String {
-    let fill = match session_id.and_then(|id| daemon.sessions.get(id)) {
-        Some(session) => describe_fill(&session),
-        None => "Context: not measured until the next reply.".into(),
-    };
+/// What `/fjcd` shows. Older hosts send the model its text too, so that is short.
+pub(crate) fn brief(daemon: &Daemon, session_id: Option<&str>) -> Brief {
+    let session = session_id.and_then(|id| daemon.sessions.get(id));
+    let fill = session.as_ref().map_or_else(|| "Context: not measured until the next reply.".into(), describe_fill);
     let mut stored = daemon.store.overview(1, |logged| {
         logged.session_id.as_deref() == session_id && logged.agent_id.is_none() && !logged.is_taken_back()
     });
-    let last = match stored.compactions.pop() {
-        Some(logged) => describe_compaction(&logged.into()),
-        None => "No compaction yet in this session.".into(),
-    };
+    let entry: Option<LogEntry> = stored.compactions.pop().map(Into::into);
+    let compaction = entry.as_ref().map_or_else(|| "No compaction yet in this session.".into(), describe_compaction);
     let saving = session_id.and_then(|id| daemon.sessions.balances().saving_of(id)).map(|saving| {
         let verb = if saving < 0.0 { "cost" } else { "saved" };
         format!("\nSo far fjcd has {verb} this session {} of input.", about_tokens(saving.abs() as u64))
     });
-    format!("{fill}\n{last}{}", saving.unwrap_or_default())
+    let last = entry.and_then(|entry| daemon.store.report(Some(entry.id)).ok()?).map(Report::from);
+    Brief { text: format!("{fill}\n{compaction}{}", saving.unwrap_or_default()).into(), session, last }
 }
 
 fn describe_fill(session: &Session) -> String {

@@ -19,13 +19,13 @@ const KEPT_TOKENS: u64 = 20_000;
 const STALE_SHARE: f64 = 0.8;
 /// An early prune waits until the stale text has cost this many times what the prune will. Nobody knows how long a
 /// session will go on, and the longer it has, the likelier the prune is to pay.
-const TIMES_THE_COST: f64 = 3.0;
+const TIMES_THE_COST: f64 = 4.0;
 /// No prune comes early in a smaller context.
 const LEAST_EARLY_TOKENS: u64 = 180_000;
 /// The same once the cache has expired, when a prune costs only its question.
-const LEAST_IDLE_TOKENS: u64 = 100_000;
+const LEAST_IDLE_TOKENS: u64 = 120_000;
 /// Nor with less than this share of the conversation stale.
-const LEAST_STALE_SHARE: f64 = 0.4;
+const LEAST_STALE_SHARE: f64 = 0.5;
 
 /// Why a prune is due.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

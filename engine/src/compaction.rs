@@ -1,5 +1,6 @@
 //! One compaction: protect, decide, rescue, assemble, and check that it was worth it.
 
+use std::collections::BTreeMap;
 use std::sync::OnceLock;
 
 use typed_index_collections::ti_vec;
@@ -11,6 +12,7 @@ use crate::judgement::{Judgement, Scores};
 use crate::options::{OptionError, Options};
 use crate::picks::{self, Found};
 use crate::prune::assemble::assemble;
+use crate::prune::call_text::call_text;
 use crate::prune::decide::{Decision, conclude, decide};
 use crate::prune::draft::{Drafts, Remains, empty_drafts};
 use crate::prune::dropped_runs::DroppedList;
@@ -32,6 +34,9 @@ pub struct Compaction<'a> {
     rescue: OnceLock<Rescue>,
 }
 
+/// What is left of each shortened call, by its id, as [`call_text`] writes it.
+pub type Shortened = BTreeMap<String, String>;
+
 /// The result of a prune.
 #[derive(Debug)]
 pub struct Pruned {
@@ -39,6 +44,7 @@ pub struct Pruned {
     pub slots: Vec<Slot>,
     /// One for each cuttable call, oldest first.
     pub decisions: Vec<Decision>,
+    pub shortened: Shortened,
     /// What the references in the lines for runs of dropped calls lead to.
     pub dropped_lists: Vec<DroppedList>,
     /// Images and hidden content count for as many characters as would cost the same.
@@ -238,6 +244,7 @@ impl<'a> Compaction<'a> {
         Some(Pruned {
             slots,
             decisions,
+            shortened: self.calls().iter().zip(&remains).filter_map(what_is_left).collect(),
             dropped_lists,
             chars_before,
             chars_after,
@@ -278,6 +285,12 @@ impl<'a> Compaction<'a> {
     fn room(&self) -> Room<'_> {
         Room { conversation: &self.conversation, share_that_fits: self.share_that_fits() }
     }
+}
+
+fn what_is_left((call, remains): (&Call, &Remains)) -> Option<(String, String)> {
+    let Remains::Part { input, result } = remains else { return None };
+    let text = call_text(input.as_ref().unwrap_or(&call.tool_use.input), result.as_ref().unwrap_or(&call.result.text));
+    Some((call.tool_use.tool_use_id.clone(), text))
 }
 
 impl<'a> Interview<'a> {

@@ -64,13 +64,14 @@ pub mod undo;
 
 pub mod eval;
 
-pub use compaction::{Compaction, Pruned, Question, Shortfall};
+pub use compaction::{Compaction, Pruned, Question, Shortened, Shortfall};
 pub use conversation::{Call, PinCost, find_output};
 pub use judgement::{Judgement, PickedPassage, Score, Scores};
 pub use machine_output::MachineOutput;
 pub use newest_turns::NewestTurns;
 pub use note::Reference;
 pub use options::{DEFAULT_BASE_URL, Judge, OnJevFailure, OptionError, Options, Summarise};
+pub use prune::call_text::call_text;
 pub use prune::decide::{Action, Decision};
 pub use prune::dropped_runs::DroppedList;
 pub use rescue::weights::Weights;

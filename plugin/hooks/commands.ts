@@ -17,12 +17,13 @@ import { withoutControlCodes } from "./wording.ts";
 
 export const COMMAND: CommandSpec = {
   name: "fjcd",
-  description: "Show the context's fill, pin tool calls, or preview or undo a prune",
-  argumentHint: "[pin | unpin | preview | undo | summary]",
+  description: "See what a prune kept, pin tool calls, or preview or undo a prune",
+  argumentHint: "[status | pin | unpin | preview | undo | summary]",
 };
 
 const USAGE = `Usage:
-  /fjcd                          The context's fill and the last compaction
+  /fjcd                          What fills the context, and what the last prune kept
+  /fjcd status                   The same in short, as text
   /fjcd pin PATH, TOOL or WORDS  Keep matching calls whole in every later prune
   /fjcd pin                      List the pins and what they cost
   /fjcd unpin [PIN]              Remove that pin, or all
@@ -30,23 +31,22 @@ const USAGE = `Usage:
   /fjcd undo                     Put back what the last prune cut
   /fjcd summary [WORDS]          The built-in summary, archived first`;
 
-/** `report` is shown once the compaction is over. */
-type Reported = Outcome & { report?: string };
-type ReportingStep = (event: SessionCompactInput) => Promise<Reported>;
+export type Command = Pick<CommandRunInput, "args" | "origin">;
 
 let pinsLackCall = false;
 
 /** The text to show for the command. */
-export async function runCommand(host: Host, event: CommandRunInput, options: PluginOptions): Promise<string> {
+export async function runCommand(host: Host, event: Command, options: PluginOptions): Promise<string> {
   return withoutControlCodes(await answer(host, event, options).catch(reasonOf));
 }
 
-async function answer(host: Host, event: CommandRunInput, options: PluginOptions): Promise<string> {
+async function answer(host: Host, event: Command, options: PluginOptions): Promise<string> {
   const [, word, rest = ""] = /^(\S*)\s*(.*)$/s.exec(event.args.trim()) ?? [];
   // This also makes the session known to a daemon that has just started.
   await reportTurn(host, true, options).catch(() => false);
   switch (word) {
     case "":
+    case "status":
       return (await ask(host, "brief", await sessionOf(host))).text;
     case "pin":
       return pins(host, { pin: rest || undefined });
@@ -85,10 +85,10 @@ export async function showPinsFirstCall(host: Host): Promise<void> {
 /** Only a compaction can replace the history, and the host starts none until this command has ended. */
 function changeHistory(
   host: Host,
-  event: CommandRunInput,
+  event: Command,
   meanwhile: string,
-  step: ReportingStep,
-  instructions = "",
+  step: Step,
+  instructions?: string,
 ): string {
   // A headless run may have exited by then, or would get a result that it did not ask for.
   if (event.origin.kind === "sdk") {
@@ -98,27 +98,14 @@ function changeHistory(
   return meanwhile;
 }
 
-async function compactAndReport(host: Host, step: ReportingStep, instructions: string): Promise<void> {
-  let report: string | undefined;
-  const safeStep: Step = async (compaction) => {
-    try {
-      const outcome = await step(compaction);
-      report = outcome.report;
-      return outcome;
-    } catch (error) {
-      // A step that throws would end in a summary.
-      return { skip: `Nothing has changed: ${reasonOf(error)}` };
-    }
-  };
-  try {
-    await compactWith(host, safeStep, instructions);
-  } catch (error) {
-    report = reasonOf(error);
-  }
-  if (report) host.ui.log(report);
+async function compactAndReport(host: Host, step: Step, instructions?: string): Promise<void> {
+  // A step that throws would end in a summary.
+  const safeStep: Step = (compaction, interrupt) =>
+    step(compaction, interrupt).catch((error: unknown) => ({ skip: `Nothing has changed: ${reasonOf(error)}` }));
+  await compactWith(host, safeStep, instructions).catch((error: unknown) => host.ui.log(reasonOf(error)));
 }
 
-async function undo(host: Host, event: SessionCompactInput, options: PluginOptions): Promise<Reported> {
+async function undo(host: Host, event: SessionCompactInput, options: PluginOptions): Promise<Outcome> {
   const request = await gather(host, event, options);
   const { messages, context } = request;
   const asked = { ...(await sessionOf(host)), messages, host: request.host, context };

@@ -7,7 +7,7 @@ import type { Host } from "./host.ts";
 import { type Asked, checkedHistory, checkedNewest, protectedRows } from "./invariants.ts";
 import { gather, type Request } from "./request.ts";
 import { type CompactRequest, DEFAULT_PRESERVE_RECENT_MESSAGES, type Options } from "./wire.ts";
-import { asToast } from "./wording.ts";
+import { asToast, describePrune } from "./wording.ts";
 
 export type Outcome = {
   /** The new history. Without one the summary has to run. */
@@ -17,6 +17,8 @@ export type Outcome = {
   /** Why the conversation stays as it is, with no summary either. */
   skip?: string;
   split?: Split;
+  /** One line for the scrollback, once the compaction is over. */
+  report?: string;
 };
 /** A conversation of which only the oldest part has to be summarised. */
 export type Split = {
@@ -53,7 +55,7 @@ export async function prune(
         protectedRows(event.messages, preserved, answer.cutRecent),
       );
       showToast(host, answer.toast);
-      return { messages };
+      return { messages, report: describePrune(answer, event.agentId !== undefined) };
     }
     if (pruneOnly || answer.skipped) return { skip: answer.reason ?? "" };
     let split: Split | undefined;
@@ -70,28 +72,13 @@ export async function prune(
       };
     }
     showToast(host, answer.toast);
-    return { notice: answer.notice ?? undefined, split };
+    return { notice: answer.notice ?? undefined, split, report: answer.toast };
   } catch (error) {
     if (pruneOnly) {
       if (request && rejected) await archiveOnly(host, { ...request, fallback: "", rejected, pruneOnly }, options);
       return { skip: reasonOf(error) };
     }
-    return { notice: await fallBack(host, error, request && { ...request, rejected }) };
-  }
-}
-
-/**
- * How many rows a summary would get. What a PreCompact hook prints reaches only the summary that it ran for, so with
- * such a hook it pays to look ahead.
- */
-export async function rowsToSummarise(host: Host, event: SessionCompactInput, options: PluginOptions): Promise<number> {
-  const all = event.messages.length;
-  try {
-    const hooks = (await host.settings.read()).hooks as Record<string, unknown> | undefined;
-    if (!hooks?.PreCompact) return all;
-    return (await ask(host, "forecast", await gather(host, event, options))).keptAfter ?? all;
-  } catch {
-    return all;
+    return { notice: await fallBack(host, error, request && { ...request, rejected }), report: fellBack(error) };
   }
 }
 
@@ -101,9 +88,11 @@ function thinkingIn(rows: readonly SessionMessage[], { messages }: Asked): Set<s
   return new Set(rows.filter(isThinking).map(({ handle }) => handle));
 }
 
+const fellBack = (error: unknown): string => `fjcd fell back to the built-in summary: ${reasonOf(error)}`;
+
 /** Says why the whole summary runs, has the conversation archived, and gives the line to follow the summary. */
 async function fallBack(host: Host, error: unknown, request: Request | undefined): Promise<string | undefined> {
-  showToast(host, `fjcd fell back to the built-in summary: ${reasonOf(error)}`);
+  showToast(host, fellBack(error));
   return request && archiveOnly(host, { ...request, fallback: reasonOf(error) }, request.options ?? {});
 }
 

@@ -9,10 +9,11 @@ type ModelStream = ReturnType<$["model"]["stream"]>;
 export type Host = {
   /** `FJCD_HOME`, `HOME` and `TYPESAFE_API_KEY`: the loader takes only literal names. */
   env: Record<"fjcdHome" | "home" | "apiKey", () => Promise<string | undefined>>;
-  agent: Pick<$["agent"], "list">;
+  /** Older hosts have no `call`. */
+  agent: Pick<$["agent"], "list" | "call">;
   clock: Pick<$["clock"], "now" | "sleep" | "after">;
   command: Pick<$["command"], "run">;
-  fs: Pick<$["fs"], "exists"> & { read(path: string): Promise<string> };
+  fs: Pick<$["fs"], "exists" | "stat"> & { read(path: string): Promise<string> };
   http: Pick<$["http"], "fetch">;
   /** Older hosts have no `stream`. */
   model: Pick<$["model"], "fork"> & {
@@ -28,5 +29,6 @@ export type Host = {
     view(agentId: string | undefined): Promise<unknown>;
   };
   settings: Pick<$["settings"], "read">;
-  ui: Pick<$["ui"], "log" | "status" | "toast">;
+  tool: Pick<$["tool"], "check">;
+  ui: Pick<$["ui"], "log" | "status" | "toast" | "open" | "close"> & { redraw(): void };
 };

@@ -1,8 +1,10 @@
 // Gives the user's PreCompact hooks their turn before a prune.
 //
-// Only the built-in compaction runs those hooks. So it is started, the prune happens once they have agreed, and a prune
-// that succeeds blocks the rest. After one that does not, the built-in goes on to its summary with what they printed.
-// If that summary has to be of other rows than it was started with, it is started again, without the hooks.
+// Only the built-in compaction runs those hooks. So it is started, and the prune happens once they have agreed.
+// - Where a prune is expected, it is started with one row. It then stops by itself after the hooks, and shows nothing.
+// - Where a summary is expected, it is started with the real rows, so that the summary gets what the hooks printed. A
+//   prune then has to block it, which the host announces.
+// If a summary has to be of other rows than it was started with, it is started again, without the hooks.
 
 import type { ClassicResultOf, SessionCompactInput, SessionCompactResult, SessionMessage } from "claude-code";
 import type { Outcome, Split } from "./compact.ts";
@@ -28,36 +30,67 @@ type Compaction = {
 // the one before has had its event. From there on they run side by side.
 let starting: Compaction | undefined;
 let newestStart: Promise<void> = Promise.resolve();
-let requestedStep: Step | undefined;
+let requested: { step: Step; isSummary: boolean } | undefined;
+/** That the built-in stops by itself is not documented. Once a host has not, it is always blocked. */
+let stopsByItself = true;
 
-/** Runs `/compact` on the main conversation, with this step in place of the usual prune. */
-export async function compactWith(host: Host, step: Step, instructions = ""): Promise<void> {
-  requestedStep = step;
+/** In place of a number of rows: the built-in is only to run the hooks. */
+export const HOOKS_ONLY = 0;
+const ONLY_ROW: SessionMessage = { role: "user", text: "Nothing has been said.", toolUses: [] };
+
+/**
+ * Runs `/compact` on the main conversation, with this step in place of the usual prune. A step that ends in the summary
+ * gives its `instructions`.
+ */
+export async function compactWith(host: Host, step: Step, instructions?: string): Promise<void> {
+  requested = { step, isSummary: instructions !== undefined };
   try {
-    await host.command.run({ command: "compact", args: instructions });
+    await host.command.run({ command: "compact", args: instructions ?? "" });
   } finally {
-    requestedStep = undefined;
+    requested = undefined;
   }
 }
 
-/** Answers `session.compact`. `rowsToSummarise` guesses how many rows a summary would get, should one run. */
+/** Answers `session.compact`. `rowsToSummarise` guesses how many rows a summary will get. */
 export async function startCompaction(
   event: SessionCompactInput,
   builtIn: BuiltIn,
   rowsToSummarise: () => Promise<number>,
   interrupt: AbortSignal,
-): Promise<SessionCompactResult> {
-  if (event.trigger === "precompute") return { skip: "fjcd prunes when the time comes" };
+): Promise<{ result: SessionCompactResult; report?: string }> {
+  if (event.trigger === "precompute") return { result: { skip: "fjcd prunes when the time comes" } };
   const compaction: Compaction = { event, interrupt, rows: event.messages.length };
-  if (event.trigger === "manual" && !event.agentId) [compaction.step, requestedStep] = [requestedStep, undefined];
-  if (!compaction.step) compaction.rows = await rowsToSummarise();
-  const start = (rows: number): Promise<SessionCompactResult> =>
-    inTurn(compaction, () =>
-      builtIn(rows < event.messages.length ? { ...event, messages: event.messages.slice(0, rows) } : event),
-    );
+  const own = event.trigger === "manual" && !event.agentId ? requested : undefined;
+  if (own) [compaction.step, requested] = [own.step, undefined];
+  if (!own?.isSummary) compaction.rows = own ? HOOKS_ONLY : await rowsToSummarise();
+  if (compaction.rows === HOOKS_ONLY && !stopsByItself) compaction.rows = event.messages.length;
+  const result = await run(compaction, builtIn);
+  return { result, report: compaction.outcome?.report };
+}
+
+async function run(compaction: Compaction, builtIn: BuiltIn): Promise<SessionCompactResult> {
+  const { event, interrupt } = compaction;
+  const withRows = (rows: number): SessionCompactInput =>
+    rows < event.messages.length
+      ? { ...event, messages: rows === HOOKS_ONLY ? [ONLY_ROW] : event.messages.slice(0, rows) }
+      : event;
+  const start = (rows: number): Promise<SessionCompactResult> => inTurn(compaction, () => builtIn(withRows(rows)));
+
+  async function startForHooks(): Promise<SessionCompactResult> {
+    const result = await start(HOOKS_ONLY).catch((error: unknown) => {
+      if (interrupt.aborted) throw error;
+    });
+    if (result?.messages) stopsByItself = false;
+    if (result?.skip !== undefined) return result;
+    if (compaction.outcome) return { skip: "" };
+    // It never got to the hooks.
+    stopsByItself = false;
+    compaction.rows = event.messages.length;
+    return start(compaction.rows);
+  }
 
   try {
-    let result = await start(compaction.rows);
+    let result = await (compaction.rows === HOOKS_ONLY ? startForHooks() : start(compaction.rows));
     if (!compaction.outcome) return result;
     const { messages, notice, skip, split } = compaction.outcome;
     if (skip !== undefined) return { skip };
@@ -68,6 +101,7 @@ export async function startCompaction(
     const split = compaction.outcome?.split;
     if (!split || interrupt.aborted) throw error;
     const notice = await split.giveUp(error);
+    compaction.outcome = undefined;
     return withNotice(await start(event.messages.length), notice);
   }
 }
@@ -96,9 +130,12 @@ export async function pruneAfterHooks(runHooks: () => Promise<Verdict>, prune: S
   const compaction = takeStarting();
   if (compaction?.verdict) return compaction.verdict;
   const verdict = await runHooks();
-  if (!compaction || verdict.block !== undefined) return verdict;
+  if (!compaction) return verdict;
+  compaction.verdict = verdict;
+  if (verdict.block !== undefined) return verdict;
   const outcome = await (compaction.step ?? prune)(compaction.event, compaction.interrupt);
-  Object.assign(compaction, { verdict, outcome });
+  compaction.outcome = outcome;
+  if (compaction.rows === HOOKS_ONLY) return verdict;
   const needsNoSummaryNow = outcome.messages || outcome.skip !== undefined || rowsToGo(compaction) !== compaction.rows;
   return needsNoSummaryNow ? { ...verdict, block: "fjcd pruned instead" } : verdict;
 }

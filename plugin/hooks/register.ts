@@ -3,16 +3,21 @@
 import type { EngineInterface, PluginOptions, Register, ToolSpec } from "claude-code";
 import { checkInMidTurn, forgetPicks } from "./asking.ts";
 import { COMMAND, runCommand, showPinsFirstCall } from "./commands.ts";
-import { prune, rowsToSummarise } from "./compact.ts";
+import { prune } from "./compact.ts";
 import { ask } from "./daemon.ts";
+import { rowsToSummarise } from "./forecast.ts";
 import { countRequest, dataRulesOf, optionsOf } from "./gather.ts";
 import { refusalOf } from "./guard.ts";
 import type { Host } from "./host.ts";
-import { pruneAfterHooks, startCompaction } from "./precompact.ts";
+import { openPane, PANE_ID, type Pane } from "./pane.ts";
+import { drawPane } from "./pane-view.tsx";
+import { HOOKS_ONLY, pruneAfterHooks, startCompaction } from "./precompact.ts";
+import { runCall } from "./read-before-edit.ts";
 import { answerTool, hintFor, RECALL, scopeOf } from "./recall.ts";
 import { Trigger } from "./trigger.ts";
 import { readAhead } from "./turn.ts";
 import { RECALL_TOOL, VERSION } from "./wire.ts";
+import { asToast } from "./wording.ts";
 
 const TOOL: ToolSpec = {
   ...RECALL,
@@ -23,10 +28,14 @@ const TOOL: ToolSpec = {
   isConcurrencySafe: true,
 };
 
+/** The host clears the screen when it takes a new history. */
+const REPORT_AFTER_MS = 0;
+
 export const register: Register = (on, given) => {
   // The host gives an option that has no default, and is not set, as "".
   const options = Object.fromEntries(Object.entries(given).filter(([, value]) => value !== ""));
   const trigger = new Trigger();
+  let pane: Pane | undefined;
 
   on("session.start", async ($, event, next) => {
     trigger.isInteractive = event.isInteractive;
@@ -40,14 +49,19 @@ export const register: Register = (on, given) => {
     const isMain = !event.agentId && event.trigger !== "precompute";
     if (isMain) trigger.compacting += 1;
     try {
-      const result = await startCompaction(
+      const { result, report } = await startCompaction(
         event,
         (asked) => next(asked),
-        () => rowsToSummarise(hostOf($), event, options),
+        async () =>
+          trigger.isEarly && event.trigger === "plugin" ? HOOKS_ONLY : rowsToSummarise(hostOf($), event, options),
         next.signal,
       );
-      if (result.messages) await forgetPicks(hostOf($), event.agentId).catch(() => undefined);
-      if (result.messages && isMain) trigger.compacted();
+      if (!result.messages) return result;
+      await forgetPicks(hostOf($), event.agentId).catch(() => undefined);
+      if (isMain) trigger.compacted();
+      // The pane would show the prune before this one.
+      if (isMain) void pane?.close().catch(() => undefined);
+      if (report) $.clock.after(REPORT_AFTER_MS, () => $.ui.log(asToast(report)));
       return result;
     } finally {
       if (isMain) trigger.compacting -= 1;
@@ -99,15 +113,25 @@ export const register: Register = (on, given) => {
       async (path) => $.fs.read(path),
       () => hostOf($).session.view(event.agentId),
     );
-    return deny === undefined ? next(event) : { deny };
+    return deny === undefined ? runCall(hostOf($), event, () => next(event)) : { deny };
   });
 
   on("tool.call", { tool: RECALL_TOOL }, ($, event) => answerTool(hostOf($), event));
 
-  on("command.run", { command: "fjcd" }, async ($, event) => ({
-    text: await runCommand(hostOf($), event, options),
-    isTextDisplayOnly: true,
-  }));
+  on("command.run", { command: "fjcd" }, async ($, event) => {
+    const wantsPane = trigger.isInteractive && event.args.trim() === "" && event.origin.kind === "composer";
+    const show = (opened: Pane): void => {
+      pane = opened;
+    };
+    if (wantsPane && (await openPane(hostOf($), event, options, show).catch(() => false))) return {};
+    return { text: await runCommand(hostOf($), event, options), isTextDisplayOnly: true };
+  });
+
+  on("ui.render", { component: "Pane" }, ($, event, next) => {
+    if (event.requestId !== PANE_ID || !pane) return next(event);
+    const { bodyColumns, scroll } = event.props;
+    return drawPane($.ui.resolve(event), pane, { columns: bodyColumns, rows: scroll.bodyRows });
+  });
 };
 
 function hostOf($: EngineInterface): Host {
@@ -117,10 +141,10 @@ function hostOf($: EngineInterface): Host {
       home: () => $.env.get("HOME"),
       apiKey: () => $.env.get("TYPESAFE_API_KEY"),
     },
-    agent: { list: () => $.agent.list() },
+    agent: { list: () => $.agent.list(), call: (call) => $.agent.call(call) },
     clock: { now: () => $.clock.now(), sleep: (ms) => $.clock.sleep(ms), after: (ms, run) => $.clock.after(ms, run) },
     command: { run: (command) => $.command.run(command) },
-    fs: { exists: (path) => $.fs.exists(path), read: (path) => $.fs.read(path) },
+    fs: { exists: (path) => $.fs.exists(path), read: (path) => $.fs.read(path), stat: (path) => $.fs.stat(path) },
     http: { fetch: (url, init) => $.http.fetch(url, init) },
     model: {
       fork: (request, how) => $.model.fork(request, how),
@@ -141,7 +165,11 @@ function hostOf($: EngineInterface): Host {
       view: (agentId) => $.session.messages({ as: "api", agentId }),
     },
     settings: { read: () => $.settings.read() },
+    tool: { check: (call) => $.tool.check(call) },
     ui: {
+      open: (pane) => $.ui.open(pane),
+      close: (pane) => $.ui.close(pane),
+      redraw: () => $.ui.invalidate("ui.render"),
       log: (text, how) => $.ui.log(text, how),
       status: (text) => $.ui.status(text),
       toast: (text, how) => $.ui.toast(text, how),

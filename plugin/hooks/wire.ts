@@ -90,6 +90,13 @@ export const GUARD = {
     pathKeys: ["file_path", "notebook_path", "path", "absolute_path", "target_file", "file_name", "file"],
   },
 };
+export const READ_BEFORE_EDIT = {
+  read: "Read",
+  edit: "Edit",
+  write: "Write",
+  pathKey: "file_path",
+  refusal: "File has not been read yet",
+};
 export const QUOTE_TAG = "fjcd-archive";
 export const MAX_REQUEST_BYTES = 134217728;
 export const CLAUDE_WORDS = ["claude", "anthropic", "bedrock"];
@@ -130,6 +137,10 @@ export const RESENT_REMINDERS = [
 export const VERSIONED_REMINDERS = ["Base directory for this skill: ", "Contents of "];
 export const DEFAULT_PRESERVE_RECENT_MESSAGES = 6;
 
+/**
+ * What finally happened to a call.
+ */
+export type Action = "keep" | "shorten" | "drop";
 /**
  * Who decides what still matters.
  */
@@ -204,11 +215,15 @@ export type Messages = Slot[] | ApiMessages;
  */
 export type Slot = number | Row;
 /**
- * What finally happened to a call.
+ * What a logged compaction did to its conversation in the end.
  */
-export type Action = "keep" | "shorten" | "drop";
+export type Effect = ("pruned" | "summary" | "undone") | "partial" | "rejected";
 
 export interface Routes {
+  diff: {
+    request: DiffRequest;
+    answer: Diff;
+  };
   hello: {
     request: Hello;
     answer: Health;
@@ -251,8 +266,62 @@ export interface Routes {
   };
   brief: {
     request: Scope;
-    answer: Text;
+    answer: Brief;
   };
+}
+/**
+ * Asks for the lines of a logged compaction.
+ */
+export interface DiffRequest {
+  id: number;
+  /**
+   * Only this call.
+   */
+  tool_use_id?: string | null;
+}
+/**
+ * One entry for each decision, oldest first.
+ */
+export interface Diff {
+  calls: CallDiff[];
+}
+/**
+ * One call before and after.
+ */
+export interface CallDiff {
+  decision: Decision;
+  /**
+   * Each starts with a space if it stayed, `-` if it went, or `+` if it is new. There are none for a call that the
+   * archive does not have, such as one that stayed whole.
+   */
+  lines: string[];
+}
+/**
+ * What happened to one cuttable call, and why.
+ */
+export interface Decision {
+  tool_use_id: string;
+  tool: string;
+  action: Action;
+  /**
+   * Absent when the call was judged locally.
+   */
+  keepCall?: number | null;
+  keepResult?: number | null;
+  /**
+   * Leads to the whole call in the archive.
+   */
+  ref?: string | null;
+  /**
+   * The reason, in a few words.
+   */
+  why: string;
+  /**
+   * The start of the call's path or command.
+   */
+  target?: string | null;
+  charsBefore: number;
+  charsAfter: number;
 }
 /**
  * The plugin has loaded. It says so because a plugin that fails to load is silent.
@@ -413,7 +482,7 @@ export interface Options {
   onJevFailure?: OnJevFailure;
   /**
    * Share of the cuttable characters that rescue fills up to. Left out, it is about a quarter, and with picks at most
-   * 55,000 characters.
+   * 70,000 characters.
    */
   keepBudget?: number | null;
   /**
@@ -796,33 +865,6 @@ export interface Kept {
   pinned?: Row[];
 }
 /**
- * What happened to one cuttable call, and why.
- */
-export interface Decision {
-  tool_use_id: string;
-  tool: string;
-  action: Action;
-  /**
-   * Absent when the call was judged locally.
-   */
-  keepCall?: number | null;
-  keepResult?: number | null;
-  /**
-   * Leads to the whole call in the archive.
-   */
-  ref?: string | null;
-  /**
-   * The reason, in a few words.
-   */
-  why: string;
-  /**
-   * The start of the call's path or command.
-   */
-  target?: string | null;
-  charsBefore: number;
-  charsAfter: number;
-}
-/**
  * The sizes of a compaction. On a fallback, "after" is what the rejected prune would have left.
  */
 export interface Stats {
@@ -1070,4 +1112,96 @@ export interface Scope {
    * they archived counts as another session's.
    */
   marks?: string[];
+}
+/**
+ * How one session stands.
+ */
+export interface Brief {
+  text: string;
+  /**
+   * The images and documents that go with it, in order.
+   */
+  media?: Media[];
+  session?: Session | null;
+  /**
+   * Its last compaction that was not taken back.
+   */
+  last?: Report | null;
+}
+/**
+ * One logged compaction with its decisions.
+ */
+export interface Report {
+  id: number;
+  /**
+   * Seconds since 1970.
+   */
+  at: number;
+  sessionId?: string | null;
+  project?: string | null;
+  agentId?: string | null;
+  trigger: Trigger;
+  outcome: Advice;
+  effect?: Effect;
+  judge: Judge;
+  reason?: string | null;
+  /**
+   * From the request's arrival to its decision.
+   */
+  millis: number;
+  stats: Stats;
+  decisions: Decision[];
+  /**
+   * The percentage kept of each of a number of equal stretches of the conversation, oldest first.
+   */
+  map: number[];
+  /**
+   * Null unless it pruned a main conversation.
+   */
+  balance?: Balance | null;
+}
+/**
+ * What a prune has cost and saved in the prompt cache, against not compacting. Null means unknown.
+ */
+export interface Balance {
+  /**
+   * The compaction's id.
+   */
+  id?: number;
+  /**
+   * Always true: the sizes are worked out from characters, and the prices are list prices.
+   */
+  estimated?: boolean;
+  /**
+   * How much smaller each later request is.
+   */
+  tokensFreed?: number;
+  /**
+   * Cached tokens that had to be written again. 0 if the cache was cold anyway.
+   */
+  tokensRewritten?: number | null;
+  /**
+   * Requests to the model since, up to the next compaction.
+   */
+  requests?: number | null;
+  /**
+   * The tokens that those requests did not have to read.
+   */
+  readsSaved?: number | null;
+  /**
+   * The number of requests whose saved reads pay for the rewrite and the question. Also null if nothing was freed.
+   */
+  breaksEvenAfter?: number | null;
+  /**
+   * What asking the model for its picks cost, in input tokens.
+   */
+  questionCost?: number;
+  /**
+   * What it has saved so far, less the rewrite and the question, in input tokens. Under zero it is a loss.
+   */
+  saving?: number | null;
+  /**
+   * A later compaction has ended the savings.
+   */
+  isFinal?: boolean;
 }

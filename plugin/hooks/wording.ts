@@ -1,6 +1,6 @@
 // Text for the person, whichever host shows it.
 
-import type { CompactAnswer, Decision } from "./wire.ts";
+import type { CompactAnswer, Decision, Report } from "./wire.ts";
 
 /** Sets a call off from the words around it. */
 type Quote = (text: string) => string;
@@ -16,6 +16,20 @@ export const asToast = (text: string): string =>
     .slice(0, TOAST_CHARS);
 
 export const withoutControlCodes = (text: string): string => text.replace(/[^\P{Cc}\n]/gu, " ");
+
+/** Such as "52.0k to 21.3k tokens, by the local judge". */
+export function sizesAndJudge({ stats, judge }: CompactAnswer | Report): string {
+  const sizes = `${thousands(stats.tokensBefore ?? 0)} to ${thousands(stats.tokensAfter ?? 0)} tokens`;
+  return `${sizes}, by ${stats.picks ? "Claude's picks and " : ""}${judge === "jev" ? "Jev" : "the local judge"}`;
+}
+
+/** The line that a prune leaves in the scrollback. */
+export function describePrune(answer: CompactAnswer, isSubagent: boolean): string {
+  const what = `Pruned ${isSubagent ? "a subagent " : ""}from ${sizesAndJudge(answer)}.`;
+  if (isSubagent) return answer.id ? `${what} To look: fjcd show ${answer.id}` : what;
+  const isArchived = answer.decisions.some(({ ref }) => ref);
+  return `${what} /fjcd shows what stayed${isArchived ? "; /fjcd undo puts the rest back" : ""}.`;
+}
 
 /** What a prune would cut, given the answer to a request with `preview`. */
 export function describePreview({ outcome, toast, decisions }: CompactAnswer, quote: Quote): string {
@@ -44,4 +58,4 @@ function describeCall(decision: Decision, quote: Quote): string {
 }
 
 const freed = ({ charsBefore, charsAfter }: Decision): number => charsBefore - charsAfter;
-const thousands = (count: number): string => `${(count / 1000).toFixed(1)}k`;
+export const thousands = (count: number): string => `${(count / 1000).toFixed(1)}k`;

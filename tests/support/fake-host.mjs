@@ -3,7 +3,7 @@
 // It copies what the tests in tests/host show of the real host. A method that the plugin starts to use goes in `#api`.
 
 import { randomUUID } from "node:crypto";
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, readFileSync, statSync } from "node:fs";
 import { resolve } from "node:path";
 import { NEWEST } from "./claude.mjs";
 import { FakeClock } from "./fake-clock.mjs";
@@ -33,6 +33,8 @@ export class FakeHost {
   draft = "";
   dataRules;
   agents = [];
+  /** The fewest rows that the built-in compaction takes, by when it checks. */
+  leastRows = { beforeHooks: 0, afterHooks: 2 };
   /** Answers a question to the model with the pieces of its text, which may be promises. It may throw a status. */
   answerQuestion = () => ["ok"];
 
@@ -50,6 +52,8 @@ export class FakeHost {
   summaries = [];
   /** How often the user's PreCompact hooks had their turn. */
   hookRuns = 0;
+  /** How often the screen would have said that a compaction was blocked. */
+  blocks = 0;
 
   #hooks;
   #isInteractive;
@@ -141,12 +145,16 @@ export class FakeHost {
   }
 
   async #summarise(event) {
+    if (event.messages.length < this.leastRows.beforeHooks) throw new Error("Not enough messages to compact.");
     const { block } = await this.raise("classic.PreCompact", { session_id: this.sessionId }, () => {
       this.hookRuns += 1;
       return {};
     });
-    if (block !== undefined) return { skip: block };
-    if (event.messages.length < 2) throw new Error("Not enough messages to compact.");
+    if (block !== undefined) {
+      this.blocks += 1;
+      return { skip: block };
+    }
+    if (event.messages.length < this.leastRows.afterHooks) throw new Error("Not enough messages to compact.");
     this.summaries.push(event);
     return { messages: [user(`This session is being continued from a previous conversation. ${SUMMARY}`)] };
   }
@@ -218,6 +226,7 @@ export class FakeHost {
       fs: {
         exists: async (path) => existsSync(resolve(box.project, path)),
         read: async (path) => readFileSync(resolve(box.project, path), "utf8"),
+        stat: async (path) => statSync(resolve(box.project, path)),
       },
       http: { fetch: (url, init) => (isNewest ? transport.fetch(url, init) : Promise.reject(new Error("no network"))) },
       process: { spawn: (request) => transport.spawn(request) },

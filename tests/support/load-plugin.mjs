@@ -29,6 +29,7 @@ export async function loadPlugin(box, options) {
 /** With tsc, since Node 20 cannot strip types. */
 function compile(folder) {
   const flags = ["--noCheck", "--ignoreConfig", "--rewriteRelativeImportExtensions", "--module", "es2022"];
+  flags.push("--jsx", "react", "--jsxFactory", "h");
   const source = join(PLUGIN, "hooks/register.ts");
   execFileSync(join(REPOSITORY, "node_modules/.bin/tsc"), [...flags, "--outDir", folder, source]);
   const names = readdirSync(folder, { recursive: true }).filter((name) => name.endsWith(".js"));

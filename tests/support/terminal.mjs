@@ -37,8 +37,8 @@ export class Terminal {
   }
 
   /** Interactive Claude Code in a prepared sandbox, at its prompt. It takes what `Headless` does. */
-  static async claude(box, { host = NEWEST, env, ...launch } = {}) {
-    const terminal = new Terminal(box, [host.binary, ...commandLine(box, launch)], { env });
+  static async claude(box, { host = NEWEST, env, size, ...launch } = {}) {
+    const terminal = new Terminal(box, [host.binary, ...commandLine(box, launch)], { env, ...size });
     await terminal.shows("accept edits");
     return terminal;
   }

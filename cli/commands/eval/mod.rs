@@ -107,7 +107,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     if args.json {
         output::json(&findings)?;
     } else {
-        output::print(&(table::describe(&findings) + &findings.summaries.describe()))?;
+        output::print(&(table::describe(&findings) + &findings.summaries.describe() + &table::examples(&findings)))?;
     }
     if let Some(file) = args.plot {
         write_plot(&file, &plot::draw(&findings))?;

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use anyhow::Result;
-use fjcd_engine::eval::{self, Cut, Tally};
+use fjcd_engine::eval::{self, Cut, LostFact, Tally};
 use fjcd_engine::{Decision, Judge, Row, Score, Scores};
 use serde::Serialize;
 
@@ -12,6 +12,8 @@ use super::summaries::Summaries;
 
 /// The budgets along a plot.
 const CURVE: [f64; 7] = [0.05, 0.1, 0.15, 0.25, 0.35, 0.5, 0.7];
+/// How many lost facts are shown.
+pub const EXAMPLES: usize = 4;
 /// The middle of what the live service is reported to give.
 const TYPICAL: Score = Score { keep_call: 0.3, keep_result: 0.15 };
 
@@ -34,6 +36,9 @@ pub struct Findings {
     pub policies: BTreeMap<Policy, Tally>,
     pub jev_tokens: u64,
     pub summaries: Summaries,
+    /// What the local judge lost: the first few facts of each transcript.
+    #[serde(skip)]
+    pub lost: Vec<LostFact>,
     /// By policy and the number of the budget.
     #[serde(skip)]
     pub curves: BTreeMap<(Policy, usize), Tally>,
@@ -72,6 +77,11 @@ impl Replay<'_> {
                 self.compare(&cut, self.pruning.options.keep_share(), scores.as_ref())?.chain([threshold_only])
             {
                 *findings.policies.entry(policy).or_default() += tally;
+            }
+            if findings.lost.len() < EXAMPLES {
+                let pruned = self.pruning.run(&self.pruning.job(cut.rows))?;
+                let is_new = |lost: &LostFact| findings.lost.iter().all(|known| known.fact != lost.fact);
+                findings.lost.extend(cut.lost_facts(&left(&pruned, cut.rows)).into_iter().find(is_new));
             }
             if !self.with_curves {
                 continue;
@@ -132,6 +142,7 @@ impl std::iter::Sum for Findings {
             all.cuts += part.cuts;
             all.summaries += part.summaries;
             all.jev_tokens += part.jev_tokens;
+            all.lost.extend(part.lost);
             for (policy, tally) in part.policies {
                 *all.policies.entry(policy).or_default() += tally;
             }

@@ -3,9 +3,9 @@
 use fjcd_client::wire::DOLLARS_PER_JEV_TOKEN;
 use fjcd_engine::eval::{Share, Tally};
 
-use super::replay::{Findings, Policy};
+use super::replay::{EXAMPLES, Findings, Policy};
 use crate::figures::{count, plural};
-use crate::output::{BOLD, DIM, pad, paint, wrap};
+use crate::output::{BOLD, DIM, pad, paint, plain, wrap};
 
 const NAME_COLUMNS: usize = 18;
 /// A smaller difference, in points, is within what a few cuts more or less would change.
@@ -26,6 +26,20 @@ pub(super) fn describe(findings: &Findings) -> String {
     let jev =
         findings.policies.get(&Policy::Jev).map(|jev| wrap("", &what_jev_added(&local, jev, findings.jev_tokens)));
     format!("{}\n{}\n{}{}", wrap("", &needs), table(findings), jev.unwrap_or_default(), paint(DIM, wrap("", LEGEND)))
+}
+
+/// A few of the lost facts, spread over the transcripts.
+pub(super) fn examples(findings: &Findings) -> String {
+    if findings.lost.is_empty() {
+        return String::new();
+    }
+    let title = "Examples of what the local judge would have cut, and Claude used later. The archive would have them.";
+    let mut text = format!("\n{}", wrap("", title));
+    for lost in findings.lost.iter().step_by(findings.lost.len().div_ceil(EXAMPLES)) {
+        text += &wrap("  ", &format!("{}, from {}", paint(BOLD, plain(&lost.fact)), plain(&lost.call)));
+        text += &wrap("    ", &paint(DIM, plain(&lost.line)));
+    }
+    text
 }
 
 fn table(findings: &Findings) -> String {

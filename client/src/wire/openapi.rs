@@ -10,6 +10,7 @@ use super::archive::*;
 use super::commands::*;
 use super::common::*;
 use super::compact::*;
+use super::diff::*;
 use super::question::*;
 use super::status::*;
 use super::turn::*;
@@ -21,10 +22,11 @@ fn of<T: JsonSchema>(generator: &mut SchemaGenerator) -> Schema {
 }
 
 /// Each route's method, path and purpose, with its request and answer.
-const ROUTES: [(&str, &str, &str, Option<Shape>, Shape); 18] = [
+const ROUTES: [(&str, &str, &str, Option<Shape>, Shape); 19] = [
     ("get", "health", "Whether the daemon is there", None, of::<Health>),
     ("get", "status", "Sessions, recent compactions and totals", None, of::<Status>),
     ("get", "compactions/{id}", "One compaction with its decisions", None, of::<Report>),
+    ("post", "diff", "The lines that a compaction kept and cut", Some(of::<DiffRequest>), of::<Diff>),
     ("post", "hello", "Say that the plugin has loaded", Some(of::<Hello>), of::<Health>),
     (
         "post",
@@ -49,7 +51,7 @@ const ROUTES: [(&str, &str, &str, Option<Shape>, Shape); 18] = [
     ("post", "search", "Search the archive", Some(of::<SearchRequest>), of::<SearchAnswer>),
     ("post", "tool", "Fetch or search on a model's behalf", Some(of::<ToolRequest>), of::<Text>),
     ("post", "hint", "Find archived lines that a prompt names", Some(of::<HintRequest>), of::<Hint>),
-    ("post", "brief", "A session's fill and last compaction, in two lines", Some(of::<Scope>), of::<Text>),
+    ("post", "brief", "A session's fill and last compaction", Some(of::<Scope>), of::<Brief>),
     ("post", "purge", "Erase a session, or everything", Some(of::<PurgeRequest>), of::<Purged>),
     ("post", "stop", "Stop once the running requests are answered", None, of::<Health>),
 ];
@@ -96,6 +98,7 @@ fn plugin_constants() -> Value {
         "NOTIFICATION_TAG": output_rows::NOTIFICATION_TAG,
         "COMMAND_TAGS": output_rows::COMMAND_TAGS,
         "GUARD": note::guard_rules(&hosts::TOOL_NAMES),
+        "READ_BEFORE_EDIT": hosts::read_before_edit(),
         "QUOTE_TAG": note::QUOTE_TAG,
         "MAX_REQUEST_BYTES": MAX_REQUEST_BYTES,
         "CLAUDE_WORDS": hosts::models::CLAUDE_WORDS,

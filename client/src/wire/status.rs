@@ -4,6 +4,7 @@ use fjcd_engine::{Decision, Judge, Trigger};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::common::Text;
 use super::compact::{Advice, Stats};
 use super::question::Usage;
 use super::turn::Session;
@@ -122,6 +123,17 @@ pub struct Report {
     pub map: Vec<u8>,
     /// Null unless it pruned a main conversation.
     pub balance: Option<Balance>,
+}
+
+/// How one session stands.
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct Brief {
+    /// In a few lines.
+    #[serde(flatten)]
+    pub text: Text,
+    pub session: Option<Session>,
+    /// Its last compaction that was not taken back.
+    pub last: Option<Report>,
 }
 
 /// Sums over every compaction since the last `fjcd purge --all`.

@@ -15,12 +15,15 @@ mod outcome;
 mod picking;
 mod recording;
 
-use fjcd_client::wire::{CompactAnswer, CompactRequest};
+use std::collections::HashMap;
+
+use fjcd_client::wire::{CompactAnswer, CompactRequest, Diff};
 use fjcd_engine::formats::Input;
-use fjcd_engine::{Compaction, Judgement, NewestTurns, OptionError};
+use fjcd_engine::{Compaction, Decision, Judgement, NewestTurns, OptionError, call_text};
 use tokio_util::sync::CancellationToken;
 
 use crate::config::Config;
+use crate::diff;
 use crate::jev::Jev;
 pub use job::Job;
 pub(crate) use judging::stays_local;
@@ -63,6 +66,28 @@ impl<'a> Compactor<'a> {
         let compacted = self.run(&job, cancel)?;
         let toast = answer::toast(&job, &compacted);
         Ok(answer::write(compacted, toast, input, by_index))
+    }
+
+    /// Like [`Compactor::answer`], with the lines that stay and go. There are none if no cut would be made.
+    pub fn answer_with_diff(
+        &self,
+        request: CompactRequest,
+        input: Input,
+        cancel: &CancellationToken,
+    ) -> Result<(CompactAnswer, Diff), CompactError> {
+        let job = self.resolve(request, &input);
+        let compacted = self.run(&job, cancel)?;
+        let compaction = job.compaction_of_recent()?.map_or_else(|| job.compaction(), Ok)?;
+        let calls: HashMap<&str, _> = compaction.calls().iter().map(|it| (&*it.tool_use.tool_use_id, it)).collect();
+        let compare = |decision: &Decision| {
+            let before = calls.get(&*decision.tool_use_id).map(|it| call_text(&it.tool_use.input, &it.result.text));
+            diff::of_call(decision.clone(), before, &compacted.shortened)
+        };
+        let cuts = matches!(compacted.outcome, Outcome::Pruned(_) | Outcome::Partial { .. });
+        let diff = Diff { calls: compacted.decisions.iter().filter(|_| cuts).map(compare).collect() };
+        let toast = answer::toast(&job, &compacted);
+        drop(compaction);
+        Ok((answer::write(compacted, toast, input, true), diff))
     }
 
     /// Settles all that a request leaves open: its mode, its options and its host's profile.

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use fjcd_client::wire::Stats;
 use fjcd_engine::text::one_line;
-use fjcd_engine::{Compaction, Decision, DroppedList, Judge, Pruned, Reference, Row, Shortfall, Slot};
+use fjcd_engine::{Compaction, Decision, DroppedList, Judge, Pruned, Reference, Row, Shortened, Shortfall, Slot};
 
 use crate::jev::JevError;
 
@@ -80,6 +80,7 @@ pub struct Compacted {
     /// The answer that the prune went by.
     pub(super) picks: Option<String>,
     pub(super) no_picks: Option<NoPicks>,
+    pub(super) shortened: Shortened,
     pub(super) dropped_lists: Vec<DroppedList>,
     /// Results among the newest messages were cut too.
     pub(super) cut_recent: bool,
@@ -127,6 +128,7 @@ impl Compacted {
             },
             picks: None,
             no_picks: None,
+            shortened: Shortened::new(),
             dropped_lists: Vec::new(),
             cut_recent: false,
             map: Vec::new(),
@@ -143,6 +145,7 @@ impl Compacted {
         self.stats.tokens_after = pruned.tokens_after;
         self.stats.messages_after = pruned.slots.len();
         self.decisions = pruned.decisions;
+        self.shortened = pruned.shortened;
         self.dropped_lists = pruned.dropped_lists;
         self.map = pruned.map;
         pruned.slots

@@ -1,6 +1,6 @@
 //! What the daemon keeps of a compaction: the text that it cuts, its entry in the log, and the session's new state.
 
-use std::io;
+use std::{io, mem};
 
 use fjcd_engine::undo::PruneRecord;
 use fjcd_engine::{Action, Compaction, Row, Trigger, note, rows_of};
@@ -92,7 +92,7 @@ impl Records<'_> {
             decision.reference.take_if(|reference| !matches!(reader.recall(reference), Ok(Some(_))));
         }
         let lists = if matches!(compacted.outcome, Outcome::Summary(_)) { &[][..] } else { &compacted.dropped_lists };
-        let (contents, outline) = if let Outcome::Pruned(slots) = &compacted.outcome {
+        let (mut contents, outline) = if let Outcome::Pruned(slots) = &compacted.outcome {
             let history = rows_of(slots, job.rows);
             let mut contents =
                 archive::of_prune(job.rows, &history, &job.media, compaction, &compacted.decisions, lists);
@@ -110,6 +110,9 @@ impl Records<'_> {
                 archive::of_everything(job.rows, (first_kept, &kept), &job.media, compaction, lists);
             (contents, Some(outline))
         };
+        if !matches!(compacted.outcome, Outcome::Summary(_)) {
+            contents.shortened = Some(mem::take(&mut compacted.shortened));
+        }
         compacted.id = Some(self.write(job, compacted, &contents)?);
         compacted.outline = outline;
         Ok(())

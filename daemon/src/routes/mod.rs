@@ -20,6 +20,7 @@ pub(crate) fn router(daemon: Arc<Daemon>) -> Router {
         .route("/v1/health", get(status::health))
         .route("/v1/status", get(status::status))
         .route("/v1/compactions/{id}", get(status::report))
+        .route("/v1/diff", lookup(status::diff))
         .route("/v1/hello", lookup(status::hello))
         .route("/v1/brief", lookup(status::brief))
         .route("/v1/stop", post(status::stop))

@@ -6,12 +6,12 @@ use axum::Json;
 use axum::extract::{Path, State};
 use axum::http::StatusCode;
 use axum::response::Response;
-use fjcd_client::wire::{Health, Heard, Hello, QuestionCost, Report, Scope, Text};
+use fjcd_client::wire::{Brief, Diff, DiffRequest, Health, Heard, Hello, QuestionCost, Report, Scope};
 use tokio_util::sync::CancellationToken;
 
 use super::bodies::{Refused, Reply, from_store};
 use crate::daemon::Daemon;
-use crate::{clock, compaction, status};
+use crate::{clock, compaction, diff, status};
 
 pub(super) async fn health(State(daemon): State<Arc<Daemon>>) -> Json<Health> {
     Json(daemon.health())
@@ -44,6 +44,17 @@ pub(super) async fn report(State(daemon): State<Arc<Daemon>>, Path(id): Path<Str
     .await
 }
 
+pub(super) fn diff(daemon: &Daemon, request: DiffRequest, _: &CancellationToken) -> Reply<Diff> {
+    let DiffRequest { id, tool_use_id } = request;
+    let Some(report) = daemon.store.report(Some(id))? else {
+        return Err(Refused::new(StatusCode::NOT_FOUND, format!("there is no compaction {id}")));
+    };
+    diff::of_archived(&daemon.store, report.into(), tool_use_id.as_deref())?.ok_or_else(|| {
+        let reasons = "it was a summary, it has expired, the archive was off, or a release before 0.3.0 made it";
+        Refused::new(StatusCode::GONE, format!("the archive has no lines of compaction {id}: {reasons}"))
+    })
+}
+
 pub(super) fn hello(daemon: &Daemon, mut hello: Hello, _: &CancellationToken) -> Reply<Health> {
     // A key that may not be used is as good as none.
     hello.has_key &= !compaction::stays_local(hello.judge, &hello.data_rules);
@@ -57,6 +68,6 @@ pub(super) fn asked(daemon: &Daemon, asked: QuestionCost, _: &CancellationToken)
     Ok(daemon.health())
 }
 
-pub(super) fn brief(daemon: &Daemon, scope: Scope, _: &CancellationToken) -> Reply<Text> {
-    Ok(status::brief(daemon, scope.session_id.as_deref()).into())
+pub(super) fn brief(daemon: &Daemon, scope: Scope, _: &CancellationToken) -> Reply<Brief> {
+    Ok(status::brief(daemon, scope.session_id.as_deref()))
 }

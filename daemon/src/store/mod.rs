@@ -19,6 +19,7 @@ mod media;
 mod model_tests;
 pub(crate) mod pack;
 mod pins;
+mod prune_records;
 mod purge;
 mod reader;
 pub(crate) mod records;
@@ -27,7 +28,6 @@ mod removal;
 mod steps;
 #[cfg(test)]
 mod tests;
-mod undo;
 mod writing;
 
 pub(crate) use handle::Store;

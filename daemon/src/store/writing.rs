@@ -4,8 +4,8 @@ use std::borrow::Cow;
 use std::collections::HashSet;
 use std::io;
 
-use fjcd_engine::Reference;
 use fjcd_engine::undo::PruneRecord;
+use fjcd_engine::{Reference, Shortened};
 use tracing::warn;
 
 use super::handle::Store;
@@ -13,10 +13,10 @@ use super::lineage::{self, Asker};
 use super::links::SHARED_FROM_BYTES;
 use super::media::{self, MediaItem};
 use super::pack::{self, Digest, Entry, Header, Lineage, Origin, digest};
+use super::prune_records::{SHORTENED, UNDO};
 use super::reader::{Archived, Reader};
 use super::records::ReportRecord;
 use super::steps::Trail;
-use super::undo;
 
 /// A call or a piece of prose on its way into the archive.
 pub(crate) struct Item<'a> {
@@ -42,6 +42,7 @@ pub(crate) struct PackContents<'a> {
     /// How many of the compacted history's turns a summary replaces.
     pub summarised_turns: u32,
     pub undo: Option<PruneRecord>,
+    pub shortened: Option<Shortened>,
     /// References that stay in the conversation. What they lead to is kept for as long as this pack.
     pub in_use: Vec<Reference>,
 }
@@ -104,6 +105,7 @@ impl Store {
         let past = self.past(asker)?;
         let descriptions = files.iter().map(|item| item.description()).collect::<io::Result<Vec<_>>>()?;
         let prune_record = contents.undo.as_ref().map(serde_json::to_string).transpose()?;
+        let shortened = contents.shortened.as_ref().map(serde_json::to_string).transpose()?;
         let mut seen = HashSet::new();
         let mut texts: Vec<(Digest, &str)> = Vec::new();
         let mut add = |text| {
@@ -125,10 +127,11 @@ impl Store {
                 turn: past.earlier_turns.saturating_add(item.turn),
             });
         }
-        if let Some(json) = &prune_record {
+        for (name, json) in [(UNDO, &prune_record), (SHORTENED, &shortened)] {
+            let Some(json) = json else { continue };
             let result = add(json);
             entries.push(Entry {
-                reference: undo::NAME.into(),
+                reference: name.into(),
                 tool: media::TOOL.into(),
                 is_error: false,
                 input: None,

@@ -7,7 +7,22 @@ use serde::Serialize;
 
 use super::bare_lines::BareLines;
 use super::cuts::{Cut, cuttable, texts};
+use crate::hosts::classify;
 use crate::row::{Role, Row};
+use crate::text::one_line;
+
+const CALL_CHARS: usize = 70;
+/// How much of a line is quoted on each side of a lost fact.
+const AROUND_BYTES: usize = 30;
+
+/// A name that a later call used, and that a prune had cut.
+#[derive(Clone, Debug)]
+pub struct LostFact {
+    pub fact: String,
+    /// The last call that showed it, and the part of the line that held it.
+    pub call: String,
+    pub line: String,
+}
 
 /// So many out of so many.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
@@ -57,11 +72,7 @@ impl AddAssign for Tally {
 impl Cut<'_> {
     /// Only whole lines of the original earn credit, so a note costs room and earns nothing.
     pub fn measure(&self, after: &[&Row]) -> Tally {
-        let bare_lines = BareLines::new(self.rows);
-        let original: HashSet<&str> =
-            self.rows.iter().flat_map(texts).flat_map(|(id, text)| bare_lines.of(id, text)).collect();
-        let left = after.iter().flat_map(|row| texts(row)).flat_map(|(id, text)| bare_lines.of(id, text));
-        let lines: HashSet<&str> = left.filter(|line| original.contains(line)).collect();
+        let lines = self.lines_left(after);
         let context = lines.iter().copied().collect::<Vec<_>>().join("\n");
 
         let cuttable: usize = cuttable(self.rows).iter().map(|(_, chars)| chars).sum();
@@ -73,6 +84,28 @@ impl Cut<'_> {
             backed: self.backed(after),
             tool_text: Share { kept, of: cuttable },
         }
+    }
+
+    /// The facts that [`Cut::measure`] finds missing.
+    pub fn lost_facts(&self, after: &[&Row]) -> Vec<LostFact> {
+        let context = self.lines_left(after).into_iter().collect::<Vec<_>>().join("\n");
+        let last_seen = |fact: &&str| {
+            let mut newest_first = self.rows.iter().rev().flat_map(texts);
+            let (id, line) =
+                newest_first.find_map(|(id, text)| Some((id?, text.lines().find(|line| line.contains(fact))?)))?;
+            let call = self.rows.iter().flat_map(|row| &row.tool_uses).find(|call| call.tool_use_id == id)?;
+            let call = format!("{} {}", call.tool, classify(&call.tool, &call.input).target);
+            Some(LostFact { fact: (*fact).to_owned(), call: one_line(&call, CALL_CHARS), line: around(fact, line) })
+        };
+        self.facts.iter().filter(|fact| !context.contains(*fact)).filter_map(last_seen).collect()
+    }
+
+    fn lines_left<'r>(&'r self, after: &[&'r Row]) -> HashSet<&'r str> {
+        let bare_lines = BareLines::new(self.rows);
+        let original: HashSet<&str> =
+            self.rows.iter().flat_map(texts).flat_map(|(id, text)| bare_lines.of(id, text)).collect();
+        let left = after.iter().flat_map(|row| texts(row)).flat_map(|(id, text)| bare_lines.of(id, text));
+        left.filter(|line| original.contains(line)).collect()
     }
 
     fn backed(&self, after: &[&Row]) -> Share {
@@ -90,4 +123,11 @@ impl Cut<'_> {
         }
         backed
     }
+}
+
+fn around(fact: &str, line: &str) -> String {
+    let at = line.find(fact).unwrap_or_default();
+    let start = line.floor_char_boundary(at.saturating_sub(AROUND_BYTES));
+    let dots = if line[..start].trim().is_empty() { "" } else { "…" };
+    format!("{dots}{}", one_line(&line[start..], fact.len() + 2 * AROUND_BYTES))
 }

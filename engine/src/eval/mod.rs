@@ -17,7 +17,7 @@ mod summaries;
 pub use baselines::{head_and_tail, newest_whole};
 pub use cuts::{Cut, FIRST_CUT_CHARS, cuts};
 pub use fit::{Training, fit_lines, fit_rest};
-pub use measure::{Share, Tally};
+pub use measure::{LostFact, Share, Tally};
 pub use names_in_context::{NameUses, NamesInContext};
 pub use needs::{LabelledCut, NeedsTally};
 pub use summaries::{Left, Summarised, summarised};

@@ -18,6 +18,7 @@ pub use call_kind::{CallInfo, CallKind, Change, PlanStep, Replacement};
 pub(crate) use call_kind::{TextKind, is_prose_file};
 pub use classify::{classify, target_of};
 pub(crate) use claude_code::{background, tools};
+pub use claude_code::tools::read_before_edit;
 pub use claude_code::{output_rows, reminders, results, user_rows};
 pub use description::Tools;
 pub use gutter::Gutter;

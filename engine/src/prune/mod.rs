@@ -1,6 +1,7 @@
 //! Cutting: which of three outcomes a call gets, what is left of it, and the new history.
 
 pub(crate) mod assemble;
+pub(crate) mod call_text;
 mod command_outline;
 pub(crate) mod decide;
 pub(crate) mod draft;

@@ -28,6 +28,17 @@ pub(crate) const TOOLS: ToolTable = &[
 /// Under one of these keys, any tool names one file and not a place to search.
 pub(crate) const FILE_KEYS: [&str; 2] = ["file_path", "notebook_path"];
 
+/// What the plugin has to know of the rule that a file is read before it is edited.
+pub fn read_before_edit() -> serde_json::Value {
+    serde_json::json!({
+        "read": "Read",
+        "edit": "Edit",
+        "write": "Write",
+        "pathKey": FILE_KEYS[0],
+        "refusal": "File has not been read yet",
+    })
+}
+
 /// Whether a tool of this name comes from an MCP server.
 pub(crate) fn is_mcp_tool(name: &str) -> bool {
     name.starts_with("mcp__")
