@@ -7,13 +7,16 @@ import type { Decision } from "./wire.ts";
 import { sizesAndJudge, thousands } from "./wording.ts";
 
 type Tags = Pick<Elements["terminal"], "Box" | "Text" | "Button">;
-type Room = { columns: number; rows: number };
+type Room = { columns: number; rows: number; isLow: boolean };
+type Page = { head?: RenderElement; title: string; body: RenderElement[]; keys: Key[] };
 type Key = [hotkey: string, label: string, action: () => unknown];
 
-/** The rows around the list of calls, and around a call's text. */
-const AROUND_LIST = 10;
-const AROUND_TEXT = 4;
-const LEAST_ROWS = 3;
+/** With fewer rows, as in a terminal of 24, only the most needed lines stand around the calls. */
+const ROOMY_ROWS = 14;
+const AROUND_LIST = { roomy: 9, low: 3 };
+const AROUND_TEXT = { roomy: 4, low: 2 };
+/** Older hosts report fewer rows than they show. */
+const LEAST_ROWS = 6;
 const MOST_ROWS = 40;
 const ACTION_COLUMNS = 11;
 const SIZE_COLUMNS = 14;
@@ -28,16 +31,28 @@ const LINE_COLORS: Record<string, string> = { "-": "red", "+": "green" };
 const printable = (text: string): string =>
   text.replace(/\t/g, "  ").replace(/[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu, "�");
 
-export function drawPane(tags: Tags, pane: Pane, room: Room): RenderElement {
+export function drawPane(tags: Tags, pane: Pane, columns: number, allRows: number): RenderElement {
   const { Box, Text, Button } = tags;
-  const rows = Math.min(room.rows, MOST_ROWS);
-  const { body, keys } = pane.reading
-    ? callText(tags, pane, pane.reading, { ...room, rows: Math.max(LEAST_ROWS, rows - AROUND_TEXT) })
-    : overview(tags, pane, { ...room, rows: Math.max(LEAST_ROWS, rows - AROUND_LIST) });
+  const isLow = allRows < ROOMY_ROWS;
+  const around = (pane.reading ? AROUND_TEXT : AROUND_LIST)[isLow ? "low" : "roomy"];
+  const room = { columns, rows: Math.max(LEAST_ROWS, Math.min(allRows, MOST_ROWS)) - around, isLow };
+  const { head, title, body, keys } = pane.reading ? callText(tags, pane, pane.reading, room) : overview(tags, pane, room);
+  const message = (
+    <Text color="yellow" wrap="truncate-middle">
+      {printable(pane.message) || " "}
+    </Text>
+  );
+  const heading = (
+    <Text bold wrap="truncate-end">
+      {printable(title)}
+    </Text>
+  );
   return (
     <Box flexDirection="column">
+      {head}
+      {isLow && pane.message ? message : heading}
       {body}
-      <Text color="yellow">{printable(pane.message) || " "}</Text>
+      {!isLow && message}
       <Box columnGap={2} flexWrap="wrap">
         {keys.map(([hotkey, label, action]) => (
           <Button key={hotkey} plain hotkey={hotkey} label={label} onPress={pane.key(action)} />
@@ -47,29 +62,27 @@ export function drawPane(tags: Tags, pane: Pane, room: Room): RenderElement {
   );
 }
 
-function overview(tags: Tags, pane: Pane, room: Room): { body: RenderElement; keys: Key[] } {
+function overview(tags: Tags, pane: Pane, { columns, rows, isLow }: Room): Page {
   const { Box, Text } = tags;
   const { calls, selected, brief, fill } = pane;
   const [context = "", compaction = "", saving] = brief.text.split("\n");
-  const first = selected - (selected % room.rows);
-  const shown = calls.slice(first, first + room.rows);
-  const whyColumns = Math.min(MOST_WHY_COLUMNS, Math.max(...calls.map(({ why }) => why.length)), room.columns / 3);
-  const isPrune = brief.last && brief.last.effect === "pruned";
-  const body = (
-    <Box flexDirection="column">
-      <Text bold>{printable(context)}</Text>
-      {fill && fillBar(tags, fill, room.columns)}
-      {saving && <Text dimColor>{saving}</Text>}
-      <Box marginTop={1}>
-        <Text bold>{brief.last && isPrune ? `Last prune: ${sizesAndJudge(brief.last)}.` : printable(compaction)}</Text>
-      </Box>
-      {calls.length > 0 && (
-        <Text dimColor>{`Calls ${first + 1} to ${first + shown.length} of ${calls.length}, with the characters that stayed, and why:`}</Text>
-      )}
-      {shown.map((call, at) => callRow(tags, call, first + at === selected, Math.floor(whyColumns)))}
+  const head = (
+    <Box flexDirection="column" marginBottom={isLow ? 0 : 1}>
+      {!(isLow && fill) && <Text bold>{context}</Text>}
+      {!isLow && fill && fillBar(tags, fill, columns)}
+      {fill && fillLegend(tags, fill)}
+      {!isLow && saving && <Text dimColor>{saving}</Text>}
     </Box>
   );
-  return { body, keys: overviewKeys(pane, room.rows) };
+  const first = selected - (selected % rows);
+  const longestWhy = Math.max(...calls.map(({ why }) => why.length));
+  const whyColumns = Math.min(MOST_WHY_COLUMNS, longestWhy, Math.floor(columns / 3));
+  const body = calls.slice(first, first + rows).map((call, at) => callRow(tags, call, first + at === selected, whyColumns));
+  if (!isLow && calls.length > 0) {
+    body.unshift(<Text dimColor>{`Call ${selected + 1} of ${calls.length}, the characters that stayed, and why:`}</Text>);
+  }
+  const title = brief.last?.effect === "pruned" ? `Last prune: ${sizesAndJudge(brief.last)}.` : compaction;
+  return { head, title, body, keys: overviewKeys(pane, rows) };
 }
 
 function overviewKeys(pane: Pane, rows: number): Key[] {
@@ -85,30 +98,36 @@ function overviewKeys(pane: Pane, rows: number): Key[] {
   return [...keys, ["q", "close", () => pane.close()]];
 }
 
-function fillBar({ Box, Text }: Tags, { window, system, prose, calls }: Fill, columns: number): RenderElement {
-  const parts = [
-    { name: "system and tools", tokens: system, cell: "▒", color: "gray" },
-    { name: "prompts and replies", tokens: prose, cell: "█", color: "cyan" },
-    { name: "tool calls", tokens: calls, cell: "▓", color: "yellow" },
-  ];
-  const cells = (tokens: number): number => Math.ceil(((columns - parts.length) * tokens) / Math.max(1, window));
-  const free = Math.max(0, columns - cells(system) - cells(prose) - cells(calls));
+const partsOf = ({ system, prose, calls }: Fill): { name: string; tokens: number; cell: string; color: string }[] => [
+  { name: "system and tools", tokens: system, cell: "▒", color: "gray" },
+  { name: "prompts and replies", tokens: prose, cell: "█", color: "cyan" },
+  { name: "tool calls", tokens: calls, cell: "▓", color: "yellow" },
+];
+
+function fillBar({ Text }: Tags, fill: Fill, columns: number): RenderElement {
+  const parts = partsOf(fill);
+  // Each part is rounded up, so that a small one shows.
+  const cells = (tokens: number): number => Math.ceil(((columns - parts.length) * tokens) / Math.max(1, fill.window));
+  const free = parts.reduce((left, { tokens }) => left - cells(tokens), columns);
   return (
-    <Box flexDirection="column">
-      <Text wrap="truncate-end">
-        {parts.map(({ tokens, cell, color }) => (
-          <Text color={color}>{cell.repeat(cells(tokens))}</Text>
-        ))}
-        <Text dimColor>{"·".repeat(free)}</Text>
-      </Text>
-      <Box columnGap={2} flexWrap="wrap">
-        {parts.map(({ name, tokens, cell, color }) => (
-          <Text>
-            <Text color={color}>{cell}</Text>
-            {` ${name} ${thousands(tokens)}`}
-          </Text>
-        ))}
-      </Box>
+    <Text wrap="truncate-end">
+      {parts.map(({ tokens, cell, color }) => (
+        <Text color={color}>{cell.repeat(cells(tokens))}</Text>
+      ))}
+      <Text dimColor>{"·".repeat(Math.max(0, free))}</Text>
+    </Text>
+  );
+}
+
+function fillLegend({ Box, Text }: Tags, fill: Fill): RenderElement {
+  return (
+    <Box columnGap={2} flexWrap="wrap">
+      {partsOf(fill).map(({ name, tokens, cell, color }) => (
+        <Text>
+          <Text color={color}>{cell}</Text>
+          {` ${name} ${thousands(tokens)}`}
+        </Text>
+      ))}
     </Box>
   );
 }
@@ -143,25 +162,17 @@ function nameOf({ tool, target }: Decision): string {
   return printable(`${tool} ${(target ?? "").replace(/^\/\S*\/([^/]+\/[^/]+)$/, "$1")}`);
 }
 
-function callText(tags: Tags, pane: Pane, reading: Reading, room: Room): { body: RenderElement; keys: Key[] } {
-  const { Box, Text } = tags;
+function callText({ Text }: Tags, pane: Pane, reading: Reading, room: Room): Page {
   const call = pane.calls[pane.selected];
   const wanted = reading.lines.filter((line) => reading.showsCut || !line.startsWith("-"));
   const lines = wanted.flatMap((line) => broken(printable(line.slice(1)), room.columns - 2).map((part) => line[0] + part));
   const pages = Math.max(1, Math.ceil(lines.length / room.rows));
   const page = Math.min(reading.page, pages - 1);
-  const what = reading.showsCut ? "Lines with - were cut" : "What Claude still sees";
-  const body = (
-    <Box flexDirection="column">
-      <Text bold wrap="truncate-end">
-        {call ? nameOf(call) : ""}
-      </Text>
-      <Text dimColor wrap="truncate-end">{`${what}, page ${page + 1} of ${pages}: ${printable(call?.why ?? "")}`}</Text>
-      {lines.slice(page * room.rows, (page + 1) * room.rows).map((line) => (
-        <Text color={LINE_COLORS[line.charAt(0)]} wrap="truncate-end">{`${line[0]} ${line.slice(1)}`}</Text>
-      ))}
-    </Box>
-  );
+  const body = lines.slice(page * room.rows, (page + 1) * room.rows).map((line) => (
+    <Text color={LINE_COLORS[line.charAt(0)]} wrap="truncate-end">{`${line[0]} ${line.slice(1)}`}</Text>
+  ));
+  const what = reading.showsCut ? "Lines with - were cut." : "This is what Claude still sees.";
+  if (!room.isLow) body.unshift(<Text dimColor wrap="truncate-end">{`${what} Why: ${printable(call?.why ?? "")}`}</Text>);
   const keys: Key[] = [
     ["n", "next", () => (reading.page = Math.min(page + 1, pages - 1))],
     ["b", "back", () => (reading.page = Math.max(page - 1, 0))],
@@ -169,7 +180,7 @@ function callText(tags: Tags, pane: Pane, reading: Reading, room: Room): { body:
     ["p", "pin", () => pane.pin()],
     ["q", "list", () => (pane.reading = undefined)],
   ];
-  return { body, keys };
+  return { title: `Page ${page + 1} of ${pages}: ${call ? nameOf(call) : ""}`, body, keys };
 }
 
 /** A line in parts that fit. It allows two columns for each letter that may be wide. */

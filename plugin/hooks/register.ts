@@ -28,9 +28,6 @@ const TOOL: ToolSpec = {
   isConcurrencySafe: true,
 };
 
-/** The host clears the screen when it takes a new history. */
-const REPORT_AFTER_MS = 0;
-
 export const register: Register = (on, given) => {
   // The host gives an option that has no default, and is not set, as "".
   const options = Object.fromEntries(Object.entries(given).filter(([, value]) => value !== ""));
@@ -61,7 +58,8 @@ export const register: Register = (on, given) => {
       if (isMain) trigger.compacted();
       // The pane would show the prune before this one.
       if (isMain) void pane?.close().catch(() => undefined);
-      if (report) $.clock.after(REPORT_AFTER_MS, () => $.ui.log(asToast(report)));
+      // Not yet: the host clears the screen when it takes the new history.
+      if (report) $.clock.after(0, () => $.ui.log(asToast(report)));
       return result;
     } finally {
       if (isMain) trigger.compacting -= 1;
@@ -130,7 +128,7 @@ export const register: Register = (on, given) => {
   on("ui.render", { component: "Pane" }, ($, event, next) => {
     if (event.requestId !== PANE_ID || !pane) return next(event);
     const { bodyColumns, scroll } = event.props;
-    return drawPane($.ui.resolve(event), pane, { columns: bodyColumns, rows: scroll.bodyRows });
+    return drawPane($.ui.resolve(event), pane, bodyColumns, scroll.bodyRows);
   });
 };
 

@@ -39,20 +39,19 @@ for (const size of [
   { columns: 160, rows: 50 },
 ]) {
   eachHostTest(`at ${size.columns} columns, the pane reads a call, pins one and undoes the prune`, async (scene) => {
-    const { terminal, run, press, turn } = await pruned(scene, size);
-    await run("/fjcd", "q: close");
+    const { terminal, press, turn } = await pruned(scene, size);
+    await press("/fjcd", /❯\s\/fjcd/);
+    await press("\r", "q: close");
     const list = terminal.screen();
-    if (process.env.SHOW) console.log(list);
     assert.match(list, /prompts and replies \d.*tool calls \d/s);
     assert.match(list, /Last prune: \d+\.\dk to \d+\.\dk tokens/);
     assert.match(list, /› (shortened|dropped) +Bash printf .* \d\S* of 1\d\.\dk \w/);
 
     const stayed = await press("r", "q: list");
     const whole = stayed.includes("hide cuts") ? stayed : await press("c", "hide cuts");
-    if (process.env.SHOW) console.log(stayed, whole);
-    assert.match(whole, /^.?\s*[- ] \*\*bold\*\* <b>tag<\/b> \[a\]\(b\)|│[- ]+\*\*bold\*\* <b>tag/m);
+    assert.match(whole, /│[- ]+\*\*bold\*\* <b>tag<\/b> \[a\]\(b\)/);
     assert.notEqual(terminal.tmux("display", "-p", "#{pane_title}").trim(), "TITLE");
-    assert.match(await press("n", "page 2 of"), /- \d+/);
+    assert.match(await press("n", "Page 2 of"), /- \d+/);
 
     await press("q", "q: close");
     await press("j", /› \w+ +Read \S*file1\.txt/);
