@@ -17,6 +17,8 @@ const ROUNDS = 40;
 const WARM_UP_ROUNDS = 4;
 /** Far less than any real model takes. It is not part of any figure. */
 const THINKING_MS = 300;
+/** Far less than anybody takes to type the next prompt. */
+const TYPING_MS = 200;
 const ARCHIVED_COMPACTIONS = 5;
 const LARGE_TOKENS = 330_000;
 /** As the scripted model counts. */
@@ -98,6 +100,7 @@ async function timeTurn(model, session, prompt, file) {
     return reply(block);
   };
   model.script.push(answer(use("Read", { file_path: file }), THINKING_MS), answer("Done.", 0));
+  await sleep(TYPING_MS);
   const { started, ended } = await session.say(prompt, "/cost");
   const [{ newest }] = model.requests.splice(0).filter(({ kind }) => kind === "main");
   return { prompt: asked[0] - started, call: asked[1] - answered[0], end: ended - answered[1], newest };

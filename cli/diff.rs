@@ -15,7 +15,8 @@ use crate::figures::count;
 use crate::output::{self, ACCENT, DIM, GOOD, paint, plain, plain_lines};
 
 const CUT: Style = AnsiColor::Red.on_default();
-const LEGEND: &str = "Lines with - go, lines with + are fjcd's notes, and the others stay. Only old tool calls are shown.";
+const LEGEND: &str =
+    "Lines with - go, lines with + are fjcd's notes, and the others stay. Only old tool calls are shown.";
 
 /// Prints the diff under a heading. On a terminal it goes through the pager.
 pub fn print(heading: &str, diff: &Diff) -> Result<()> {

@@ -22,7 +22,7 @@ jobs:
     env:
       TARGET: ${{ matrix.target }}
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
       - run: rustup toolchain install 1.95 --profile minimal --target "$TARGET" && rustup default 1.95
       - run: sudo apt-get update && sudo apt-get install --yes musl-tools
         if: runner.os == 'Linux'
@@ -33,7 +33,7 @@ jobs:
         run: |
           tar -xzf "target/archives/fjcd-${GITHUB_REF_NAME#v}-$TARGET.tar.gz" -C "$RUNNER_TEMP" --strip-components 1
           "$RUNNER_TEMP/bin/fjcd" compact examples/session.jsonl | grep 'Would prune'
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v6
         with:
           name: ${{ matrix.target }}
           path: target/archives
@@ -44,7 +44,7 @@ jobs:
     permissions:
       contents: write
     steps:
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v7
         with:
           path: archives
           merge-multiple: true

@@ -144,6 +144,8 @@ async fn tidy(daemon: &Arc<Daemon>) {
             tokio::task::spawn_blocking(move || daemon.sessions.save());
         }
         if daemon.health().jobs == 0 {
+            let daemon = daemon.clone();
+            let _ = tokio::task::spawn_blocking(move || daemon.store.close_index_if_unused()).await;
             resources::release_memory();
         }
         sleep(TIDY_EVERY).await;

@@ -130,7 +130,8 @@ impl SessionTrigger {
         let due = if tokens >= rule.trigger() {
             Due::Full
         } else {
-            (has_cost_enough && tokens >= LEAST_EARLY_TOKENS && self.may_be_early(rule, tokens)).then_some(Due::Early)?
+            (has_cost_enough && tokens >= LEAST_EARLY_TOKENS && self.may_be_early(rule, tokens))
+                .then_some(Due::Early)?
         };
         self.asked_at = Some(tokens);
         Some(due)

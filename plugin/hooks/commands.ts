@@ -83,13 +83,7 @@ export async function showPinsFirstCall(host: Host): Promise<void> {
 }
 
 /** Only a compaction can replace the history, and the host starts none until this command has ended. */
-function changeHistory(
-  host: Host,
-  event: Command,
-  meanwhile: string,
-  step: Step,
-  instructions?: string,
-): string {
+function changeHistory(host: Host, event: Command, meanwhile: string, step: Step, instructions?: string): string {
   // A headless run may have exited by then, or would get a result that it did not ask for.
   if (event.origin.kind === "sdk") {
     return "Nothing has changed: this needs an interactive session. Open this one with `claude --resume`.";

@@ -23,7 +23,8 @@ export async function runCall(host: Host, call: Call, run: () => Promise<ToolCal
   const key = JSON.stringify([sessionId, call.agentId, path]);
   let result = await run();
   const isRefused = call.tool === edit && result.isError && result.text?.includes(refusal);
-  const isUnchanged = async (): Promise<boolean> => before !== undefined && seen.get(key) === (await stateOf(host, path));
+  const isUnchanged = async (): Promise<boolean> =>
+    before !== undefined && seen.get(key) === (await stateOf(host, path));
   if (isRefused && (await isUnchanged()) && (await readAgain(host, call, path)) && (await isUnchanged())) {
     result = await run();
   }

@@ -102,23 +102,35 @@ export async function answerTool(
   }
 }
 
-/** Archived lines that a prompt names, if they can be had at once. */
-export async function hintFor(host: BasicHost, prompt: string): Promise<string | undefined> {
-  const late = host.clock.sleep(HINT_WITHIN_MS).then(() => undefined);
-  return Promise.race([lookUp(host, prompt), late]).catch(() => undefined);
-}
+/** What a hint has to know of the conversation. `json` is all that the model is sent. */
+export type Shown = { json: string; messages: Row[]; calls: ToolUse[] };
 
-async function lookUp(host: BasicHost, prompt: string): Promise<string | undefined> {
-  const { terms } = await ask(host, "hint", { ...(await scopeOf(host)), prompt, termsOnly: true });
-  if (terms.length === 0) return undefined;
+export async function readShown(host: BasicHost): Promise<Shown> {
   const [rows, view] = await Promise.all([host.session.rows(), host.session.view(undefined) as Promise<ApiMessage[]>]);
   // Not the rows: those can still show what was cut, and never show what was attached.
-  const shown = JSON.stringify(view);
-  const visible = terms.filter((term) => hasWhole(shown, JSON.stringify(term).slice(1, -1)));
+  return { json: JSON.stringify(view), messages: outlineOf(rowsInView(rows, view)), calls: successfulCalls(view) };
+}
+
+/** Archived lines that a prompt names, if they can be had at once. */
+export async function hintFor(
+  host: BasicHost,
+  prompt: string,
+  shown = (): Promise<Shown> => readShown(host),
+): Promise<string | undefined> {
+  const late = host.clock.sleep(HINT_WITHIN_MS).then(() => undefined);
+  return Promise.race([lookUp(host, prompt, shown), late]).catch(() => undefined);
+}
+
+async function lookUp(host: BasicHost, prompt: string, shown: () => Promise<Shown>): Promise<string | undefined> {
+  const scope = await scopeOf(host);
+  const { terms } = await ask(host, "hint", { ...scope, prompt, termsOnly: true });
+  if (terms.length === 0) return undefined;
+  const { json, messages, calls } = await shown();
+  const visible = terms.filter((term) => hasWhole(json, JSON.stringify(term).slice(1, -1)));
   if (visible.length === terms.length) return undefined;
-  const request = { ...(await sessionOf(host)), prompt, messages: outlineOf(rowsInView(rows, view)) };
   // An edit that was never cut is unknown to the archive, and may have changed the lines that it found.
-  return (await ask(host, "hint", { ...request, visible, calls: successfulCalls(view) })).text ?? undefined;
+  const { sessionId, project } = scope;
+  return (await ask(host, "hint", { sessionId, project, prompt, messages, visible, calls })).text ?? undefined;
 }
 
 /** Whether the JSON has the name, and not just inside a longer one. The `n` of an escaped line break is no letter. */

@@ -8,12 +8,13 @@ import { ask } from "./daemon.ts";
 import { rowsToSummarise } from "./forecast.ts";
 import { countRequest, dataRulesOf, optionsOf } from "./gather.ts";
 import { refusalOf } from "./guard.ts";
+import { afterCompaction, afterTurn, hintForPrompt } from "./hint-ahead.ts";
 import type { Host } from "./host.ts";
 import { openPane, PANE_ID, type Pane } from "./pane.ts";
 import { drawPane } from "./pane-view.tsx";
 import { HOOKS_ONLY, pruneAfterHooks, startCompaction } from "./precompact.ts";
 import { runCall } from "./read-before-edit.ts";
-import { answerTool, hintFor, RECALL, scopeOf } from "./recall.ts";
+import { answerTool, RECALL, scopeOf } from "./recall.ts";
 import { Trigger } from "./trigger.ts";
 import { readAhead } from "./turn.ts";
 import { RECALL_TOOL, VERSION } from "./wire.ts";
@@ -55,9 +56,12 @@ export const register: Register = (on, given) => {
       );
       if (!result.messages) return result;
       await forgetPicks(hostOf($), event.agentId).catch(() => undefined);
-      if (isMain) trigger.compacted();
-      // The pane would show the prune before this one.
-      if (isMain) void pane?.close().catch(() => undefined);
+      if (isMain) {
+        trigger.compacted();
+        afterCompaction();
+        // It would show the prune before this one.
+        void pane?.close().catch(() => undefined);
+      }
       // Not yet: the host clears the screen when it takes the new history.
       if (report) $.clock.after(0, () => $.ui.log(asToast(report)));
       return result;
@@ -92,6 +96,7 @@ export const register: Register = (on, given) => {
       await forgetPicks(hostOf($), event.agentId);
       return result;
     }
+    if (options.autoRecall !== false) afterTurn(hostOf($));
     await showPinsFirstCall(hostOf($));
     if (event.reason === "answer") countRequest(await $.session.id());
     await trigger.turnEnded(hostOf($), options, event.reason === "answer", () => $.session.compact());
@@ -100,7 +105,7 @@ export const register: Register = (on, given) => {
 
   on("prompt.submit", async ($, event, next) => {
     const isTyped = !event.command && !event.isMeta && !/^\s*<[\w-]+[ >]/.test(event.text);
-    const hint = isTyped && options.autoRecall !== false ? await hintFor(hostOf($), event.text) : undefined;
+    const hint = isTyped && options.autoRecall !== false ? await hintForPrompt(hostOf($), event.text) : undefined;
     if (!event.command) readAhead(hostOf($));
     return next(hint ? { ...event, context: [...(event.context ?? []), hint] } : event);
   });

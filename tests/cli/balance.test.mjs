@@ -86,7 +86,10 @@ test("a prune breaks even later where reads are cheaper, and the config file can
 test("the balance includes the question, survives a restart, and turns from a loss into a saving", async (t) => {
   const box = await daemon(t);
   await report(box, 10);
-  await box.post("/v1/asked", { sessionId: "s", usage: { input: 0, cacheRead: 100_000, cacheWrite: 0, output: 1_000 } });
+  await box.post("/v1/asked", {
+    sessionId: "s",
+    usage: { input: 0, cacheRead: 100_000, cacheWrite: 0, output: 1_000 },
+  });
   const brief = async () => (await box.post("/v1/brief", { sessionId: "s" })).json.text;
   assert.match(await printed(box, "status"), /lost ~15\.0k input tokens/);
   const { id } = await prune(box, { requests: 10, cache: warm });

@@ -48,9 +48,10 @@ test("a session of pi is read as pi sends it, before and after its summary", nee
   }
 
   // pi makes no idle prunes, however long the pauses are.
-  const slow = readFileSync(sessionFile, "utf8").trim().split("\n").map((line, at) =>
-    JSON.stringify({ ...JSON.parse(line), timestamp: new Date(at * 7_200_000).toISOString() }),
-  );
+  const slow = readFileSync(sessionFile, "utf8")
+    .trim()
+    .split("\n")
+    .map((line, at) => JSON.stringify({ ...JSON.parse(line), timestamp: new Date(at * 7_200_000).toISOString() }));
   const flags = ["--sessions", "--json", "--compact-at-percent", "25"];
   const { fjcd } = (await box.fjcd(["eval", box.write("slow.jsonl", slow.join("\n")), ...flags])).json.windows[0];
   assert.ok(fjcd.prunes > 0 && fjcd.idlePrunes === 0, JSON.stringify(fjcd));

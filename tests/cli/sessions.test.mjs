@@ -88,11 +88,20 @@ test("fjcd prunes where the built-in summarises, and keeps a name that the summa
 test("whoever has lost the lines that a call edits pays for reading them again", async (t) => {
   const box = sandbox(t);
   const edit = { file_path: "/src/3.js", old_string: "r3 line 77 of plain filler text", new_string: "" };
-  const [reads, editing] = [turns(40, reading), [user("Edit it."), ...pair("e", "Edit", edit, "Done."), assistant("Ok.")]];
+  const [reads, editing] = [
+    turns(40, reading),
+    [user("Edit it."), ...pair("e", "Edit", edit, "Done."), assistant("Ok.")],
+  ];
   const late = await replay(box, recorded([...reads, ...editing]), "--keep-budget", "0");
   const inTime = await replay(box, recorded(reads.toSpliced(20, 0, ...editing)), "--keep-budget", "0");
   const rereads = ({ builtIn, fjcd }) => [builtIn.rereads, fjcd.rereads];
-  assert.deepEqual([rereads(late), rereads(inTime)], [[1, 1], [0, 0]]);
+  assert.deepEqual(
+    [rereads(late), rereads(inTime)],
+    [
+      [1, 1],
+      [0, 0],
+    ],
+  );
   assert.ok(late.builtIn.costInInputTokens > inTime.builtIn.costInInputTokens + 5_000);
 });
 
@@ -100,8 +109,13 @@ test("in a large window, an early prune saves money, and less of it where reads 
   const box = sandbox(t);
   const busy = (at) => [...reading(at), ...turns(4, (step) => pair(`b${at}-${step}`, "Bash", { command: "true" }, ""))];
   const file = box.write("session.jsonl", jsonl(recorded(turns(60, (at) => [...busy(at), assistant("Done.")]))));
-  const large = async (...flags) => (await box.fjcd(["eval", "--sessions", file, "--json", ...flags])).json.windows[1].fjcd;
-  const [early, cheap, fixed] = [await large(), await large("--priced-as", "opus-5-6"), await large("--prune-early", "false")];
+  const large = async (...flags) =>
+    (await box.fjcd(["eval", "--sessions", file, "--json", ...flags])).json.windows[1].fjcd;
+  const [early, cheap, fixed] = [
+    await large(),
+    await large("--priced-as", "opus-5-6"),
+    await large("--prune-early", "false"),
+  ];
   assert.ok(early.prunes > 0 && early.cost < cheap.cost && cheap.cost < 1, JSON.stringify([early, cheap]));
   assert.ok(early.meanContext < fixed.meanContext && early.summaries === 0);
 });

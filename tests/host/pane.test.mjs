@@ -56,7 +56,10 @@ for (const size of [
     await press("q", "q: close");
     await press("j", /› \w+ +Read \S*file1\.txt/);
     await press("p", /Pinned the path/);
-    assert.match((await scene.box.hook("pins", { sessionId: scene.claude.sessionId, messages: [] })).json.text, /file1\.txt/);
+    assert.match(
+      (await scene.box.hook("pins", { sessionId: scene.claude.sessionId, messages: [] })).json.text,
+      /file1\.txt/,
+    );
 
     await press("u", "y: put back");
     await press("y", /Put back/);

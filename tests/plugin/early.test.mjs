@@ -23,7 +23,10 @@ async function longSession(scene, { answer = () => [pick("file2", 120, 123)], to
 pluginTest("stale text that has cost enough is pruned early, with picks", async (scene) => {
   const host = await longSession(scene);
   assert.deepEqual([host.questions.length, host.summaries], [1, []]);
-  assert.deepEqual((await scene.compactions()).map(({ effect }) => effect), ["pruned"]);
+  assert.deepEqual(
+    (await scene.compactions()).map(({ effect }) => effect),
+    ["pruned"],
+  );
   assert.match((await scene.turn("NEXT")).text, PICKED);
 });
 

@@ -193,7 +193,12 @@ export class FakeHost {
   #usage(request, tellsOfCache) {
     const { tokens, window, threshold, model, cacheExpiresAt: expiresAt } = this;
     const categories = [{ id: "system", kind: "used", name: "System prompt", tokens: OVERHEAD_TOKENS }];
-    const breakdown = request?.breakdown && { autoCompactThreshold: threshold, isAutoCompactEnabled: true, categories, model };
+    const breakdown = request?.breakdown && {
+      autoCompactThreshold: threshold,
+      isAutoCompactEnabled: true,
+      categories,
+      model,
+    };
     const promptCache = { isWarm: this.clock.now < expiresAt, expiresAt, ttl: "5m" };
     return { context: { tokens, window, breakdown }, ...(tellsOfCache && expiresAt && { promptCache }) };
   }

@@ -33,7 +33,12 @@ pub(crate) fn of(store: &Store, session_id: &str, project: Option<&str>, rows: &
 /// What a later fork of these rows can be recognised by.
 pub(crate) fn marks<'a>(rows: impl IntoIterator<Item = &'a Row> + Clone) -> Vec<String> {
     let Trail { proofs, has_counted_ids, outlines, .. } = Trail::new(rows);
-    [proofs.first().filter(|_| !has_counted_ids), proofs.last()].into_iter().flatten().cloned().chain(outlines).collect()
+    [proofs.first().filter(|_| !has_counted_ids), proofs.last()]
+        .into_iter()
+        .flatten()
+        .cloned()
+        .chain(outlines)
+        .collect()
 }
 
 /// Does what the request asks, and returns the text for the person.

@@ -4,6 +4,7 @@
 
 use std::collections::HashSet;
 use std::io::{self, ErrorKind};
+use std::mem;
 use std::path::PathBuf;
 
 use fjcd_client::Paths;
@@ -44,6 +45,10 @@ struct IndexState {
     index: Option<Index>,
     /// The index must be rebuilt, even if it opens.
     damaged: bool,
+    /// It was closed only to free its memory, so it still agrees with the packs and the catalog.
+    is_closed_for_now: bool,
+    /// Since the last [`Store::close_index_if_unused`].
+    was_used: bool,
 }
 
 impl Store {
@@ -66,6 +71,17 @@ impl Store {
     /// Writes out what the index still has in memory.
     pub fn close(&self) {
         self.while_closed(|| ());
+    }
+
+    /// Closes the index if nothing has used it since the last call. sled holds far more than its cache's limit, and
+    /// only gives it back this way.
+    pub fn close_index_if_unused(&self) {
+        let Some(mut state) = self.state.try_lock() else { return };
+        if !mem::take(&mut state.was_used)
+            && let Some(index) = state.index.take()
+        {
+            state.is_closed_for_now = index.flush().is_ok();
+        }
     }
 
     /// Locks the catalog for reading, and loads it on first use. Drop the guard before calling the store again.
@@ -147,7 +163,7 @@ impl Store {
     /// Closes the index, and keeps it closed while `work` runs.
     pub(super) fn while_closed<T>(&self, work: impl FnOnce() -> T) -> T {
         let mut state = self.state.lock();
-        state.index = None;
+        (state.index, state.is_closed_for_now) = (None, false);
         *self.catalog.write() = None;
         work()
     }
@@ -165,7 +181,9 @@ impl Store {
     }
 
     fn open<'a>(&self, state: &'a mut IndexState) -> io::Result<&'a mut Index> {
-        if let Some(index) = state.index.take() {
+        state.was_used = true;
+        let may_reopen = mem::take(&mut state.is_closed_for_now) && self.index_path.exists();
+        if let Some(index) = state.index.take().or_else(|| may_reopen.then(|| Index::open(&self.index_path).ok())?) {
             return Ok(state.index.insert(index));
         }
         // Clean up after a crash only on the first open. Later, an unfinished file may be a write in progress.

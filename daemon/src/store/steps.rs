@@ -85,7 +85,8 @@ impl Trail {
                 // Strangers may make the same call, so it takes all results so far, with a note among them.
                 let result = results.get(&*call.tool_use_id).copied();
                 let text = result.map_or("", |result| &result.text);
-                has_note |= text.contains(RECALL_TOOL) || Earlier::find(call, result).is_some_and(|it| it.reference.is_some());
+                has_note |=
+                    text.contains(RECALL_TOOL) || Earlier::find(call, result).is_some_and(|it| it.reference.is_some());
                 trail.steps.push(Step::new(text, 0));
                 let so_far = all_results.update(text.as_bytes()).finalize();
                 trail.proofs.extend(has_note.then(|| format!("{:.32}", so_far.to_hex().as_str())));

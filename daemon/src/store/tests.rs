@@ -10,6 +10,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use tempfile::TempDir;
 
+use super::index::Index;
 use super::pack::digest;
 use super::records::{EffectRecord, HelloRecord, ReportRecord, TotalsRecord};
 use super::{Asker, Item, PackContents, Reader, Store, Trail};
@@ -467,4 +468,20 @@ fn the_effect_of_a_record_without_one_is_read_from_its_wording() {
         let record: ReportRecord = serde_json::from_str(&json).unwrap();
         assert_eq!(LogEntry::from(record.compaction).effect, effect, "{reason}");
     }
+}
+
+#[test]
+fn an_index_that_was_closed_while_unused_goes_on_where_it_stopped() {
+    let fixture = Fixture::new();
+    for round in 1..=20 {
+        assert_eq!(fixture.record("s", &[&format!("result {round}")]), round);
+        fixture.store.close_index_if_unused();
+        assert!(Index::open(&fixture.store.index_path).is_err(), "it was in use, so it is still locked");
+        fixture.store.close_index_if_unused();
+        assert!(fixture.recalls("s", "result 1"));
+        assert_eq!(fixture.store.overview(0, |_| true).totals.compactions, round);
+    }
+    fixture.store.close_index_if_unused();
+    fixture.store.close_index_if_unused();
+    assert_eq!(Index::open(&fixture.store.index_path).unwrap().totals().compactions, 20);
 }

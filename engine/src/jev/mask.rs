@@ -207,7 +207,8 @@ fn mask_under(secret_key: bool, value: &Value) -> Value {
             // `{"name": "DB_PASSWORD", "value": "…"}` is an assignment too, and so is typing into a browser's field.
             let is_password_field = |text: &str| text.len() < 100 && text.to_lowercase().contains("passw");
             let named =
-                ["name", "key"].iter().any(|key| fields.get(*key).and_then(Value::as_str).is_some_and(names_secret)) || fields.values().filter_map(Value::as_str).any(is_password_field);
+                ["name", "key"].iter().any(|key| fields.get(*key).and_then(Value::as_str).is_some_and(names_secret))
+                    || fields.values().filter_map(Value::as_str).any(is_password_field);
             let field = |(key, item): (&String, &Value)| {
                 let is_telling =
                     if item.is_object() || item.is_array() { holds_secrets(key) } else { names_secret(key) };

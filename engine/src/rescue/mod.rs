@@ -130,7 +130,9 @@ impl Rescue {
             self.keep_required(passages, budget)
         });
         if judgement.stands_in_for_picks {
-            budget.at_most(USUAL_PICKED_CHARS, |budget| select::best_passages(&self.scoring, &self.runs, budget, NEEDS_ALONE));
+            budget.at_most(USUAL_PICKED_CHARS, |budget| {
+                select::best_passages(&self.scoring, &self.runs, budget, NEEDS_ALONE)
+            });
         }
         select::best_passages(&self.scoring, &self.runs, &mut budget, 1.0);
         let left = budget.left;

@@ -20,7 +20,13 @@ use session::{LEAST_STEPS, Session, Unfit};
 use simulation::{Comparison, WINDOWS, Window};
 
 /// `fixed_trigger` is the same policy without early prunes, for the plot.
-pub fn replay(files: &[PathBuf], policy: &Pruning, fixed_trigger: Option<&Pruning>, prices: &PriceTable, priced_as: Option<&str>) -> Result<Report> {
+pub fn replay(
+    files: &[PathBuf],
+    policy: &Pruning,
+    fixed_trigger: Option<&Pruning>,
+    prices: &PriceTable,
+    priced_as: Option<&str>,
+) -> Result<Report> {
     let outcomes = transcripts::each_read_by(requests::read, files, "Replaying", |_, requests| {
         Ok(match Session::new(requests, priced_as) {
             Ok(session) => Ok(compare(&session, policy, fixed_trigger, prices)?),
@@ -50,7 +56,12 @@ pub fn replay(files: &[PathBuf], policy: &Pruning, fixed_trigger: Option<&Prunin
 }
 
 /// The session in each window.
-fn compare(session: &Session, policy: &Pruning, fixed_trigger: Option<&Pruning>, prices: &PriceTable) -> Result<Vec<Comparison>> {
+fn compare(
+    session: &Session,
+    policy: &Pruning,
+    fixed_trigger: Option<&Pruning>,
+    prices: &PriceTable,
+) -> Result<Vec<Comparison>> {
     let in_window = |window: Window| {
         let window = if session.is_from_pi() { window.in_pi() } else { window };
         Ok(Comparison {
@@ -58,7 +69,9 @@ fn compare(session: &Session, policy: &Pruning, fixed_trigger: Option<&Pruning>,
             trigger: window.context().trigger(policy.options.compact_at_percent),
             built_in: simulation::run(session, window, None, prices)?,
             fjcd: simulation::run(session, window, Some(policy), prices)?,
- fixed_trigger: fixed_trigger.map(|policy| simulation::run(session, window, Some(policy), prices)).transpose()?,
+            fixed_trigger: fixed_trigger
+                .map(|policy| simulation::run(session, window, Some(policy), prices))
+                .transpose()?,
         })
     };
     WINDOWS.into_iter().map(in_window).collect()

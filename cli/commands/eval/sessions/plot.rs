@@ -18,7 +18,9 @@ pub fn draw(windows: &[Comparison], sessions: usize) -> String {
     let height = keys + 40.0;
     let which = if sessions == 1 { "One session".into() } else { format!("The largest of {sessions} sessions") };
     let fixed = if windows.iter().any(|one| one.fixed_trigger.is_some()) {
-        format!("<path d=\"M440 -4h20\" stroke=\"{FIXED_TRIGGER}\" stroke-width=\"2\"/><text x=\"466\">fjcd with pruneEarly off</text>")
+        format!(
+            "<path d=\"M440 -4h20\" stroke=\"{FIXED_TRIGGER}\" stroke-width=\"2\"/><text x=\"466\">fjcd with pruneEarly off</text>"
+        )
     } else {
         String::new()
     };
