@@ -65,7 +65,7 @@ function conversationOnly(box) {
     .trim()
     .split("\n")
     .map((line) => JSON.parse(line))
-    .filter((line) => line.message);
+    .filter(({ type }) => type === "user" || type === "assistant");
   const slim = ({ type, uuid, sessionId, timestamp, version, cwd, message: { id, role, content } }, at) => {
     const parentUuid = lines[at - 1]?.uuid ?? null;
     return `${JSON.stringify({ type, uuid, parentUuid, sessionId, timestamp, version, cwd, message: { id, role, content } })}\n`;

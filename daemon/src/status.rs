@@ -35,10 +35,12 @@ pub(crate) fn brief(daemon: &Daemon, session_id: Option<&str>) -> Brief {
     });
     let entry: Option<LogEntry> = stored.compactions.pop().map(Into::into);
     let compaction = entry.as_ref().map_or_else(|| "No compaction yet in this session.".into(), describe_compaction);
-    let saving = session_id.and_then(|id| daemon.sessions.balances().saving_of(id)).map(|saving| {
-        let verb = if saving < 0.0 { "cost" } else { "saved" };
-        format!("\nSo far fjcd has {verb} this session {} of input.", about_tokens(saving.abs() as u64))
-    });
+    let saving =
+        session_id.and_then(|id| daemon.sessions.balances().saving_of(id)).filter(|it| it.abs() >= 1.0).map(|saving| {
+            let (verb, outlook) =
+                if saving < 0.0 { ("cost", " A prune pays back request by request.") } else { ("saved", "") };
+            format!("\nSo far fjcd has {verb} this session {} of input.{outlook}", about_tokens(saving.abs() as u64))
+        });
     let last = entry.and_then(|entry| daemon.store.report(Some(entry.id)).ok()?).map(Report::from);
     Brief { text: format!("{fill}\n{compaction}{}", saving.unwrap_or_default()).into(), session, last }
 }

@@ -6,8 +6,9 @@ import { CLOSING_TAG, GUARD, OPENING_TAG } from "./wire.ts";
 
 const NOTE = new RegExp(GUARD.notePattern, "mu");
 /** How the texts open that stand on the user's side and are not the user's words. */
-const NOT_TYPED =
-  /^\s*(?:<(?:system-reminder|bash-std|local-command|task-notification|fjcd)|\[fjcd|This session is being continued)/;
+const NOT_TYPED = new RegExp(
+  String.raw`^\s*(?:${OPENING_TAG}|<(?:bash-std|local-command|task-notification|fjcd)|\[fjcd|This session is being continued)`,
+);
 const TYPED_IN_MID_TURN = `${OPENING_TAG}\nThe user sent`;
 
 /**

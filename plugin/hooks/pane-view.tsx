@@ -13,7 +13,7 @@ type Key = [hotkey: string, label: string, action: () => unknown];
 
 /** With fewer rows, as in a terminal of 24, only the most needed lines stand around the calls. */
 const ROOMY_ROWS = 14;
-const AROUND_LIST = { roomy: 9, low: 3 };
+const AROUND_LIST = { roomy: 10, low: 3 };
 const AROUND_TEXT = { roomy: 4, low: 2 };
 /** Older hosts report fewer rows than they show. */
 const LEAST_ROWS = 6;

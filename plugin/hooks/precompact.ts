@@ -78,7 +78,7 @@ async function run(compaction: Compaction, builtIn: BuiltIn): Promise<SessionCom
 
   async function startForHooks(): Promise<SessionCompactResult> {
     const result = await start(HOOKS_ONLY).catch((error: unknown) => {
-      if (interrupt.aborted) throw error;
+      if (interrupt.aborted && !compaction.outcome) throw error;
     });
     if (result?.messages) stopsByItself = false;
     if (result?.skip !== undefined) return result;

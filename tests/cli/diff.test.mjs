@@ -51,7 +51,7 @@ test("compact --diff gives each call as it was and as it would be", async (t) =>
   const file = box.write("rows.json", JSON.stringify(messages));
   const { stdout } = await box.fjcd(["compact", file, "--diff"]);
   assertExact(stdout, messages, (await box.fjcd(["compact", file, "--json"])).json, true);
-  const summary = await box.fjcd(["compact", file, "--diff", "--min-reduction-ratio", "0.99"]);
+  const summary = await box.fjcd(["compact", file, "--diff", "--min-reduction-ratio", "1"]);
   assert.doesNotMatch(summary.stdout, /^@@/m);
   assert.match(summary.stdout, /Would fall back to the summary/);
 });

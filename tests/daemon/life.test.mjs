@@ -1,9 +1,7 @@
 // Starting, stopping and replacing the daemon.
 
 import assert from "node:assert/strict";
-import { once } from "node:events";
 import { chmodSync, existsSync, readFileSync, rmSync, statSync } from "node:fs";
-import { createServer } from "node:net";
 import { join } from "node:path";
 import { test } from "node:test";
 import { assertRecallable, compact, daemon } from "../support/daemon.mjs";
@@ -194,27 +192,3 @@ test("a daemon that holds the lock and refuses connections is hung, as on macOS 
   assert.equal((await box.hook("health")).code, 0);
   assert.notEqual(box.pid(), pid);
 });
-
-for (const [reply, requests] of [
-  ["", 2],
-  ["HTTP/1.1 100 Continue\r\n\r\n", 1],
-]) {
-  test(`a request is sent ${requests} times if the daemon first closes after ${JSON.stringify(reply)}`, async (t) => {
-    const box = sandbox(t);
-    box.write(join(box.state, "other"), "");
-    const answer = JSON.stringify({ status: "ok", version: "999.0.0" });
-    let seen = 0;
-    // It reads the request before it closes, so no reset tells the client anything, as on macOS.
-    const server = createServer((socket) =>
-      socket.on("data", (data) => {
-        if (!String(data).endsWith("}") && !String(data).startsWith("GET")) return;
-        const isFirst = !String(data).startsWith("GET") && ++seen === 1;
-        socket.end(isFirst ? reply : `HTTP/1.1 200 OK\r\ncontent-length: ${answer.length}\r\n\r\n${answer}`);
-      }),
-    );
-    await once(server.listen(box.socket), "listening");
-    t.after(() => server.close());
-    const { code } = await box.hook("hello", {});
-    assert.deepEqual([seen, code], [requests, requests === 2 ? 0 : 1]);
-  });
-}

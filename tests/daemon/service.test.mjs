@@ -7,10 +7,11 @@ import { createServer } from "node:net";
 import { join } from "node:path";
 import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
+import { jevStub } from "../support/jev.mjs";
 import { conversation } from "../support/rows.mjs";
 import { BIN_DIR, sandbox } from "../support/sandbox.mjs";
 import { needs } from "../support/system.mjs";
-import { until } from "../support/wait.mjs";
+import { gate, until } from "../support/wait.mjs";
 
 const FJCD = join(BIN_DIR, "fjcd");
 const TURN = { sessionId: "s", context: { tokens: 1, window: 100 } };
@@ -92,10 +93,12 @@ async function healthyOnce(box, fail) {
   await once(server.listen(box.socket), "listening");
 }
 
-test("a request that a stopping daemon never read goes to the next", needs("linux"), async (t) => {
+test("a request that a stopping daemon never read goes to the next", async (t) => {
   const close = (socket) => setTimeout(() => socket.destroy(), 200);
   const shutDownThenClose = (socket) => close(socket.end());
-  for (const leave of [close, shutDownThenClose]) {
+  // With nothing unread there is no reset, as on macOS.
+  const discardThenClose = (socket) => close(socket.resume());
+  for (const leave of [close, shutDownThenClose, discardThenClose]) {
     for (const request of [TURN, { ...TURN, padding: "x".repeat(1 << 20) }]) {
       const box = sandbox(t);
       await healthyOnce(box, leave);
@@ -108,10 +111,22 @@ test("a request that a stopping daemon never read goes to the next", needs("linu
 test("a request that was read is not sent twice, and half an answer is none", async (t) => {
   for (const half of ["", "HTTP/1.0 200 OK\r\ncontent-le", "HTTP/1.0 200 OK\r\ncontent-length: 3\r\n\r\n{}"]) {
     const box = sandbox(t);
-    await healthyOnce(box, (socket) => socket.resume().on("data", (data) => data.includes("}}") && socket.end(half)));
+    const said = `HTTP/1.1 100 Continue\r\n\r\n${half}`;
+    await healthyOnce(box, (socket) => socket.resume().on("data", (data) => data.includes("}}") && socket.end(said)));
     const { code, stdout, stderr } = await box.hook("turn", TURN);
     assert.deepEqual([code, stdout, stderr], [1, "", "the daemon went away before it answered\n"]);
   }
+});
+
+test("a request that the real daemon had started on is not sent again when that is killed", async (t) => {
+  const box = sandbox(t);
+  const { pid } = await box.serve();
+  const never = gate();
+  const jev = await jevStub(t, { fault: () => never });
+  const asking = box.hook("compact", { messages: conversation(), options: jev.options });
+  await until("the request to Jev", () => jev.requests.length > 0);
+  process.kill(pid, "SIGKILL");
+  assert.equal((await asking).stderr, "the daemon went away before it answered\n");
 });
 
 test("a route that would break the request's first line is refused", async (t) => {

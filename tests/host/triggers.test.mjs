@@ -146,7 +146,7 @@ for (const [name, launch] of Object.entries({
       await terminal.say("PROMPT-WORK");
       const status = async () => (await box.hook("status")).json;
       await until("the turn's report", async () => (await status())?.sessions[0]?.tokens >= 150_000);
-      await terminal.say("/fjcd");
+      await terminal.say("/fjcd status");
       await terminal.shows(/automatic compaction is turned off/);
       assert.deepEqual([(await status()).compactions, model.all("picks"), model.all("summary")], [[], [], []]);
       assert.match((await box.fjcd(["doctor"])).stdout, /automatic compaction is off in 1 live session/);

@@ -106,6 +106,7 @@ test("launchd gets the checked-in agent with this machine's paths", async (t) =>
     ...byHand,
     ProgramArguments: [join(box.bin, "fjcd"), "serve", "--managed", "--log-file"],
     EnvironmentVariables: { FJCD_HOME: box.state },
+    StandardErrorPath: join(box.env.HOME, "Library/Logs/fjcd.log"),
   });
   assert.equal(box.commands().at(-1), `launchctl bootstrap gui/${process.getuid()} ${agent(box)}`);
 

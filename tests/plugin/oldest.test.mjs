@@ -60,7 +60,7 @@ pluginTest("through fifty compactions with growing prose, the newest turns are a
 pluginTest("with a PreCompact hook in the settings, a conversation is still pruned only once", async (scene) => {
   const host = await scene.start({ settings: { hooks: { PreCompact: [] } } });
   scene.assertPruned(await scene.work(), await scene.compact());
-  assert.deepEqual([host.transport.asked.filter(({ route }) => route === "compact").length, host.hookRuns], [1, 1]);
+  assert.deepEqual([(await scene.compactions()).length, host.hookRuns], [1, 1]);
 });
 
 pluginTest("a pinned call in the oldest part is carried over", async (scene) => {

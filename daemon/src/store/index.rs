@@ -4,6 +4,8 @@
 
 use std::io::{self, ErrorKind};
 use std::path::Path;
+use std::thread::sleep;
+use std::time::{Duration, Instant};
 
 use fjcd_client::wire::DOLLARS_PER_JEV_TOKEN;
 use fjcd_engine::hosts::Profile;
@@ -18,6 +20,7 @@ use crate::clock::BelievedTime;
 const VERSION: u32 = 1;
 /// The newest compactions that the log keeps.
 const MAX_LOGGED: u64 = 500;
+const FREE_WITHIN: Duration = Duration::from_millis(500);
 
 // Each key starts with one of these. The lower-case ones end in a compaction's id.
 const FORMAT: &[u8] = b"V";
@@ -58,7 +61,7 @@ impl Index {
     pub fn open(path: &Path) -> io::Result<Self> {
         let config = sled::Config::new().path(path).cache_capacity(1 << 20).flush_every_ms(Some(10_000));
         // sled panics on some kinds of damage.
-        let opened = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| config.open()));
+        let opened = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| open_once_free(&config)));
         let db = opened.map_err(|_| invalid("sled gave up on it"))?.map_err(to_io_error)?;
         let mut index = Self { db, counters: Counters::default() };
         match index.get::<u32>(FORMAT)? {
@@ -261,6 +264,19 @@ impl Change<'_> {
     fn unlog(&mut self, id: u64) {
         self.batch.remove(key(COMPACTION, id));
         self.batch.remove(key(REPORT, id));
+    }
+}
+
+/// The threads of a database that was just closed hold its lock a moment longer. sled tells of that only in words.
+fn open_once_free(config: &sled::Config) -> sled::Result<sled::Db> {
+    let started = Instant::now();
+    loop {
+        match config.open() {
+            Err(error) if error.to_string().contains("could not acquire lock") && started.elapsed() < FREE_WITHIN => {
+                sleep(Duration::from_millis(2));
+            }
+            opened => return opened,
+        }
     }
 }
 

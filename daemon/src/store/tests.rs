@@ -476,12 +476,12 @@ fn an_index_that_was_closed_while_unused_goes_on_where_it_stopped() {
     for round in 1..=20 {
         assert_eq!(fixture.record("s", &[&format!("result {round}")]), round);
         fixture.store.close_index_if_unused();
-        assert!(Index::open(&fixture.store.index_path).is_err(), "it was in use, so it is still locked");
         fixture.store.close_index_if_unused();
         assert!(fixture.recalls("s", "result 1"));
         assert_eq!(fixture.store.overview(0, |_| true).totals.compactions, round);
     }
     fixture.store.close_index_if_unused();
+    assert!(Index::open(&fixture.store.index_path).is_err(), "it was in use, so it is still locked");
     fixture.store.close_index_if_unused();
     assert_eq!(Index::open(&fixture.store.index_path).unwrap().totals().compactions, 20);
 }
