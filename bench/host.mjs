@@ -53,8 +53,7 @@ function writeTranscript(box, sessionId, rows, tokens) {
 }
 
 /** A headless Claude Code with these rows as its history. */
-function resume(box, rows, tokens, launch) {
-  const sessionId = randomUUID();
+function resume(box, rows, tokens, launch, sessionId = randomUUID()) {
   writeTranscript(box, sessionId, rows, tokens);
   const waiting = [];
   let ended;
@@ -110,14 +109,19 @@ async function timeTurn(model, session, prompt, file) {
 export async function plugin(box, { usual }) {
   const model = await modelFor(box);
   await box.serve();
-  const sessions = [{}, { plugin: null }].map((launch) => resume(box, usual[0], USUAL_CHARS / CHARS_PER_TOKEN, launch));
   const nameOf = (round) => `order_limit_${round}x`;
+  const sessionId = randomUUID();
+  let history = [];
   for (let at = 1; at <= ARCHIVED_COMPACTIONS; at++) {
     const rows = fresh(usual[at]);
     const results = resultsOf(rows);
     for (let round = 0; round < ROUNDS; round++) results[round % 10].text += `\n${nameOf(round)} = ${round}`;
-    await prune(box, request(rows, { sessionId: sessions[0].sessionId, project: box.project }));
+    const asked = { sessionId, project: box.project, byIndex: false, options: { keepBudget: 0 } };
+    history = (await prune(box, request([...history, ...rows], asked))).messages;
   }
+  history.push(...usual[0]);
+  const tokens = USUAL_CHARS / CHARS_PER_TOKEN;
+  const sessions = [resume(box, history, tokens, {}, sessionId), resume(box, history, tokens, { plugin: null })];
 
   const added = [];
   for (let round = -WARM_UP_ROUNDS; round < ROUNDS; round++) {
@@ -131,8 +135,8 @@ export async function plugin(box, { usual }) {
   }
   const { sessions: reported } = (await box.get("/v1/status")).json;
   const hinted = added.filter(({ gotHint }) => gotHint);
-  if (reported.length !== 1 || hinted.length === 0)
-    throw new Error("the plugin was not at work in exactly one session");
+  if (reported.length !== 1) throw new Error("the plugin was not at work in exactly one session");
+  if (hinted.length === 0) throw new Error("no prompt got a hint");
 
   const cost = (rounds, part) => {
     const more = quantile(rounds.map(({ own, bare }) => own[part] - bare[part]));

@@ -7,6 +7,7 @@ use fjcd_client::{Paths, VERSION};
 use fjcd_engine::OptionError;
 use tokio_util::sync::CancellationToken;
 
+use crate::archive::HintCache;
 use crate::compaction::{self, Compactor, Records};
 use crate::config::Config;
 use crate::jev::Jev;
@@ -17,6 +18,7 @@ use crate::store::Store;
 pub(crate) struct Daemon {
     pub config: Config,
     pub store: Store,
+    pub hints: HintCache,
     pub sessions: Sessions,
     pub stop: CancellationToken,
     pub jev: Jev,
@@ -34,6 +36,7 @@ impl Daemon {
         let executable = std::env::current_exe().and_then(|own| own.canonicalize()).unwrap_or_default();
         Self {
             store: Store::new(paths, &config),
+            hints: HintCache::default(),
             sessions: Sessions::new(paths.sessions(), config.prices.clone()),
             stop: CancellationToken::new(),
             jev: Jev::new(&config),

@@ -34,8 +34,8 @@ pub(crate) struct JobQueue {
 pub(crate) struct Permit {
     _counted: CountedJob,
     _memory: OwnedSemaphorePermit,
-    /// How many jobs there were, if they made a crowd.
-    crowd: Option<usize>,
+    /// When it got its turn, rounded down.
+    jobs_a_core: usize,
 }
 
 /// Counts a job as running or waiting until it is dropped.
@@ -66,7 +66,7 @@ impl JobQueue {
         }
         let memory = self.running.clone().acquire_many_owned((bytes >> 20).clamp(LEAST_MIB, RUNNING_MIB) as u32);
         let memory = memory.await.map_err(|_| JobError::Busy)?;
-        Ok(Permit { _memory: memory, _counted: counted, crowd: Some(self.jobs()).filter(|jobs| *jobs >= self.crowd) })
+        Ok(Permit { _memory: memory, _counted: counted, jobs_a_core: self.jobs() / self.crowd })
     }
 }
 
@@ -82,9 +82,9 @@ impl Permit {
         let held = move || {
             let permit = self;
             // Somebody waits for each job, and a low priority gives way to their builds too. So it is only for a crowd.
-            match permit.crowd {
-                Some(jobs) => resources::in_the_background(jobs, || job(&cancel)),
-                None => job(&cancel),
+            match permit.jobs_a_core {
+                0 => job(&cancel),
+                jobs => resources::in_the_background(jobs, || job(&cancel)),
             }
         };
         tokio::task::spawn_blocking(held).await.map_err(|_| JobError::Panicked)

@@ -14,24 +14,32 @@ pub(crate) fn release_memory() {
     mimalloc::collect(true);
 }
 
-/// Runs work that gives way to the socket's thread. The more `jobs` there are, the less each one counts. A thread can
-/// never raise its own priority again, so the work gets a new one.
-pub(crate) fn in_the_background<T: Send>(jobs: usize, work: impl FnOnce() -> T + Send) -> T {
+/// Runs work that gives way to the socket's thread. A thread can never raise its own priority again, so the work gets
+/// a new one.
+pub(crate) fn in_the_background<T: Send>(jobs_a_core: usize, work: impl FnOnce() -> T + Send) -> T {
     let lowered = || {
-        lower_priority(jobs);
+        lower_priority(jobs_a_core);
         work()
     };
     thread::scope(|scope| scope.spawn(lowered).join()).unwrap_or_else(|failure| panic::resume_unwind(failure))
 }
 
-/// Three steps of niceness halve a thread's share of the processor.
+/// A merely nice thread finishes its time slice before a waking one runs, which a large crowd does all the time.
 #[cfg(target_os = "linux")]
-fn lower_priority(jobs: usize) {
-    let _ = rustix::process::nice(7 + 3 * jobs.ilog2() as i32);
+fn lower_priority(jobs_a_core: usize) {
+    use thread_priority::{NormalThreadSchedulePolicy, ThreadPriority, ThreadSchedulePolicy};
+    const LARGE_CROWD: usize = 4;
+
+    let _ = rustix::process::nice(10);
+    if jobs_a_core >= LARGE_CROWD {
+        let idle = ThreadSchedulePolicy::Normal(NormalThreadSchedulePolicy::Idle);
+        let own = thread_priority::thread_native_id();
+        let _ = thread_priority::set_thread_priority_and_policy(own, ThreadPriority::Min, idle);
+    }
 }
 
 /// Here `nice` would slow the whole process.
 #[cfg(not(target_os = "linux"))]
-fn lower_priority(_jobs: usize) {
+fn lower_priority(_jobs_a_core: usize) {
     let _ = thread_priority::set_current_thread_priority(thread_priority::ThreadPriority::Min);
 }

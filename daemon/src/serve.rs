@@ -138,6 +138,7 @@ async fn tidy(daemon: &Arc<Daemon>) {
             });
         }
         daemon.sessions.forget_idle(Instant::now());
+        daemon.hints.forget_idle();
         if daemon.sessions.is_unsaved() {
             let daemon = daemon.clone();
             // It fails on a full disk, which costs only estimates.

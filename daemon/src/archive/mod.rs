@@ -3,6 +3,7 @@
 mod contents;
 mod file_history;
 mod hint;
+mod hint_calls;
 mod hint_lines;
 mod lines;
 mod long_lines;
@@ -22,6 +23,7 @@ mod tool;
 
 pub(crate) use contents::{of_everything, of_prune};
 pub(crate) use hint::hint;
+pub(crate) use hint_calls::HintCache;
 pub(crate) use past::{Conversation, LookupError};
 pub(crate) use recall::{RecallError, recall};
 pub(crate) use search::{Searched, search};

@@ -54,7 +54,7 @@ pub(super) fn tool(daemon: &Daemon, request: ToolRequest, cancel: &CancellationT
 }
 
 pub(super) fn hint(daemon: &Daemon, request: HintRequest, _: &CancellationToken) -> Reply<Hint> {
-    Ok(archive::hint(&daemon.store, &request)?)
+    Ok(archive::hint(&daemon.store, &daemon.hints, &request)?)
 }
 
 pub(super) fn purge(daemon: &Daemon, request: PurgeRequest, _: &CancellationToken) -> Reply<Purged> {
@@ -62,7 +62,9 @@ pub(super) fn purge(daemon: &Daemon, request: PurgeRequest, _: &CancellationToke
     if session_id.is_some() == request.all {
         return Err(Refused::bad("give either sessionId or all"));
     }
-    Ok(archive::purge(&daemon.store, &daemon.sessions, session_id)?)
+    let purged = archive::purge(&daemon.store, &daemon.sessions, session_id);
+    daemon.hints.clear();
+    Ok(purged?)
 }
 
 impl From<RecallError> for Refused {

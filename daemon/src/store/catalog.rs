@@ -1,11 +1,13 @@
 //! What the packs contain, in memory. Recall and purge need nothing else, so they work while the index cannot be opened.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::sync::Arc;
 
+use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 
 use super::links::{Link, Links};
-use super::pack::Origin;
+use super::pack::{Lineage, Origin};
 
 /// What is known of a pack without opening it.
 #[derive(Clone, Serialize, Deserialize)]
@@ -14,10 +16,20 @@ pub(super) struct Listing {
     pub bytes: u64,
 }
 
+/// The part of a pack's header that places it in a conversation.
+pub(super) struct Ancestry {
+    pub origin: Origin,
+    pub lineage: Option<Lineage>,
+    /// The references of its outlines.
+    pub outlines: Vec<String>,
+}
+
 #[derive(Default)]
 pub(super) struct Catalog {
     listings: BTreeMap<u64, Listing>,
     links: Links,
+    /// Those that were read lately. A compaction may look at every pack of its session.
+    pub ancestries: Mutex<HashMap<u64, Arc<Ancestry>>>,
     bytes: u64,
     /// The highest id that a compaction has had.
     pub last_id: u64,
@@ -31,6 +43,7 @@ impl Catalog {
         self.bytes += listing.bytes;
         self.bytes -= self.listings.insert(id, listing).map_or(0, |old| old.bytes);
         self.links.add(id, links);
+        self.ancestries.get_mut().remove(&id);
         self.last_id = self.last_id.max(id);
     }
 
@@ -39,6 +52,7 @@ impl Catalog {
             self.bytes -= self.listings.remove(id).map_or(0, |old| old.bytes);
         }
         self.links.remove(ids);
+        self.ancestries.get_mut().retain(|id, _| !ids.contains(id));
     }
 
     /// The packs that have this link, newest first.

@@ -5,12 +5,15 @@
 
 use std::collections::BTreeSet;
 use std::io;
+use std::sync::Arc;
 
 use fjcd_engine::Reference;
 
+use super::catalog::Ancestry;
 use super::handle::Store;
 use super::links::Link;
-use super::pack::{ALL_TURNS, Digest, Header, Packs, digest};
+use super::pack::{ALL_TURNS, Digest, Header, Origin, Packs, digest};
+use super::reader::OUTLINE;
 use super::steps::Trail;
 
 /// The conversation that asks.
@@ -42,6 +45,12 @@ impl Store {
         Ok(wanted.map(|(id, _)| (*id, ALL_TURNS)).collect())
     }
 
+    /// The bytes of each of these packs that is still there.
+    pub fn sizes_of(&self, packs: &Packs) -> io::Result<Vec<Option<u64>>> {
+        let catalog = self.catalog()?;
+        Ok(packs.keys().map(|id| catalog.listings().get(id).map(|listing| listing.bytes)).collect())
+    }
+
     /// All that could be the conversation's past, whichever way it has gone.
     pub fn related_packs(&self, asker: Asker) -> io::Result<Packs> {
         let mut past = Past::default();
@@ -62,7 +71,7 @@ impl Store {
                 self.add_followed(marked.into_iter().flatten().collect(), asker, trail, &mut past)?;
             }
             relatives
-                .retain(|id| !past.own.contains_key(id) && self.header(*id).is_some_and(|it| it.lineage.is_none()));
+                .retain(|id| !past.own.contains_key(id) && self.ancestry(*id).is_some_and(|it| it.lineage.is_none()));
         } else {
             self.add_whole(own, &mut past)?;
         }
@@ -77,16 +86,16 @@ impl Store {
     fn add_followed(&self, mut ids: BTreeSet<u64>, asker: Asker, trail: &Trail, past: &mut Past) -> io::Result<bool> {
         let mut furthest = None;
         while let Some(id) = ids.pop_last() {
-            let Some(header) = (past.own.get(&id) != Some(&ALL_TURNS)).then(|| self.header(id)).flatten() else {
+            let Some(pack) = (past.own.get(&id) != Some(&ALL_TURNS)).then(|| self.ancestry(id)).flatten() else {
                 continue;
             };
-            let Some(lineage) = &header.lineage else {
-                if header.origin.session_id.as_deref() == asker.session_id {
-                    self.add_without_lineage(id, &header, past)?;
+            let Some(lineage) = &pack.lineage else {
+                if pack.origin.session_id.as_deref() == asker.session_id {
+                    self.add_without_lineage(id, &pack.origin, past)?;
                 }
                 continue;
             };
-            let follows_summary = header.entries.iter().any(|entry| trail.outlines.contains(&entry.reference));
+            let follows_summary = pack.outlines.iter().any(|outline| trail.outlines.contains(outline));
             let (turns, shift) = match trail.overlap(&lineage.steps) {
                 Some(overlap) => (overlap.turns, overlap.shift),
                 None if follows_summary => ((!lineage.steps.is_empty()).then_some(0), 0),
@@ -113,14 +122,14 @@ impl Store {
             if past.own.insert(id, ALL_TURNS).is_some() {
                 continue;
             }
-            match self.header(id) {
-                Some(Header { lineage: Some(lineage), .. }) => {
-                    for (pack, limit) in lineage.past {
+            match self.ancestry(id).as_deref() {
+                Some(Ancestry { lineage: Some(lineage), .. }) => {
+                    for (&pack, &limit) in &lineage.past {
                         let known = past.own.entry(pack).or_default();
                         *known = limit.max(*known);
                     }
                 }
-                Some(header) => self.add_without_lineage(id, &header, past)?,
+                Some(pack) => self.add_without_lineage(id, &pack.origin, past)?,
                 None => {}
             }
         }
@@ -128,7 +137,7 @@ impl Store {
     }
 
     /// Such a pack only names its session, and those that it was guessed to be a fork of.
-    fn add_without_lineage(&self, id: u64, header: &Header, past: &mut Past) -> io::Result<()> {
+    fn add_without_lineage(&self, id: u64, origin: &Origin, past: &mut Past) -> io::Result<()> {
         let older = |session: &String| -> io::Result<Vec<(u64, u32)>> {
             Ok(self
                 .find(Link::Session(session))?
@@ -137,8 +146,8 @@ impl Store {
                 .map(|it| (it, ALL_TURNS))
                 .collect())
         };
-        past.own.extend(header.origin.session_id.as_ref().map(older).transpose()?.unwrap_or_default());
-        for session in &header.origin.ancestors {
+        past.own.extend(origin.session_id.as_ref().map(older).transpose()?.unwrap_or_default());
+        for session in &origin.ancestors {
             past.uncertain.extend(older(session)?);
         }
         Ok(())
@@ -161,8 +170,17 @@ impl Store {
     }
 
     /// One damaged or just expired pack must not hide the others.
-    fn header(&self, id: u64) -> Option<Header> {
-        self.files.open(id).ok().map(|pack| pack.header)
+    fn ancestry(&self, id: u64) -> Option<Arc<Ancestry>> {
+        // Held while the pack is read, so that what is remembered is never older than its listing.
+        let catalog = self.catalog().ok()?;
+        if let Some(known) = catalog.ancestries.lock().get(&id) {
+            return Some(known.clone());
+        }
+        let Header { origin, lineage, entries, .. } = self.files.open(id).ok()?.header;
+        let outlines = entries.iter().filter(|it| it.tool == OUTLINE).map(|it| it.reference.clone()).collect();
+        let read = Arc::new(Ancestry { origin, lineage, outlines });
+        catalog.ancestries.lock().insert(id, read.clone());
+        Some(read)
     }
 }
 
