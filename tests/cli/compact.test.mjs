@@ -109,6 +109,14 @@ test("eval compares policies at equal size on Claude Code's own folder, plots th
   assert.equal(jev.connections, 0);
 });
 
+test("eval ends with names that would have been lost, each with the call and the line that had it", async (t) => {
+  const box = sandbox(t);
+  const file = box.write("one.jsonl", longSession("a"));
+  const printed = async (budget) => (await box.fjcd(["eval", file, "--keep-budget", budget])).stdout;
+  assert.match(await printed("0"), /\n {2}(handle_a_(\d+)), from Read \/src\/\2\.js\n {4}function \1\(request\) \{\n$/);
+  assert.doesNotMatch(await printed("1"), /Examples of/);
+});
+
 test("eval compares each real summary with a prune at the same point", async (t) => {
   const box = sandbox(t);
   const boundary = `${JSON.stringify({ type: "system", subtype: "compact_boundary" })}\n`;
