@@ -4,6 +4,7 @@ import { once } from "node:events";
 import { Agent, request as post } from "node:http";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Worker } from "node:worker_threads";
+import { Sandbox } from "../tests/support/sandbox.mjs";
 import { fresh, request } from "./material.mjs";
 import { ms, processes, prune, quantile, repeat, timed, times } from "./timing.mjs";
 
@@ -13,8 +14,8 @@ const TURN = JSON.stringify({ sessionId: "other", context: { tokens: 1, window: 
 const SAMPLES = 2_000;
 const PURGED_COMPACTIONS = 60;
 
-/** @type {Measure} */
-export async function turn(box, { usual }) {
+/** @type {(box: Sandbox) => Promise<() => Promise<number>>} Starts a daemon, and gives the function that times a report. */
+async function sampler(box) {
   await box.serve();
   const route = { socketPath: box.socket, path: "/v1/turn", method: "POST", agent: new Agent({ keepAlive: true }) };
   box.defer(() => route.agent.destroy());
@@ -23,13 +24,22 @@ export async function turn(box, { usual }) {
     await once(response.resume(), "end");
     if (response.statusCode !== 200) throw new Error(`/v1/turn answered ${response.statusCode}`);
   };
-  const sample = () => sleep(2).then(() => timed(report));
+  return () => sleep(2).then(() => timed(report));
+}
+
+/** @type {Measure} */
+export async function turn(box, { usual }) {
+  // A daemon with nothing to do shows how much of the wait is the busy machine's.
+  const bystander = new Sandbox();
+  box.defer(() => bystander.close());
+  const [sample, sampleBystander] = [await sampler(box), await sampler(bystander)];
   const idle = await repeat(SAMPLES, sample);
   const purging = await whilePurging(box, usual, sample);
-  const compacting = await whileCompacting(box, usual, sample);
+  const pairs = await whileCompacting(box, usual, async () => [await sample(), await sampleBystander()]);
   const p99 = (values) => ms(quantile(values, 0.99));
+  const [own, floor] = [0, 1].map((side) => p99(pairs.map((pair) => pair[side])));
   const during = `${p99(purging)} during purges (${purging.length} requests)`;
-  return `p99 ${p99(compacting)} while 16 sessions compact, ${during}, and ${p99(idle)} idle`;
+  return `p99 ${own} while 16 sessions compact (an idle daemon beside it: ${floor}), ${during}, and ${p99(idle)} idle`;
 }
 
 async function whileCompacting(box, usual, sample) {

@@ -215,7 +215,7 @@ mod tests {
     #[test]
     fn a_prune_comes_sooner_the_more_the_stale_text_costs() {
         let options = Options::default();
-        let [dear, cheap] = ["claude-opus-4-6", "claude-opus-5-6"].map(|model| first_prune(model, 22, &options));
+        let [dear, cheap] = ["claude-opus-4-6", "claude-opus-5-6"].map(|model| first_prune(model, 5, &options));
         assert!(dear.0 < cheap.0 && dear.1 == Due::Early && cheap.1 == Due::Early, "{dear:?} {cheap:?}");
         assert_eq!(first_prune("claude-opus-4-6", 10_000, &options), (LEAST_EARLY_TOKENS, Due::Early));
         assert_eq!(first_prune("claude-fable-5-2", 1, &options), (340_000, Due::Full));

@@ -55,6 +55,13 @@ impl Catalog {
         self.ancestries.get_mut().retain(|id, _| !ids.contains(id));
     }
 
+    /// Takes as little memory as it can. What many threads have added to lies scattered, and a copy does not.
+    pub fn shrink(&mut self) {
+        self.ancestries = Mutex::default();
+        self.links.merge();
+        self.listings = self.listings.iter().map(|(id, listing)| (*id, listing.clone())).collect();
+    }
+
     /// The packs that have this link, newest first.
     pub fn find(&self, link: Link) -> Vec<u64> {
         self.links.find(link)

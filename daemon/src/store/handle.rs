@@ -81,7 +81,7 @@ impl Store {
             && let Some(index) = state.index.take()
         {
             state.is_closed_for_now = index.flush().is_ok();
-            self.change_catalog(|catalog| drop(mem::take(&mut catalog.ancestries)));
+            self.change_catalog(Catalog::shrink);
         }
     }
 

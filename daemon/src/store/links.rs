@@ -3,7 +3,8 @@
 //! The index stores a pack's links as one record, and they are looked up in memory. A key for each would cost sled
 //! several times the memory, and a hundred scattered writes for every compaction.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
+use std::mem;
 
 use super::pack::{Digest, Header};
 
@@ -60,62 +61,94 @@ pub(super) fn record(header: &Header) -> Vec<u8> {
         .collect()
 }
 
-/// Five bytes of a link's hash, then five of the id of a pack that has it, big-endian.
-type Pair = [u8; 10];
-const HALF: usize = 5;
-/// A full list grows by this many pairs. Doubling would leave a third of the memory unused.
-const GROWTH: usize = 256;
+/// Six bytes of a link's hash, then five of the id of a pack that has it, big-endian.
+type Pair = [u8; 11];
+const HASH_BYTES: usize = 6;
+const ID_BYTES: usize = 5;
+const LEAST_TO_MERGE: usize = 10_000;
 
-/// A sorted list for each first byte of a hash. Ten thousand packs have a million links, so every byte counts.
-pub(super) struct Links([Vec<Pair>; 256]);
-
-impl Default for Links {
-    fn default() -> Self {
-        Self(std::array::from_fn(|_| Vec::new()))
-    }
+/// Ten thousand packs have a million links. One sorted list holds nearly all of them, because many small allocations
+/// that live long keep the allocator from giving memory back.
+#[derive(Default)]
+pub(super) struct Links {
+    sorted: Vec<Pair>,
+    recent: BTreeSet<Pair>,
 }
 
 impl Links {
     /// Adds the links of a pack's [`record`].
     pub fn add(&mut self, id: u64, record: &[u8]) {
-        for hash in record.as_chunks().0 {
-            let pair = pair(hash, id);
-            let list = &mut self.0[usize::from(hash[0])];
-            if let Err(at) = list.binary_search(&pair) {
-                if list.len() == list.capacity() {
-                    list.reserve_exact(GROWTH);
-                }
-                list.insert(at, pair);
-            }
+        self.recent.extend(record.as_chunks().0.iter().map(|hash| pair(hash, id)));
+        if self.recent.len() > LEAST_TO_MERGE.max(self.sorted.len() / 32) {
+            self.merge();
         }
+    }
+
+    /// Moves the recent links into the list.
+    pub fn merge(&mut self) {
+        if self.recent.is_empty() {
+            return;
+        }
+        let mut merged = Vec::with_capacity(self.sorted.len() + self.recent.len());
+        let mut rest = &self.sorted[..];
+        for pair in mem::take(&mut self.recent) {
+            let (before, after) = rest.split_at(rest.partition_point(|it| *it < pair));
+            merged.extend_from_slice(before);
+            merged.push(pair);
+            rest = after.strip_prefix(&[pair]).unwrap_or(after);
+        }
+        merged.extend_from_slice(rest);
+        self.sorted = merged;
     }
 
     pub fn remove(&mut self, ids: &HashSet<u64>) {
         let (Some(lowest), Some(highest)) = (ids.iter().min(), ids.iter().max()) else { return };
         let is_removed = |id: u64| (*lowest..=*highest).contains(&id) && ids.contains(&id);
-        for list in &mut self.0 {
-            list.retain(|pair| !is_removed(id_of(pair)));
-            list.shrink_to(list.len() + GROWTH);
-        }
+        self.sorted.retain(|pair| !is_removed(id_of(pair)));
+        self.sorted.shrink_to_fit();
+        self.recent.retain(|pair| !is_removed(id_of(pair)));
     }
 
     /// The packs that have this link, newest first.
     pub fn find(&self, link: Link) -> Vec<u64> {
         let hash = link.hash();
-        let list = &self.0[usize::from(hash[0])];
         let (first, last) = (pair(&hash, 0), pair(&hash, u64::MAX));
-        let range = list.partition_point(|it| *it < first)..list.partition_point(|it| *it <= last);
-        list[range].iter().rev().map(id_of).collect()
+        let from_first = &self.sorted[self.sorted.partition_point(|it| *it < first)..];
+        let pairs = from_first.iter().take_while(|it| **it <= last).chain(self.recent.range(first..=last));
+        pairs.map(id_of).collect::<BTreeSet<u64>>().into_iter().rev().collect()
     }
 }
 
 fn pair(hash: &Hash, id: u64) -> Pair {
     let mut pair = Pair::default();
-    pair[..HALF].copy_from_slice(&hash[1..=HALF]);
-    pair[HALF..].copy_from_slice(&id.to_be_bytes()[8 - HALF..]);
+    pair[..HASH_BYTES].copy_from_slice(&hash[..HASH_BYTES]);
+    pair[HASH_BYTES..].copy_from_slice(&id.to_be_bytes()[8 - ID_BYTES..]);
     pair
 }
 
 fn id_of(pair: &Pair) -> u64 {
-    pair[HALF..].iter().fold(0, |id, byte| id << 8 | u64::from(*byte))
+    pair[HASH_BYTES..].iter().fold(0, |id, byte| id << 8 | u64::from(*byte))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn links_are_found_once_and_newest_first_across_merges() {
+        let [one, other] = [Link::Session("one"), Link::Session("other")];
+        let mut links = Links::default();
+        for id in [5, 1, 3] {
+            links.add(id, &[one.hash(), other.hash()].concat());
+        }
+        links.merge();
+        for id in [2, 3, 7] {
+            links.add(id, &one.hash());
+        }
+        assert_eq!(links.find(one), [7, 5, 3, 2, 1]);
+        links.remove(&HashSet::from([5, 7]));
+        links.merge();
+        assert_eq!((links.find(one), links.find(other)), (vec![3, 2, 1], vec![3, 1]));
+        assert_eq!(links.sorted.len(), 5);
+    }
 }
