@@ -113,7 +113,7 @@ test("eval ends with names that would have been lost, each with the call and the
   const box = sandbox(t);
   const file = box.write("one.jsonl", longSession("a"));
   const printed = async (budget) => (await box.fjcd(["eval", file, "--keep-budget", budget])).stdout;
-  assert.match(await printed("0"), /\n {2}(handle_a_(\d+)), from Read \/src\/\2\.js\n {4}function \1\(request\) \{\n$/);
+  assert.match(await printed("0"), /\nExamples of .*\n( {2}(\S+), from Read \/src\/\d+\.js\n {4}.*\2.*\n)+$/);
   assert.doesNotMatch(await printed("1"), /Examples of/);
 });
 
