@@ -102,8 +102,9 @@ eachHostTest("a recall that fails is an error, and the next one works", async (s
   scene.start({ options });
   const { secret } = await printOnce(scene);
   await scene.compact();
-  await scene.box.fjcd(["stop"]);
+  // First, since a late report of the turn would start the daemon again.
   scene.box.config("not a config");
+  await scene.box.fjcd(["stop"]);
   const call = recall({ query: "lease_id" });
   const sent = await scene.turn("Look it up.", reply(call), reply("It failed."));
   assert.match(sent.resultOf(call), /fjcd could not answer: /);
@@ -114,14 +115,14 @@ eachHostTest("a recall that fails is an error, and the next one works", async (s
   assert.ok((await fetched(scene, { query: "lease_id" })).includes(secret));
 });
 
-eachHostTest("/fjcd shows the fill and the last compaction in two lines, and knows a headless run", async (scene) => {
+eachHostTest("/fjcd shows the fill, the last compaction and the balance, and knows a headless run", async (scene) => {
   scene.start();
   await scene.work();
   await scene.compact();
   const { result } = await scene.claude.say("/fjcd");
   assert.match(
     result,
-    /^(fjcd: )?Context: \d+% full; compacts at \d+%.*\nLast compaction: pruned \d+% \(local judge\)\. More: fjcd show 1$/,
+    /^(fjcd: )?Context: \d+% full; compacts at \d+%.*\nLast compaction: pruned \d+% \(local judge\)\. More: fjcd show 1\nSo far fjcd has cost .*$/,
   );
   assert.match((await scene.claude.say("/fjcd undo")).result, /needs an interactive session/);
 });

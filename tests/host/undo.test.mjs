@@ -42,7 +42,7 @@ eachHostTest("undo puts every cut back after a resume and a restart, and keeps t
   assertStartsWith(after, before);
   assert.deepEqual(story(after).slice(-5), [...story(later).slice(-3), "REPLY-LATER", "PROMPT-AFTER"]);
   assert.equal(after.text.match(/NESTED-RULE/g).length, 1);
-  await session.run("/fjcd undo", "Nothing was undone: the archive has no prune");
+  await session.run("/fjcd undo", "Nothing was undone: no prune in the archive matches");
   await session.close();
 
   scene.start({ args: ["--resume", scene.claude.sessionId] });
