@@ -34,7 +34,9 @@ pub(crate) fn brief(daemon: &Daemon, session_id: Option<&str>) -> Brief {
         logged.session_id.as_deref() == session_id && logged.agent_id.is_none() && !logged.is_taken_back()
     });
     let entry: Option<LogEntry> = stored.compactions.pop().map(Into::into);
-    let compaction = entry.as_ref().map_or_else(|| "No compaction yet in this session.".into(), describe_compaction);
+    let compaction = entry
+        .as_ref()
+        .map_or_else(|| "No compaction in this conversation, or it was undone.".into(), describe_compaction);
     let saving =
         session_id.and_then(|id| daemon.sessions.balances().saving_of(id)).filter(|it| it.abs() >= 1.0).map(|saving| {
             let (verb, outlook) =
@@ -65,8 +67,9 @@ fn describe_fill(session: &Session) -> String {
 
 fn describe_compaction(entry: &LogEntry) -> String {
     let judge = if entry.judge == Judge::Jev { "Jev" } else { "local judge" };
+    let picks = if entry.stats.picks > 0 { "the model's picks and " } else { "" };
     let what = match entry.effect {
-        Effect::Pruned => format!("pruned {:.0}% ({judge})", entry.stats.reduction() * 100.0),
+        Effect::Pruned => format!("pruned {:.0}% ({picks}{judge})", entry.stats.reduction() * 100.0),
         Effect::Partial => "summary of the oldest part".into(),
         _ => format!("summary, as {}", one_line(entry.reason.as_deref().unwrap_or_default(), 120)),
     };

@@ -96,8 +96,6 @@ impl SessionTrigger {
     /// Notes a size that the host counted.
     pub fn counted(&mut self, context: &Context) {
         let Some(tokens) = context.tokens else { return };
-        // Growth counts from the first real figure after a compaction or a rewind, never from an estimate.
-        self.asked_at = self.asked_at.map(|size| size.min(tokens));
         self.floor = self.floor.min(tokens);
         self.left = self.left.min(tokens);
 
@@ -107,6 +105,12 @@ impl SessionTrigger {
         let requests = count.checked_sub(count_before).unwrap_or(count);
         self.carried += requests as f64 * stale.midpoint(stale_before.min(stale));
         self.last_report = Some((stale, count));
+
+        // Growth counts from the first real figure after a compaction or a rewind, since an estimate may be low. But what
+        // a turn of many requests has beyond any error of that estimate is growth.
+        let is_long_first_turn = self.asked_at == Some(u64::MAX) && requests > 1;
+        let start = if is_long_first_turn { tokens.min(self.left.saturating_add(self.left / 2)) } else { tokens };
+        self.asked_at = self.asked_at.map(|size| size.min(start));
     }
 
     /// Notes a compaction or an undo, with an estimate of the size that it left. The next real count comes only after
@@ -254,6 +258,14 @@ mod tests {
         trigger.compacted(70_000, None);
         assert_eq!(answers(trigger.clone(), [71_000], true), [false]);
         assert_eq!(answers(trigger, [100_000], true), [true]);
+    }
+
+    #[test]
+    fn a_long_first_turn_after_a_compaction_can_reach_the_trigger() {
+        let mut trigger = SessionTrigger::default();
+        trigger.compacted(35_000, Some(4));
+        let context = Context { requests: Some(50), ..at(146_000) };
+        assert_eq!(answer(&mut trigger, &context, &Options::default(), false), Some(Due::Full));
     }
 
     #[test]

@@ -72,6 +72,8 @@ pub struct Question {
 pub enum Shortfall {
     #[error("there are no old tool calls to cut")]
     NothingToCut,
+    #[error("every old tool call is pinned")]
+    AllPinned,
     #[error("only {:.0}% could be cut, under the {:.0}% of minReductionRatio", (reduction * 100.0).floor(), minimum * 100.0)]
     TooSmall { reduction: f64, minimum: f64 },
     #[error("pruning would leave the context too close to its limit")]
@@ -142,7 +144,9 @@ impl<'a> Compaction<'a> {
         }
         let removal = &self.conversation.hidden.removal;
         let has_repeats = removal.chars_removed > removal.chars_resent;
-        (self.conversation.cuttable_chars() == 0 && !has_repeats).then_some(Shortfall::NothingToCut)
+        let has_pins = self.conversation.cuttable.iter().any(|call| call.pinned.is_some());
+        let shortfall = if has_pins { Shortfall::AllPinned } else { Shortfall::NothingToCut };
+        (self.conversation.cuttable_chars() == 0 && !has_repeats).then_some(shortfall)
     }
 
     /// The question about what to keep. There is none if no answer could change the prune, or if one that saw the calls
@@ -270,9 +274,9 @@ impl<'a> Compaction<'a> {
     }
 
     pub(crate) fn tokens_before_and_after(&self, chars_after: usize) -> (u64, u64) {
-        let tokens = self.tokens_now();
-        let before = tokens.unwrap_or((self.chars() as f64 / CHARS_PER_TOKEN) as u64);
-        let context = self.conversation.setting.context.filter(|_| tokens.is_some()).cloned().unwrap_or_default();
+        let context = self.conversation.setting.context.cloned().unwrap_or_default();
+        let estimate = context.overhead.saturating_add((self.chars() as f64 / CHARS_PER_TOKEN) as u64);
+        let before = self.tokens_now().unwrap_or(estimate);
         (before, context.scaled(before, chars_after as f64 / self.chars().max(1) as f64))
     }
 

@@ -96,7 +96,7 @@ async function compactAndReport(host: Host, step: Step, instructions?: string): 
   // A step that throws would end in a summary.
   const safeStep: Step = (compaction, interrupt) =>
     step(compaction, interrupt).catch((error: unknown) => ({ skip: `Nothing has changed: ${reasonOf(error)}` }));
-  await compactWith(host, safeStep, instructions).catch((error: unknown) => host.ui.log(reasonOf(error)));
+  await compactWith(host, safeStep, { instructions }).catch((error: unknown) => host.ui.log(reasonOf(error)));
 }
 
 async function undo(host: Host, event: SessionCompactInput, options: PluginOptions): Promise<Outcome> {

@@ -9,6 +9,9 @@ export type Limits = Pick<Context, "window" | "overhead" | "threshold" | "isManu
 /** For each session, the requests that its main conversation has sent to the model from this process. */
 const requestCounts = new Map<string, number>();
 
+/** The host's last estimate of the system prompt and tools, and what they can be at most. */
+let overhead = { estimate: 0, most: 0 };
+
 /** The options for a request, with the key from the first of its three places that has one. */
 export async function optionsOf(host: Host, options: PluginOptions): Promise<Options> {
   const trimmed = (key: unknown): string => (typeof key === "string" ? key.trim() : "");
@@ -35,16 +38,23 @@ export function countRequest(sessionId: string): void {
 
 /** The host goes through the whole conversation for these, which takes tens of milliseconds. */
 export async function limitsOf(host: Host): Promise<Limits> {
-  const { window, breakdown } = (await host.session.usage({ breakdown: "summary" })).context;
+  const { window, tokens, breakdown } = (await host.session.usage({ breakdown: "summary" })).context;
   const fixed = (breakdown?.categories ?? []).filter(({ kind, name }) => kind === "used" && name !== "Messages");
-  const overhead = Math.round(fixed.reduce((sum, category) => sum + category.tokens, 0));
+  const estimate = Math.round(fixed.reduce((sum, category) => sum + category.tokens, 0));
   return {
     window,
-    overhead,
+    overhead: overheadWithin(estimate, tokens),
     threshold: breakdown?.autoCompactThreshold,
     model: breakdown?.model,
     isManualOnly: breakdown?.isAutoCompactEnabled === false,
   };
+}
+
+/** Older hosts estimate it far too high, but every request that they have counted held all of it. */
+function overheadWithin(estimate: number, tokens: number | undefined): number {
+  if (estimate !== overhead.estimate) overhead = { estimate, most: estimate };
+  if (tokens) overhead.most = Math.min(overhead.most, tokens);
+  return overhead.most;
 }
 
 /**
@@ -53,8 +63,10 @@ export async function limitsOf(host: Host): Promise<Limits> {
  */
 export async function contextOf(host: Host, known?: Limits): Promise<Context> {
   const [{ context, promptCache }, sessionId] = await Promise.all([host.session.usage(), host.session.id()]);
+  const limits = known?.window === context.window ? known : await limitsOf(host);
   return {
-    ...(known?.window === context.window ? known : await limitsOf(host)),
+    ...limits,
+    overhead: overheadWithin(overhead.estimate, context.tokens),
     tokens: context.tokens,
     requests: requestCounts.get(sessionId) ?? 0,
     cache: promptCache && { isWarm: promptCache.isWarm, ttl: promptCache.ttl },

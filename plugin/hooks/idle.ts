@@ -53,7 +53,7 @@ export function startIdleSpell(host: Host, options: PluginOptions, askModel?: ()
   async function pruneOnceFree(): Promise<void> {
     if (!(await isStillCold(host))) return;
     if (await isInUse(host)) return after(WHILE_IN_USE_MS, pruneOnceFree);
-    await compactWith(host, (event, interrupt) => pruneIfCold(host, event, options, interrupt));
+    await compactWith(host, (event, interrupt) => pruneIfCold(host, event, options, interrupt), { isUnasked: true });
   }
 
   askOnceExpired().catch(() => undefined);

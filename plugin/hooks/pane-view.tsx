@@ -18,6 +18,10 @@ const AROUND_TEXT = { roomy: 4, low: 2 };
 /** Older hosts report fewer rows than they show. */
 const LEAST_ROWS = 6;
 const MOST_ROWS = 40;
+/** In fewer columns, as when it is docked at the side, a call's name gets the room of its reason. */
+const WIDE_COLUMNS = 74;
+/** In a narrow pane, the lines above the calls and the keys wrap. */
+const MORE_WHEN_NARROW = 5;
 const ACTION_COLUMNS = 11;
 const SIZE_COLUMNS = 14;
 const MOST_WHY_COLUMNS = 30;
@@ -33,8 +37,10 @@ const printable = (text: string): string =>
 
 export function drawPane(tags: Tags, pane: Pane, columns: number, allRows: number): RenderElement {
   const { Box, Text, Button } = tags;
-  const isLow = allRows < ROOMY_ROWS;
-  const around = (pane.reading ? AROUND_TEXT : AROUND_LIST)[isLow ? "low" : "roomy"];
+  const isNarrow = columns < WIDE_COLUMNS;
+  const isLow = allRows < ROOMY_ROWS + (isNarrow ? MORE_WHEN_NARROW : 0);
+  const wrapped = !isNarrow ? 0 : pane.reading ? 1 : isLow ? 2 : MORE_WHEN_NARROW;
+  const around = (pane.reading ? AROUND_TEXT : AROUND_LIST)[isLow ? "low" : "roomy"] + wrapped;
   const room = { columns, rows: Math.max(LEAST_ROWS, Math.min(allRows, MOST_ROWS)) - around, isLow };
   const { head, title, body, keys } = pane.reading ? callText(tags, pane, pane.reading, room) : overview(tags, pane, room);
   const message = (
@@ -71,15 +77,16 @@ function overview(tags: Tags, pane: Pane, { columns, rows, isLow }: Room): Page 
       {!(isLow && fill) && <Text bold>{context}</Text>}
       {!isLow && fill && fillBar(tags, fill, columns)}
       {fill && fillLegend(tags, fill)}
-      {!isLow && saving && <Text dimColor>{saving}</Text>}
+      {!isLow && saving && <Text dimColor>{saving.split(". ")[0]}</Text>}
     </Box>
   );
   const first = selected - (selected % rows);
   const longestWhy = Math.max(...calls.map(({ why }) => why.length));
-  const whyColumns = Math.min(MOST_WHY_COLUMNS, longestWhy, Math.floor(columns / 3));
+  const whyColumns = columns < WIDE_COLUMNS ? 0 : Math.min(MOST_WHY_COLUMNS, longestWhy, Math.floor(columns / 3));
   const body = calls.slice(first, first + rows).map((call, at) => callRow(tags, call, first + at === selected, whyColumns));
   if (!isLow && calls.length > 0) {
-    body.unshift(<Text dimColor>{`Call ${selected + 1} of ${calls.length}, the characters that stayed, and why:`}</Text>);
+    const what = whyColumns > 0 ? ", the characters that stayed, and why:" : `: ${printable(calls[selected]?.why ?? "")}`;
+    body.unshift(<Text dimColor wrap="truncate-end">{`Call ${selected + 1} of ${calls.length}${what}`}</Text>);
   }
   const title = brief.last?.effect === "pruned" ? `Last prune: ${sizesAndJudge(brief.last)}.` : compaction;
   return { head, title, body, keys: overviewKeys(pane, rows) };
@@ -94,7 +101,8 @@ function overviewKeys(pane: Pane, rows: number): Key[] {
   if (pane.calls.length > 0) keys.push(["j", "down", () => pane.move(1)], ["k", "up", () => pane.move(-1)]);
   if (pane.calls.length > rows) keys.push(["n", "next", () => pane.move(rows)], ["b", "back", () => pane.move(-rows)]);
   if (pane.calls.length > 0) keys.push(["r", "read", () => pane.read()], ["p", "pin", () => pane.pin()]);
-  if (pane.brief.last?.effect === "pruned") keys.push(["u", "undo", () => (pane.isAskingToUndo = true)]);
+  const canUndo = pane.brief.last?.effect === "pruned" && pane.calls.some(({ ref }) => ref);
+  if (canUndo) keys.push(["u", "undo", () => (pane.isAskingToUndo = true)]);
   return [...keys, ["q", "close", () => pane.close()]];
 }
 
@@ -133,7 +141,8 @@ function fillLegend({ Box, Text }: Tags, fill: Fill): RenderElement {
 }
 
 function callRow({ Box, Text }: Tags, call: Decision, isSelected: boolean, whyColumns: number): RenderElement {
-  const { label, color } = ACTIONS[call.action];
+  // A call may only have gained the line that tells of dropped ones.
+  const { label, color } = ACTIONS[call.charsAfter >= call.charsBefore ? "keep" : call.action];
   const size = (chars: number): string => (chars < 1_000 ? `${chars}` : thousands(chars));
   return (
     <Box columnGap={1}>
@@ -142,24 +151,26 @@ function callRow({ Box, Text }: Tags, call: Decision, isSelected: boolean, whyCo
       </Box>
       <Box flexGrow={1} width={0}>
         <Text bold={isSelected} wrap="truncate-end">
-          {nameOf(call)}
+          {nameOf(call, whyColumns > 0)}
         </Text>
       </Box>
       <Box width={SIZE_COLUMNS} flexShrink={0} justifyContent="flex-end">
-        <Text wrap="truncate-end">{`${size(call.charsAfter)} of ${size(call.charsBefore)}`}</Text>
+        <Text wrap="truncate-end">{`${size(Math.min(call.charsAfter, call.charsBefore))} of ${size(call.charsBefore)}`}</Text>
       </Box>
-      <Box width={whyColumns} flexShrink={0}>
-        <Text dimColor wrap="truncate-end">
-          {printable(call.why)}
-        </Text>
-      </Box>
+      {whyColumns > 0 && (
+        <Box width={whyColumns} flexShrink={0}>
+          <Text dimColor wrap="truncate-end">
+            {printable(call.why)}
+          </Text>
+        </Box>
+      )}
     </Box>
   );
 }
 
-/** A file goes by its name and folder. */
-function nameOf({ tool, target }: Decision): string {
-  return printable(`${tool} ${(target ?? "").replace(/^\/\S*\/([^/]+\/[^/]+)$/, "$1")}`);
+/** A file goes by its name, and by its folder too where there is room. */
+function nameOf({ tool, target }: Decision, hasRoom = true): string {
+  return printable(`${tool} ${(target ?? "").replace(/^\/\S*\/([^/]+\/)([^/]+)$/, hasRoom ? "$1$2" : "$2")}`);
 }
 
 function callText({ Text }: Tags, pane: Pane, reading: Reading, room: Room): Page {
@@ -171,6 +182,7 @@ function callText({ Text }: Tags, pane: Pane, reading: Reading, room: Room): Pag
   const body = lines.slice(page * room.rows, (page + 1) * room.rows).map((line) => (
     <Text color={LINE_COLORS[line.charAt(0)]} wrap="truncate-end">{`${line[0]} ${line.slice(1)}`}</Text>
   ));
+  if (lines.length === 0) body.push(<Text>Nothing of this call stayed.</Text>);
   const what = reading.showsCut ? "Lines with - were cut." : "This is what Claude still sees.";
   if (!room.isLow) body.unshift(<Text dimColor wrap="truncate-end">{`${what} Why: ${printable(call?.why ?? "")}`}</Text>);
   const keys: Key[] = [

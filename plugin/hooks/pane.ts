@@ -23,6 +23,7 @@ export class Pane {
   /** What the last key brought about. */
   message = "";
   isAskingToUndo = false;
+  #warnedOfWords?: Decision;
 
   constructor(
     private readonly host: Host,
@@ -66,7 +67,14 @@ export class Pane {
 
   async pin(): Promise<void> {
     const call = this.calls[this.selected];
-    if (call) this.message = await this.run(`pin ${pinFor(call)}`);
+    if (!call?.target) throw new Error("Nothing is known to pin this call by. Use /fjcd pin.");
+    const pin = pinFor(call.target);
+    if (pin.startsWith('"') && this.#warnedOfWords !== call) {
+      this.#warnedOfWords = call;
+      this.message = `p again pins every call that holds the words ${pin}`;
+    } else {
+      this.message = await this.run(`pin ${pin}`);
+    }
   }
 
   async undo(): Promise<void> {
@@ -110,7 +118,6 @@ export async function openPane(
 }
 
 /** The call's path, or else the words of its command. A long one ends in an ellipsis, perhaps within a word. */
-function pinFor({ tool, target }: Decision): string {
-  if (!target) return tool;
+function pinFor(target: string): string {
   return /^\/[^\s*?[\]{}…]+$/.test(target) ? target : `"${target.replace(/…$/, "")}"`;
 }

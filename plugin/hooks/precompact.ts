@@ -14,10 +14,14 @@ type Verdict = ClassicResultOf["classic.PreCompact"];
 type BuiltIn = (event: SessionCompactInput) => Promise<SessionCompactResult>;
 /** What happens in place of the built-in summary. */
 export type Step = (event: SessionCompactInput, interrupt: AbortSignal) => Promise<Outcome>;
+/** A step that ends in the summary gives its `instructions`. */
+type How = { instructions?: string; isUnasked?: boolean };
 type Compaction = {
   event: SessionCompactInput;
   interrupt: AbortSignal;
   step?: Step;
+  /** fjcd started it unasked. The host would tell the user's hooks that it is manual. */
+  isUnasked: boolean;
   /** How many rows the built-in was first started with. */
   rows: number;
   /** What the user's hooks answered, once they have run. */
@@ -30,7 +34,7 @@ type Compaction = {
 // the one before has had its event. From there on they run side by side.
 let starting: Compaction | undefined;
 let newestStart: Promise<void> = Promise.resolve();
-let requested: { step: Step; isSummary: boolean } | undefined;
+let requested: ({ step: Step } & How) | undefined;
 /** That the built-in stops by itself is not documented. Once a host has not, it is always blocked. */
 let stopsByItself = true;
 
@@ -38,14 +42,11 @@ let stopsByItself = true;
 export const HOOKS_ONLY = 0;
 const ONLY_ROW: SessionMessage = { role: "user", text: "Nothing has been said.", toolUses: [] };
 
-/**
- * Runs `/compact` on the main conversation, with this step in place of the usual prune. A step that ends in the summary
- * gives its `instructions`.
- */
-export async function compactWith(host: Host, step: Step, instructions?: string): Promise<void> {
-  requested = { step, isSummary: instructions !== undefined };
+/** Runs `/compact` on the main conversation, with this step in place of the usual prune. */
+export async function compactWith(host: Host, step: Step, how: How): Promise<void> {
+  requested = { step, ...how };
   try {
-    await host.command.run({ command: "compact", args: instructions ?? "" });
+    await host.command.run({ command: "compact", args: how.instructions ?? "" });
   } finally {
     requested = undefined;
   }
@@ -59,10 +60,11 @@ export async function startCompaction(
   interrupt: AbortSignal,
 ): Promise<{ result: SessionCompactResult; report?: string }> {
   if (event.trigger === "precompute") return { result: { skip: "fjcd prunes when the time comes" } };
-  const compaction: Compaction = { event, interrupt, rows: event.messages.length };
   const own = event.trigger === "manual" && !event.agentId ? requested : undefined;
+  const isUnasked = event.trigger === "plugin" || own?.isUnasked === true;
+  const compaction: Compaction = { event, interrupt, isUnasked, rows: event.messages.length };
   if (own) [compaction.step, requested] = [own.step, undefined];
-  if (!own?.isSummary) compaction.rows = own ? HOOKS_ONLY : await rowsToSummarise();
+  if (own?.instructions === undefined) compaction.rows = own ? HOOKS_ONLY : await rowsToSummarise();
   if (compaction.rows === HOOKS_ONLY && !stopsByItself) compaction.rows = event.messages.length;
   const result = await run(compaction, builtIn);
   return { result, report: compaction.outcome?.report };
@@ -126,10 +128,13 @@ function withNotice(result: SessionCompactResult, notice: string | undefined): S
 }
 
 /** Answers `classic.PreCompact`. */
-export async function pruneAfterHooks(runHooks: () => Promise<Verdict>, prune: Step): Promise<Verdict> {
+export async function pruneAfterHooks(
+  runHooks: (isUnasked: boolean) => Promise<Verdict>,
+  prune: Step,
+): Promise<Verdict> {
   const compaction = takeStarting();
   if (compaction?.verdict) return compaction.verdict;
-  const verdict = await runHooks();
+  const verdict = await runHooks(compaction?.isUnasked ?? false);
   if (!compaction) return verdict;
   compaction.verdict = verdict;
   if (verdict.block !== undefined) return verdict;

@@ -62,8 +62,8 @@ export const register: Register = (on, given) => {
         // It would show the prune before this one.
         void pane?.close().catch(() => undefined);
       }
-      // Not yet: the host clears the screen when it takes the new history.
-      if (report) $.clock.after(0, () => $.ui.log(asToast(report)));
+      // Not yet: the host clears the screen when it takes the new history. It puts the plugin's name first.
+      if (report) $.clock.after(0, () => $.ui.log(asToast(report).replace(/^fjcd /, "")));
       return result;
     } finally {
       if (isMain) trigger.compacting -= 1;
@@ -72,7 +72,7 @@ export const register: Register = (on, given) => {
 
   on("classic.PreCompact", ($, event, next) =>
     pruneAfterHooks(
-      () => next(event),
+      (isUnasked) => next(isUnasked ? { ...event, trigger: "auto" } : event),
       (compaction, interrupt) =>
         prune(hostOf($), compaction, options, interrupt, trigger.isEarly && compaction.trigger === "plugin"),
     ),

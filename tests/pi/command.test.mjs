@@ -13,7 +13,7 @@ test("/fjcd shows the fill, pins, previews and prunes, and never calls the model
     await pi.say(command);
     return pi.toasts.at(-1);
   };
-  assert.match(await shown("/fjcd"), /^Context: \d+% full; compacts at 60%.*\nNo compaction yet/);
+  assert.match(await shown("/fjcd"), /^Context: \d+% full; compacts at 60%.*\nNo compaction in/);
   assert.match(await shown("/fjcd undo"), /^Usage:.*\/tree/s);
   assert.match(await shown("/fjcd pin f2.txt"), /f2\.txt/);
   assert.match(await shown("/fjcd preview"), /^A prune now would .*\(1 pinned\).*Nothing has changed\.$/s);

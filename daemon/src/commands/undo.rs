@@ -73,7 +73,7 @@ fn undo(daemon: &Daemon, request: &UndoRequest) -> Result<(Undone, u64), Refusal
     })?;
     if !request.preview {
         info!(id, "undo");
-        daemon.sessions.compacted(session_id, None, tokens, &context);
+        daemon.sessions.undone(session_id, id, tokens, &context);
         daemon.sessions.last_prunes.forget(session_id);
         let _ = daemon.sessions.save();
         // The store logs its own faults, and a wrong total is no reason to refuse.

@@ -23,6 +23,10 @@ struct Prune {
     /// `None` if the cache's lifetime is not known.
     write_price: Option<f64>,
     question_cost: f64,
+    /// What its rewrite costs at worst, for a client that says too little about its cache.
+    worst_rewrite_cost: f64,
+    /// What it cost to write the old history into the cache again.
+    undo_cost: f64,
     requests: Option<u64>,
     /// The client's count of requests when it last reported one.
     last_count: Option<u64>,
@@ -58,13 +62,14 @@ impl Balances {
             read_price: prices.cache_read,
             write_price: lifetime.map(|lifetime| prices.write(lifetime)),
             question_cost: self.open_questions.remove(session_id).unwrap_or(0.0),
+            worst_rewrite_cost: rewrite_cost(stats.tokens_after, context, prices),
             requests: context.requests.map(|_| 0),
             last_count: context.requests,
             ..Prune::default()
         };
         self.prunes.insert(id, prune);
         if self.prunes.len() > MAX_PRUNES {
-            self.earlier_saving += self.prunes.pop_first().map_or(0.0, |(_, oldest)| oldest.known_saving());
+            self.earlier_saving += self.prunes.pop_first().map_or(0.0, |(_, oldest)| oldest.least_saving());
         }
     }
 
@@ -83,6 +88,13 @@ impl Balances {
     pub fn close(&mut self, session_id: &str, by: Option<u64>) {
         if let Some(prune) = self.open_prune(session_id) {
             (prune.is_final, prune.closed_by) = (true, by);
+        }
+    }
+
+    /// Charges a prune for its undo. Before any request, the old history is still in the cache.
+    pub fn undone(&mut self, id: u64, tokens: u64, context: &Context, prices: Prices) {
+        if let Some(prune) = self.prunes.get_mut(&id).filter(|prune| prune.requests != Some(0)) {
+            prune.undo_cost = rewrite_cost(tokens, context, prices);
         }
     }
 
@@ -120,20 +132,29 @@ impl Balances {
 
     pub fn total_saving(&self) -> f64 {
         let questions: f64 = self.open_questions.values().sum();
-        self.earlier_saving + self.prunes.values().map(Prune::known_saving).sum::<f64>() - questions
+        self.earlier_saving + self.prunes.values().map(Prune::least_saving).sum::<f64>() - questions
     }
 
-    /// `None` if the session has had neither a prune whose saving is known, nor a question.
+    /// `None` if the session has had neither a prune whose requests were counted, nor a question.
     pub fn saving_of(&self, session_id: &str) -> Option<f64> {
         let prunes = self.prunes.values().filter(|prune| prune.session_id == session_id);
-        let known = prunes.filter(|prune| prune.saving().is_some() || prune.question_cost > 0.0);
+        let known = prunes.filter(|prune| prune.requests.is_some() || prune.question_cost > 0.0);
         let questions = self.open_questions.get(session_id).map(|cost| -cost);
-        known.map(Prune::known_saving).chain(questions).reduce(|sum, saving| sum + saving)
+        known.map(Prune::least_saving).chain(questions).reduce(|sum, saving| sum + saving)
     }
 
     fn open_prune(&mut self, session_id: &str) -> Option<&mut Prune> {
         self.prunes.values_mut().rev().find(|prune| !prune.is_final && prune.session_id == session_id)
     }
+}
+
+/// What it costs to write a context of this size that would have been read. An unknown cache counts as warm.
+fn rewrite_cost(tokens: u64, context: &Context, prices: Prices) -> f64 {
+    if context.cache.is_some_and(|cache| !cache.is_warm) {
+        return 0.0;
+    }
+    let lifetime = context.cache.map_or(CacheLifetime::Other, |cache| cache.ttl);
+    tokens.saturating_sub(context.overhead) as f64 * (prices.write(lifetime) - prices.cache_read)
 }
 
 impl Prune {
@@ -146,12 +167,13 @@ impl Prune {
     }
 
     fn saving(&self) -> Option<f64> {
-        let (requests, cost) = (self.requests?, self.cost()?);
-        Some(if requests == 0 { -self.question_cost } else { requests as f64 * self.saved_by_a_request() - cost })
+        self.requests.and(self.cost()).map(|_| self.least_saving())
     }
 
-    fn known_saving(&self) -> f64 {
-        self.saving().unwrap_or(-self.question_cost)
+    fn least_saving(&self) -> f64 {
+        let Some(requests) = self.requests.filter(|requests| *requests > 0) else { return -self.question_cost };
+        let cost = self.cost().unwrap_or(self.question_cost + self.worst_rewrite_cost);
+        requests as f64 * self.saved_by_a_request() - cost - self.undo_cost
     }
 
     fn saved_by_a_request(&self) -> f64 {

@@ -134,6 +134,12 @@ impl Sessions {
         }
     }
 
+    /// Notes that a prune was undone, which left this many tokens.
+    pub fn undone(&self, session_id: &str, id: u64, tokens: u64, context: &Context) {
+        self.compacted(session_id, None, tokens, context);
+        self.change_balances().undone(id, tokens, context, self.prices.of(context.model.as_deref()));
+    }
+
     /// Charges a session for a question to its model.
     pub fn asked(&self, session_id: &str, usage: Usage) {
         let prices = self.fills.get(session_id).map(|fill| fill.prices).unwrap_or_default();

@@ -61,7 +61,7 @@ pub(crate) fn decide(draft: &mut Draft, options: &Options) {
         }
         _ if draft.in_progress => draft.keep_head(0, "the reply in progress"),
         _ if draft.call.is_recent => draft.keep_head(0, "recent, but there was no other room"),
-        _ if draft.call.is_machine_output() => draft.keep_head(0, "its row stays"),
+        _ if draft.call.is_machine_output() => draft.keep_head(0, "part of a message"),
         _ if draft.call.result.needed == Some(Needed::Call) => {
             draft.keep_stub();
             draft.why = "other messages depend on it";
