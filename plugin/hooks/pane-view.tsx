@@ -19,7 +19,9 @@ const AROUND_TEXT = { roomy: 4, low: 2 };
 const LEAST_ROWS = 6;
 const MOST_ROWS = 40;
 /** In fewer columns, as when it is docked at the side, a call's name gets the room of its reason. */
-const WIDE_COLUMNS = 74;
+const WIDE_COLUMNS = 70;
+/** From here on, there is room for a file's folder. */
+const FOLDER_COLUMNS = 74;
 /** In a narrow pane, the lines above the calls and the keys wrap. */
 const MORE_WHEN_NARROW = 5;
 const ACTION_COLUMNS = 11;
@@ -83,7 +85,7 @@ function overview(tags: Tags, pane: Pane, { columns, rows, isLow }: Room): Page 
   const first = selected - (selected % rows);
   const longestWhy = Math.max(...calls.map(({ why }) => why.length));
   const whyColumns = columns < WIDE_COLUMNS ? 0 : Math.min(MOST_WHY_COLUMNS, longestWhy, Math.floor(columns / 3));
-  const body = calls.slice(first, first + rows).map((call, at) => callRow(tags, call, first + at === selected, whyColumns));
+  const body = calls.slice(first, first + rows).map((call, at) => callRow(tags, call, first + at === selected, whyColumns, columns >= FOLDER_COLUMNS));
   if (!isLow && calls.length > 0) {
     const what = whyColumns > 0 ? ", the characters that stayed, and why:" : `: ${printable(calls[selected]?.why ?? "")}`;
     body.unshift(<Text dimColor wrap="truncate-end">{`Call ${selected + 1} of ${calls.length}${what}`}</Text>);
@@ -140,7 +142,7 @@ function fillLegend({ Box, Text }: Tags, fill: Fill): RenderElement {
   );
 }
 
-function callRow({ Box, Text }: Tags, call: Decision, isSelected: boolean, whyColumns: number): RenderElement {
+function callRow({ Box, Text }: Tags, call: Decision, isSelected: boolean, whyColumns: number, withFolder: boolean): RenderElement {
   // A call may only have gained the line that tells of dropped ones.
   const { label, color } = ACTIONS[call.charsAfter >= call.charsBefore ? "keep" : call.action];
   const size = (chars: number): string => (chars < 1_000 ? `${chars}` : thousands(chars));
@@ -151,7 +153,7 @@ function callRow({ Box, Text }: Tags, call: Decision, isSelected: boolean, whyCo
       </Box>
       <Box flexGrow={1} width={0}>
         <Text bold={isSelected} wrap="truncate-end">
-          {nameOf(call, whyColumns > 0)}
+          {nameOf(call, withFolder)}
         </Text>
       </Box>
       <Box width={SIZE_COLUMNS} flexShrink={0} justifyContent="flex-end">
@@ -168,9 +170,9 @@ function callRow({ Box, Text }: Tags, call: Decision, isSelected: boolean, whyCo
   );
 }
 
-/** A file goes by its name, and by its folder too where there is room. */
-function nameOf({ tool, target }: Decision, hasRoom = true): string {
-  return printable(`${tool} ${(target ?? "").replace(/^\/\S*\/([^/]+\/)([^/]+)$/, hasRoom ? "$1$2" : "$2")}`);
+/** A file goes by its name, not its whole path. */
+function nameOf({ tool, target }: Decision, withFolder = true): string {
+  return printable(`${tool} ${(target ?? "").replace(/^\/\S*\/([^/]+\/)([^/]+)$/, withFolder ? "$1$2" : "$2")}`);
 }
 
 function callText({ Text }: Tags, pane: Pane, reading: Reading, room: Room): Page {

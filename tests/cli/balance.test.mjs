@@ -106,3 +106,17 @@ test("the balance includes the question, survives a restart, and turns from a lo
   assert.match(await printed(box, "status"), /Pruning has saved ~/);
   assert.match(await brief(), /has saved this session/);
 });
+
+test("where the cache is not known, the saving counts the dearest rewrite", async (t) => {
+  const box = await daemon(t);
+  const { stats } = await prune(box, { requests: 0 });
+  await report(box, 100);
+  const [freed, rewritten] = [stats.tokensBefore - stats.tokensAfter, stats.tokensAfter - size.overhead];
+  const { saving } = (await box.fjcd(["status", "--json"])).json;
+  assert.equal(saving, Math.round(100 * (freed * 0.1) - rewritten * (2 - 0.1)));
+});
+
+test("a prune that the host has no size for still counts the system prompt and tools", async (t) => {
+  const { stats } = await prune(await daemon(t), { tokens: undefined, overhead: 50_000 });
+  assert.ok(stats.tokensBefore > stats.tokensAfter && stats.tokensAfter > 50_000);
+});

@@ -56,6 +56,31 @@ test("undo gives back every call in its place, whatever the budget and the host"
   assert.equal((await box.hook("status")).json.totals.summariesAvoided, 0);
 });
 
+test("an undo is charged for writing the old history into the cache again", async (t) => {
+  const box = await daemon(t);
+  const size = { window: 200_000, model: "claude-opus-4-6", cache: { isWarm: true, ttl: "5m" } };
+  const before = conversation();
+  const asked = {
+    ...scope,
+    messages: before,
+    host: hostOf(before),
+    context: { ...size, tokens: 100_000, requests: 1 },
+  };
+  const { messages, stats } = await compact(box, asked);
+  const context = { ...size, tokens: stats.tokensAfter, requests: 2 };
+  await box.post("/v1/turn", { ...scope, context });
+  const saving = async () => (await box.get("/v1/status")).json.saving;
+  const earlier = await saving();
+  await box.post("/v1/undo", { ...scope, messages, host: hostOf(messages), context });
+  assert.equal(earlier - (await saving()), 115_000);
+});
+
+test("when pins leave nothing to cut, the reason says so", async (t) => {
+  const box = await daemon(t);
+  await pins(box, { pin: "Read" });
+  assert.equal((await compact(box, scope)).reason, "every old tool call is pinned");
+});
+
 test("undo refuses a conversation that is not the prune's, and an archive with a gap", async (t) => {
   const box = await daemon(t);
   const messages = conversation();

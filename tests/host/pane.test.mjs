@@ -3,15 +3,15 @@
 import assert from "node:assert/strict";
 import { reply, use } from "../support/model.mjs";
 import { until } from "../support/wait.mjs";
-import { eachHostTest } from "./scene.mjs";
+import { eachHostTest, hostTest } from "./scene.mjs";
 import { inTerminal } from "./terminal-scene.mjs";
 
 const LINE = /Pruned from \d+\.\dk to \d+\.\dk tokens, by the local\s+judge/;
 const MARKUP = String.raw`printf '**bold** <b>tag</b> [a](b) \033]0;TITLE\007\033[2J\n'; seq 3000`;
 
-async function pruned(scene, size) {
+async function pruned(scene, size, moreReads = 0) {
   scene.start();
-  await scene.work(reply(use("Bash", { command: MARKUP })));
+  await scene.work(reply(use("Bash", { command: MARKUP })), ...scene.reads(moreReads));
   await scene.claude.close();
   scene.launch.size = size;
   const session = await inTerminal(scene);
@@ -67,3 +67,18 @@ for (const size of [
     assert.match((await turn("AFTER")).text, /file3 line 77/);
   });
 }
+
+hostTest(
+  "docked at the side, the pane shows its keys and the files' names, and warns before it pins words",
+  async (scene) => {
+    const { press } = await pruned(scene, { columns: 120, rows: 30 }, 20);
+    const pins = async () =>
+      (await scene.box.hook("pins", { sessionId: scene.claude.sessionId, messages: [] })).json.text;
+    await press("/fjcd", /❯\s\/fjcd/);
+    assert.match(await press("\r", "q: close"), /Read file1\.txt/);
+    await press("p", "p again pins");
+    assert.equal(await pins(), "Nothing is pinned.");
+    await press("p", "Pinned the");
+    assert.match(await pins(), /the words `printf/);
+  },
+);

@@ -13,8 +13,8 @@ const env = { CLAUDE_CODE_AUTO_COMPACT_WINDOW: "400000" };
 const FULL = 380_000;
 
 /** Settings with a PreCompact hook that records its run, and then runs `command`. */
-const preCompact = (command) => ({
-  hooks: { PreCompact: [{ hooks: [{ type: "command", command: `echo run >> runs; ${command}` }] }] },
+const preCompact = (command, matcher) => ({
+  hooks: { PreCompact: [{ matcher, hooks: [{ type: "command", command: `echo run >> runs; ${command}` }] }] },
 });
 
 function runs({ box }) {
@@ -85,10 +85,10 @@ eachHostTest("subagents that compact at once each get a run of the hook, and the
   assert.equal(new Set((await scene.compactions()).map(({ agentId }) => agentId)).size, 2);
 });
 
-hostTest("a compaction that the plugin starts runs the hook too, and shows no veto", async (scene) => {
+eachHostTest("a compaction that the plugin starts runs the hooks for `auto`, and shows no veto", async (scene) => {
   const { box, model, host } = scene;
   const args = ["--model", "claude-sonnet-4-5"];
-  const terminal = await Terminal.claude(box, { host, args, settings: preCompact("true") });
+  const terminal = await Terminal.claude(box, { host, args, settings: preCompact("true", "auto") });
   model.script.push(...scene.reads(16), { ...reply("REPLY-WORK"), tokens: 125_000 });
   await terminal.say("PROMPT-WORK");
   await terminal.shows(/fjcd pruned \d+%/);

@@ -28,6 +28,7 @@ async function assertPrunesAfter(scene, ms, count) {
   const outcomes = (await scene.compactions()).map(({ outcome }) => outcome);
   assert.deepEqual(outcomes, Array(count).fill("pruned"));
   assert.deepEqual([host.commands.length, host.hookRuns, host.toasts.length], [count, count, count]);
+  if (count > 0) assert.equal(host.hookTrigger, "auto");
   assert.deepEqual(host.summaries, []);
 }
 

@@ -51,5 +51,5 @@ pluginTest("every kind of compaction leaves one line in the scrollback", async (
   await scene.turn("PROMPT-LONG", reply("prose ".repeat(50_000)));
   await host.compact();
   await host.advance(0);
-  assert.match(host.logs.join("\n"), /^fjcd .*built-in summary.*$/);
+  assert.match(host.logs.join("\n"), /^fell back to the built-in summary.*$/);
 });

@@ -18,7 +18,7 @@ for (const { version, folder } of RELEASES) {
     scene.box.write("log.txt", log);
     const nested = use("Read", { file_path: scene.box.write("sub/x.txt", filler("x")) });
     const call = use("Bash", { command: "cat log.txt" });
-    scene.start({ plugin, options: { keepBudget: 0.01 } });
+    scene.start({ plugin, options: { keepBudget: 0 } });
     const before = await scene.work(reply(nested), reply(call), reply("Leased.", scene.read()));
 
     const after = await scene.compact();

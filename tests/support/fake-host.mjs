@@ -146,8 +146,10 @@ export class FakeHost {
 
   async #summarise(event) {
     if (event.messages.length < this.leastRows.beforeHooks) throw new Error("Not enough messages to compact.");
-    const { block } = await this.raise("classic.PreCompact", { session_id: this.sessionId }, () => {
+    const asked = { session_id: this.sessionId, trigger: event.trigger === "auto" ? "auto" : "manual" };
+    const { block } = await this.raise("classic.PreCompact", asked, ({ trigger }) => {
       this.hookRuns += 1;
+      this.hookTrigger = trigger;
       return {};
     });
     if (block !== undefined) {
