@@ -7,7 +7,7 @@ import { jevStub } from "../support/jev.mjs";
 import { reply, SUBTASK, use } from "../support/model.mjs";
 import { Terminal } from "../support/terminal.mjs";
 import { until } from "../support/wait.mjs";
-import { eachHostTest, hostTest } from "./scene.mjs";
+import { eachHostTest } from "./scene.mjs";
 
 const env = { CLAUDE_CODE_AUTO_COMPACT_WINDOW: "400000" };
 const FULL = 380_000;

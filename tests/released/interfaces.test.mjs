@@ -13,8 +13,8 @@ import { sandbox } from "../support/sandbox.mjs";
 import { RELEASES } from "./releases.mjs";
 import { breakingChanges } from "./schema.mjs";
 
-const GONE_FIELDS = ["/v1/compact 200.routine is gone"];
-const GONE_FLAGS = /^eval --on-jev-failure/;
+const GONE_FIELDS = [];
+const GONE_COMMAND_LINES = [];
 
 /** A request for each route, in an order in which all of them succeed once `ref` is archived. */
 const requests = (ref) => ({
@@ -23,7 +23,11 @@ const requests = (ref) => ({
   "compactions/{id}": undefined,
   hello: {},
   turn: { sessionId: "s", context: { tokens: 1, window: 200_000 } },
+  diff: { id: 1 },
   compact: { messages: conversation() },
+  forecast: { messages: conversation() },
+  question: { messages: conversation() },
+  asked: { sessionId: "s", usage: { input: 1, cacheRead: 1, cacheWrite: 1, output: 1 } },
   pins: { sessionId: "s", messages: conversation() },
   undo: { sessionId: "s", messages: conversation() },
   recall: { ref },
@@ -69,7 +73,7 @@ for (const { version, read } of RELEASES) {
     // What stands before --help is checked first, and the command does not run.
     const accepts = async (line) => (await box.fjcd([...line.split(" "), "--help"])).code === 0;
     for (const line of read("commands.txt").trim().split("\n")) {
-      assert.equal(await accepts(line), !GONE_FLAGS.test(line), `fjcd ${line}`);
+      assert.equal(await accepts(line), !GONE_COMMAND_LINES.includes(line), `fjcd ${line}`);
     }
     for (const line of ["nothing", "compact --nothing", "compact --judge nobody", "status extra"]) {
       assert.ok(!(await accepts(line)), `fjcd ${line}`);

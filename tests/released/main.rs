@@ -4,7 +4,8 @@ use fjcd_engine::Row;
 use fjcd_engine::note::{Earlier, Marker, RESTORED, SEARCHABLE};
 
 /// For each release, the conversations that it pruned.
-const PRUNED: &[&str] = &[include_str!("0.1.0/pruned.json"), include_str!("0.2.0/pruned.json")];
+const PRUNED: &[&str] =
+    &[include_str!("0.1.0/pruned.json"), include_str!("0.2.0/pruned.json"), include_str!("0.3.0/pruned.json")];
 
 fn pruned_conversations() -> Vec<Vec<Row>> {
     PRUNED.iter().flat_map(|json| serde_json::from_str::<Vec<Vec<Row>>>(json).unwrap()).collect()
