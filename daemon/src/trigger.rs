@@ -19,7 +19,7 @@ const KEPT_TOKENS: u64 = 20_000;
 const STALE_SHARE: f64 = 0.8;
 /// An early prune waits until the stale text has cost this many times what the prune will. Nobody knows how long a
 /// session will go on, and the longer it has, the likelier the prune is to pay.
-const TIMES_THE_COST: f64 = 4.0;
+const TIMES_THE_COST: f64 = 4.5;
 /// No prune comes early in a smaller context.
 const LEAST_EARLY_TOKENS: u64 = 180_000;
 /// The same once the cache has expired, when a prune costs only its question.
