@@ -22,6 +22,8 @@ pub(super) struct Ancestry {
     pub lineage: Option<Lineage>,
     /// The references of its outlines.
     pub outlines: Vec<String>,
+    /// The earliest turn that it has text of.
+    pub first_turn: u32,
 }
 
 #[derive(Default)]

@@ -12,6 +12,7 @@ use fjcd_engine::Reference;
 use super::catalog::Ancestry;
 use super::handle::Store;
 use super::links::Link;
+use super::media;
 use super::pack::{ALL_TURNS, Digest, Header, Origin, Packs, digest};
 use super::reader::OUTLINE;
 use super::steps::Trail;
@@ -103,8 +104,12 @@ impl Store {
             };
             let last_turn = turns.map_or(ALL_TURNS, |turns| lineage.earlier_turns.saturating_add(turns));
             for (pack, limit) in lineage.past.iter().chain([(&id, &ALL_TURNS)]) {
-                let known = past.own.entry(*pack).or_default();
-                *known = last_turn.min(*limit).max(*known);
+                let limit = last_turn.min(*limit);
+                // Many runs of one script start alike. Their packs have nothing to show, and would all be searched.
+                if limit == ALL_TURNS || self.ancestry(*pack).is_some_and(|it| it.first_turn <= limit) {
+                    let known = past.own.entry(*pack).or_default();
+                    *known = limit.max(*known);
+                }
             }
             // After an undo, the conversation follows an older history further than this one.
             ids.extend(lineage.past.keys().filter(|older| **older < id));
@@ -178,7 +183,8 @@ impl Store {
         }
         let Header { origin, lineage, entries, .. } = self.files.open(id).ok()?.header;
         let outlines = entries.iter().filter(|it| it.tool == OUTLINE).map(|it| it.reference.clone()).collect();
-        let read = Arc::new(Ancestry { origin, lineage, outlines });
+        let first_turn = entries.iter().filter(|it| it.tool != media::TOOL).map(|it| it.turn).min().unwrap_or(0);
+        let read = Arc::new(Ancestry { origin, lineage, outlines, first_turn });
         catalog.ancestries.lock().insert(id, read.clone());
         Some(read)
     }
