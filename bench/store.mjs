@@ -9,13 +9,16 @@ import { memory, ms, prune, quantile, repeat, timed, times } from "./timing.mjs"
 
 /** @typedef {import("./measures.mjs").Measure} Measure */
 
+/** By then the daemon has closed its index, and given that memory back. */
+const SETTLING_MS = 20_000;
+
 /** @type {Measure} */
 export async function idle(box, { usual }) {
   const { pid } = await box.serve();
   const sizes = [];
   for (const count of [0, 1_000, 1_000, 3_000, 5_000]) {
     await repeat(count, (at) => prune(box, request(fresh(usual[at % 10]), { sessionId: `s${at % 50}` })));
-    await sleep(12_000);
+    await sleep(SETTLING_MS);
     sizes.push(memory(pid, "VmRSS").toFixed(0));
   }
   return `${sizes.join(", ")} MB after 0, 1,000, 2,000, 5,000 and 10,000 compactions`;
@@ -51,7 +54,7 @@ export async function archive(box, { usual }) {
   const searches = await repeat(100, (at) =>
     found("/v1/search", { sessionId: "a-long-session", query: queries[at % 4] }),
   );
-  await sleep(12_000);
+  await sleep(SETTLING_MS);
   const [recall, search] = [recalls, searches].map(
     (values) => `${ms(quantile(values))} (p99 ${ms(quantile(values, 0.99))})`,
   );

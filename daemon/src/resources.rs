@@ -2,9 +2,11 @@
 
 use std::{panic, thread};
 
-/// A huge page stays resident whole for the sake of one allocation, which suits a command but not a daemon.
-pub(crate) fn use_small_pages() {
+/// A huge page stays resident whole for the sake of one allocation, and so does a freed page that is used again before
+/// it has been given back. Both suit a command but not a daemon.
+pub(crate) fn keep_memory_low() {
     mimalloc::option_set(mimalloc::sys::mi_option_allow_thp, 0);
+    mimalloc::option_set(mimalloc::sys::mi_option_purge_delay, 0);
     #[cfg(target_os = "linux")]
     let _ = rustix::thread::disable_transparent_huge_pages(true);
 }

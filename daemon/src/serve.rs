@@ -42,7 +42,7 @@ pub struct AlreadyRunning;
 /// Serves until SIGTERM, SIGINT or `POST /v1/stop`. Under a service manager, a mistake in the config file does not end
 /// it: it is the answer to every request until it is mended.
 pub fn serve(paths: &Paths, mode: Mode) -> Result<()> {
-    resources::use_small_pages();
+    resources::keep_memory_low();
     let inherited = listener::inherited().context("cannot use the socket that systemd passed")?;
     let is_managed = mode.managed || inherited.is_some();
     if mode.detached {
