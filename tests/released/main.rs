@@ -1,7 +1,7 @@
 //! The notes that each release wrote into people's conversations are still recognised.
 
 use fjcd_engine::Row;
-use fjcd_engine::note::{Earlier, Marker, RESTORED, SEARCHABLE};
+use fjcd_engine::note::{DroppedLine, Earlier, Marker, RESTORED, SEARCHABLE};
 
 /// For each release, the conversations that it pruned.
 const PRUNED: &[&str] =
@@ -33,12 +33,17 @@ fn released_notes_are_recognised() {
 #[test]
 fn released_gap_markers_are_recognised() {
     for rows in pruned_conversations() {
-        let lines = rows.iter().flat_map(Row::results).flat_map(|result| result.text.lines());
-        let markers: Vec<&str> = lines.filter(|line| line.starts_with("[… ")).collect();
-        assert!(!markers.is_empty());
-        for marker in markers {
-            assert!(Marker::read(marker).is_some(), "{marker}");
+        let mut markers = 0;
+        for result in rows.iter().flat_map(Row::results) {
+            for line in result.text.lines().filter(|line| line.starts_with("[… ")) {
+                assert!(
+                    Marker::read(line).is_some() || DroppedLine::read(line, &result.tool_use_id).is_some(),
+                    "{line}"
+                );
+                markers += 1;
+            }
         }
+        assert!(markers > 0);
     }
 }
 
