@@ -12,9 +12,10 @@ type Page = { head?: RenderElement; title: string; body: RenderElement[]; keys: 
 type Key = [hotkey: string, label: string, action: () => unknown];
 
 /** With fewer rows, as in a terminal of 24, only the most needed lines stand around the calls. */
-const ROOMY_ROWS = 14;
-const AROUND_LIST = { roomy: 10, low: 3 };
-const AROUND_TEXT = { roomy: 4, low: 2 };
+const ROOMY_ROWS = { wide: 14, narrow: 19 };
+/** The rows that are not calls or text. In a narrow pane some of them wrap. */
+const AROUND_LIST = { wide: { roomy: 10, low: 3 }, narrow: { roomy: 15, low: 5 } };
+const AROUND_TEXT = { wide: { roomy: 4, low: 2 }, narrow: { roomy: 5, low: 3 } };
 /** Older hosts report fewer rows than they show. */
 const LEAST_ROWS = 6;
 const MOST_ROWS = 40;
@@ -22,8 +23,6 @@ const MOST_ROWS = 40;
 const WIDE_COLUMNS = 70;
 /** From here on, there is room for a file's folder. */
 const FOLDER_COLUMNS = 74;
-/** In a narrow pane, the lines above the calls and the keys wrap. */
-const MORE_WHEN_NARROW = 5;
 const ACTION_COLUMNS = 11;
 const SIZE_COLUMNS = 14;
 const MOST_WHY_COLUMNS = 30;
@@ -39,12 +38,13 @@ const printable = (text: string): string =>
 
 export function drawPane(tags: Tags, pane: Pane, columns: number, allRows: number): RenderElement {
   const { Box, Text, Button } = tags;
-  const isNarrow = columns < WIDE_COLUMNS;
-  const isLow = allRows < ROOMY_ROWS + (isNarrow ? MORE_WHEN_NARROW : 0);
-  const wrapped = !isNarrow ? 0 : pane.reading ? 1 : isLow ? 2 : MORE_WHEN_NARROW;
-  const around = (pane.reading ? AROUND_TEXT : AROUND_LIST)[isLow ? "low" : "roomy"] + wrapped;
+  const width = columns < WIDE_COLUMNS ? "narrow" : "wide";
+  const isLow = allRows < ROOMY_ROWS[width];
+  const around = (pane.reading ? AROUND_TEXT : AROUND_LIST)[width][isLow ? "low" : "roomy"];
   const room = { columns, rows: Math.max(LEAST_ROWS, Math.min(allRows, MOST_ROWS)) - around, isLow };
-  const { head, title, body, keys } = pane.reading ? callText(tags, pane, pane.reading, room) : overview(tags, pane, room);
+  const { head, title, body, keys } = pane.reading
+    ? callText(tags, pane, pane.reading, room)
+    : overview(tags, pane, room);
   const message = (
     <Text color="yellow" wrap="truncate-middle">
       {printable(pane.message) || " "}
@@ -85,9 +85,12 @@ function overview(tags: Tags, pane: Pane, { columns, rows, isLow }: Room): Page 
   const first = selected - (selected % rows);
   const longestWhy = Math.max(...calls.map(({ why }) => why.length));
   const whyColumns = columns < WIDE_COLUMNS ? 0 : Math.min(MOST_WHY_COLUMNS, longestWhy, Math.floor(columns / 3));
-  const body = calls.slice(first, first + rows).map((call, at) => callRow(tags, call, first + at === selected, whyColumns, columns >= FOLDER_COLUMNS));
+  const body = calls
+    .slice(first, first + rows)
+    .map((call, at) => callRow(tags, call, first + at === selected, whyColumns, columns >= FOLDER_COLUMNS));
   if (!isLow && calls.length > 0) {
-    const what = whyColumns > 0 ? ", the characters that stayed, and why:" : `: ${printable(calls[selected]?.why ?? "")}`;
+    const what =
+      whyColumns > 0 ? ", the characters that stayed, and why:" : `: ${printable(calls[selected]?.why ?? "")}`;
     body.unshift(<Text dimColor wrap="truncate-end">{`Call ${selected + 1} of ${calls.length}${what}`}</Text>);
   }
   const title = brief.last?.effect === "pruned" ? `Last prune: ${sizesAndJudge(brief.last)}.` : compaction;
@@ -142,7 +145,13 @@ function fillLegend({ Box, Text }: Tags, fill: Fill): RenderElement {
   );
 }
 
-function callRow({ Box, Text }: Tags, call: Decision, isSelected: boolean, whyColumns: number, withFolder: boolean): RenderElement {
+function callRow(
+  { Box, Text }: Tags,
+  call: Decision,
+  isSelected: boolean,
+  whyColumns: number,
+  withFolder: boolean,
+): RenderElement {
   // A call may only have gained the line that tells of dropped ones.
   const { label, color } = ACTIONS[call.charsAfter >= call.charsBefore ? "keep" : call.action];
   const size = (chars: number): string => (chars < 1_000 ? `${chars}` : thousands(chars));
@@ -178,19 +187,28 @@ function nameOf({ tool, target }: Decision, withFolder = true): string {
 function callText({ Text }: Tags, pane: Pane, reading: Reading, room: Room): Page {
   const call = pane.calls[pane.selected];
   const wanted = reading.lines.filter((line) => reading.showsCut || !line.startsWith("-"));
-  const lines = wanted.flatMap((line) => broken(printable(line.slice(1)), room.columns - 2).map((part) => line[0] + part));
+  const lines = wanted.flatMap((line) =>
+    broken(printable(line.slice(1)), room.columns - 2).map((part) => line[0] + part),
+  );
   const pages = Math.max(1, Math.ceil(lines.length / room.rows));
   const page = Math.min(reading.page, pages - 1);
-  const body = lines.slice(page * room.rows, (page + 1) * room.rows).map((line) => (
-    <Text color={LINE_COLORS[line.charAt(0)]} wrap="truncate-end">{`${line[0]} ${line.slice(1)}`}</Text>
-  ));
+  const body = lines
+    .slice(page * room.rows, (page + 1) * room.rows)
+    .map((line) => (
+      <Text color={LINE_COLORS[line.charAt(0)]} wrap="truncate-end">{`${line[0]} ${line.slice(1)}`}</Text>
+    ));
   if (lines.length === 0) body.push(<Text>Nothing of this call stayed.</Text>);
   const what = reading.showsCut ? "Lines with - were cut." : "This is what Claude still sees.";
-  if (!room.isLow) body.unshift(<Text dimColor wrap="truncate-end">{`${what} Why: ${printable(call?.why ?? "")}`}</Text>);
+  if (!room.isLow)
+    body.unshift(<Text dimColor wrap="truncate-end">{`${what} Why: ${printable(call?.why ?? "")}`}</Text>);
   const keys: Key[] = [
     ["n", "next", () => (reading.page = Math.min(page + 1, pages - 1))],
     ["b", "back", () => (reading.page = Math.max(page - 1, 0))],
-    ["c", reading.showsCut ? "hide cuts" : "show cuts", () => Object.assign(reading, { showsCut: !reading.showsCut, page: 0 })],
+    [
+      "c",
+      reading.showsCut ? "hide cuts" : "show cuts",
+      () => Object.assign(reading, { showsCut: !reading.showsCut, page: 0 }),
+    ],
     ["p", "pin", () => pane.pin()],
     ["q", "list", () => (pane.reading = undefined)],
   ];
